@@ -1,0 +1,59 @@
+// Package approval decides which of a harness's requests need a person.
+package approval
+
+// Kind is what a request asks for.
+type Kind string
+
+// What harnesses ask.
+const (
+	Command  Kind = "command"
+	Edit     Kind = "edit"
+	Read     Kind = "read"
+	Tool     Kind = "tool"
+	Question Kind = "question"
+)
+
+// What Troika itself asks. No rule answers these.
+const (
+	// Consent is for showing a repository to a harness that was merely discovered.
+	Consent Kind = "consent"
+	// Spending is for starting to pay metered prices.
+	Spending Kind = "spending"
+	// Dispatch is for handing a task to a program outside the sandbox.
+	Dispatch Kind = "dispatch"
+	// Plan is for running a conductor's plan.
+	Plan Kind = "plan"
+)
+
+// Request is something that may not happen without an answer.
+type Request struct {
+	Kind Kind `json:"kind"`
+	// Tool is the harness's own name for the tool, or server.tool for an MCP tool.
+	Tool string `json:"tool"`
+	// Detail is the exact command, the paths, the tool's arguments or the question.
+	Detail string `json:"detail"`
+	// Reason is the harness's explanation, if it gave one.
+	Reason string `json:"reason,omitempty"`
+	// Dir is the folder that a command runs in, where the harness says.
+	Dir string `json:"dir,omitempty"`
+	// Paths are the files that an edit or read touches, absolute or relative to the tree.
+	Paths []string `json:"paths,omitempty"`
+	// Patch shows an edit as a unified diff.
+	Patch string `json:"patch,omitempty"`
+	// Options are the suggested answers to a question.
+	Options []string `json:"options,omitempty"`
+}
+
+// Answer settles a request.
+type Answer struct {
+	Allow bool `json:"allow"`
+	// Text is the reason for a denial, the reply to a question, or an edited plan.
+	Text string `json:"text,omitempty"`
+}
+
+// Rules are patterns over commands and tool names. Deny beats ask beats allow.
+type Rules struct {
+	Deny  []string `json:"deny,omitempty"`
+	Ask   []string `json:"ask,omitempty"`
+	Allow []string `json:"allow,omitempty"`
+}

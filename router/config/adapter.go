@@ -1,0 +1,39 @@
+package config
+
+import "troika/router/cost"
+
+// Adapter configures one harness. Under a built-in's name and with no Kind, it
+// overrides only the fields given.
+type Adapter struct {
+	Kind string            `json:"kind,omitempty"`
+	Bin  string            `json:"bin,omitempty"`
+	Args []string          `json:"args,omitempty"`
+	Env  map[string]string `json:"env,omitempty"`
+	// BaseURL is the model server's root. The adapter adds the path.
+	BaseURL string       `json:"base_url,omitempty"`
+	APIKey  string       `json:"api_key,omitempty"`
+	Models  []string     `json:"models,omitempty"`
+	Vendor  string       `json:"vendor,omitempty"`
+	Billing cost.Billing `json:"billing,omitempty"`
+	Proxy   string       `json:"proxy,omitempty"`
+	// Preset chooses among a harness's own agent presets.
+	Preset string `json:"preset,omitempty"`
+	// State lists the folders that a custom harness keeps its sessions and login in.
+	State []string `json:"state,omitempty"`
+	// Concurrency caps the attempts that run on this adapter at once.
+	Concurrency int `json:"concurrency,omitempty"`
+	// Meter sends model requests through Troika, which counts tokens and holds the key.
+	Meter   bool     `json:"meter,omitempty"`
+	Network *Network `json:"network,omitempty"`
+	Toolbox bool     `json:"toolbox,omitempty"`
+	// Unattended dispatches to a program outside the sandbox without asking first.
+	Unattended bool `json:"unattended,omitempty"`
+
+	Outside `yaml:",inline"`
+}
+
+// Network records the hosts that a task talks to.
+type Network struct {
+	// Allow, when given, lists the only hosts that may be reached. A name may start with *.
+	Allow []string `json:"allow,omitempty"`
+}
