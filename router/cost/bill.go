@@ -1,0 +1,80 @@
+package cost
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"time"
+)
+
+// Bill prices what was used at the given time. When a model has no price, the
+// harness's own figure stands for the whole run; with none, the bill is Partial.
+func (t Table) Bill(usage Usage, at time.Time) Cost {
+	var bill Cost
+	var total Tokens
+	unpriced := len(usage.Tokens) == 0
+	for _, model := range slices.Sorted(maps.Keys(usage.Tokens)) {
+		tokens := usage.Tokens[model]
+		total = total.Plus(tokens)
+		if price, ok := t.Price(model); ok {
+			bill.USD = add(bill.USD, new(t.USD(price.Of(tokens, at))))
+		} else if tokens != (Tokens{}) {
+			unpriced = true
+		}
+	}
+	if len(usage.Tokens) > 0 {
+		bill.TokensIn, bill.TokensOut, bill.TokensCached = &total.Input, &total.Output, &total.CacheRead
+	}
+	switch {
+	case unpriced && usage.USD != nil:
+		bill.USD, bill.CNY = new(*usage.USD), add(nil, usage.CNY)
+	case unpriced && usage.CNY != nil:
+		bill.USD, bill.CNY = new(t.USD(Money{*usage.CNY, CNY})), new(*usage.CNY)
+	default:
+		bill.Partial = unpriced
+	}
+	if bill.USD != nil && bill.CNY == nil {
+		bill.CNY = new(t.CNY(*bill.USD))
+	}
+	return bill
+}
+
+// Plus adds a bill to a running total, which starts as the zero Cost. What neither
+// knows stays nil, and a bill with no money in it makes the total Partial.
+func (c Cost) Plus(other Cost) Cost {
+	unpriced := c.USD == nil && c != Cost{} || other.USD == nil
+	return Cost{
+		CNY:          add(c.CNY, other.CNY),
+		USD:          add(c.USD, other.USD),
+		TokensIn:     add(c.TokensIn, other.TokensIn),
+		TokensOut:    add(c.TokensOut, other.TokensOut),
+		TokensCached: add(c.TokensCached, other.TokensCached),
+		Partial:      c.Partial || other.Partial || unpriced,
+	}
+}
+
+// String writes the money for people, such as "at least $0.42 (¥2.86)".
+func (c Cost) String() string {
+	if c.USD == nil || c.CNY == nil {
+		return "unknown"
+	}
+	text := fmt.Sprintf("%s (%s)", Money{*c.USD, USD}, Money{*c.CNY, CNY})
+	if c.Partial {
+		return "at least " + text
+	}
+	return text
+}
+
+// add sums the figures that are known.
+func add[N int64 | float64](a, b *N) *N {
+	if a == nil && b == nil {
+		return nil
+	}
+	var sum N
+	for _, known := range []*N{a, b} {
+		if known != nil {
+			sum += *known
+		}
+	}
+	return &sum
+}
