@@ -42,6 +42,9 @@ type Request struct {
 	Patch string `json:"patch,omitempty"`
 	// Options are the suggested answers to a question.
 	Options []string `json:"options,omitempty"`
+	// Routine says that the harness itself would go ahead unasked. Only a deny or
+	// an ask rule stands in its way.
+	Routine bool `json:"routine,omitempty"`
 }
 
 // Answer settles a request.
