@@ -1,0 +1,87 @@
+// Package catalog knows every kind of adapter, and makes a config's harnesses.
+package catalog
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"troika/bridges/harness/command"
+	"troika/credentials/environ"
+	"troika/router/config"
+	"troika/router/run"
+)
+
+type constructor func(name string, settings config.Adapter, env environ.Env) run.Harness
+
+// builtIns are the harnesses that need no kind, by name.
+var builtIns = map[string]constructor{}
+
+// kinds are the adapters that a config may ask for under any name.
+var kinds = map[string]constructor{
+	command.Stdin:    command.New,
+	command.Headless: command.New,
+}
+
+// Harnesses returns the adapters that cfg names, then, unless discovery is off,
+// every other built-in. Those that are not installed say so in their profile.
+func Harnesses(cfg *config.Config, env environ.Env) ([]run.Harness, error) {
+	var harnesses []run.Harness
+	for _, name := range slices.Sorted(maps.Keys(cfg.Adapters)) {
+		named, err := build(name, cfg.Adapters[name], env)
+		if err != nil {
+			return nil, err
+		}
+		harnesses = append(harnesses, named)
+	}
+	if cfg.Discover != nil && !*cfg.Discover {
+		return harnesses, nil
+	}
+	for _, name := range slices.Sorted(maps.Keys(builtIns)) {
+		if _, named := cfg.Adapters[name]; !named {
+			harnesses = append(harnesses, discovered{builtIns[name](name, config.Adapter{}, env)})
+		}
+	}
+	return harnesses, nil
+}
+
+// Logins lists where every built-in keeps its login and sessions.
+func Logins(env environ.Env) []string {
+	var paths []string
+	for name, builtIn := range builtIns {
+		paths = append(paths, builtIn(name, config.Adapter{}, env).Profile().Needs.State...)
+	}
+	slices.Sort(paths)
+	return slices.Compact(paths)
+}
+
+func build(name string, settings config.Adapter, env environ.Env) (run.Harness, error) {
+	builtIn := name
+	if meant, ok := deadCommand(settings); ok {
+		builtIn, settings.Kind, settings.Bin, settings.Args = meant, "", "", nil
+	}
+	if settings.Kind == "" {
+		if construct, ok := builtIns[builtIn]; ok {
+			return construct(name, settings, env), nil
+		}
+		return nil, fmt.Errorf("adapters.%s is not a built-in (%s): give it a kind (%s)", name, names(builtIns), names(kinds))
+	}
+	if construct, ok := kinds[settings.Kind]; ok {
+		return construct(name, settings, env), nil
+	}
+	return nil, fmt.Errorf("adapters.%s has the unknown kind %q: use one of %s", name, settings.Kind, names(kinds))
+}
+
+func names(constructors map[string]constructor) string {
+	return strings.Join(slices.Sorted(maps.Keys(constructors)), ", ")
+}
+
+// discovered is a built-in that no config names.
+type discovered struct{ run.Harness }
+
+func (d discovered) Profile() run.Profile {
+	profile := d.Harness.Profile()
+	profile.Discovered = true
+	return profile
+}

@@ -1,0 +1,69 @@
+package harness
+
+import (
+	"net/netip"
+	"net/url"
+	"strings"
+
+	"troika/router/cost"
+)
+
+// vendors lists each maker's own API domains, and how its models' names start.
+var vendors = []struct{ name, domains, models string }{
+	{"anthropic", "anthropic.com claude.com", "claude"},
+	{"openai", "openai.com chatgpt.com", "gpt-"},
+	{"deepseek", "deepseek.com", "deepseek"},
+	{"moonshot", "moonshot.ai moonshot.cn kimi.com kimi.ai", "kimi moonshot"},
+	{"zhipu", "bigmodel.cn z.ai", "glm"},
+	{"google", "googleapis.com", "gemini"},
+	{"alibaba", "aliyuncs.com qwen.ai", "qwen"},
+	{"minimax", "minimax.io minimaxi.com", "minimax"},
+	{"openrouter", "openrouter.ai", ""},
+}
+
+// Vendor says who receives the code that is sent to baseURL for model. own is the
+// harness's maker. A relay on another machine is named by its host, since it sees
+// the code. One on this machine forwards to whoever makes the model, unless it is
+// on the port of Ollama or LM Studio.
+func Vendor(baseURL, model, own string) string {
+	endpoint, err := url.Parse(baseURL)
+	if baseURL == "" || err != nil {
+		return own
+	}
+	host := strings.ToLower(endpoint.Hostname())
+	if address, _ := netip.ParseAddr(host); host != "localhost" && !address.IsLoopback() {
+		for _, vendor := range vendors {
+			for domain := range strings.FieldsSeq(vendor.domains) {
+				if strings.HasSuffix("."+host, "."+domain) {
+					return vendor.name
+				}
+			}
+		}
+		return host
+	}
+	if port := endpoint.Port(); port == "11434" || port == "1234" {
+		return Local
+	}
+	for _, vendor := range vendors {
+		for prefix := range strings.FieldsSeq(vendor.models) {
+			if strings.HasPrefix(strings.ToLower(model), prefix) {
+				return vendor.name
+			}
+		}
+	}
+	return own
+}
+
+// Local is the vendor of a model that runs on this machine.
+const Local = "local"
+
+// KeyBilling is how an API key for vendor's baseURL is paid for. Coding plans have keys too.
+func KeyBilling(vendor, baseURL string) cost.Billing {
+	switch {
+	case vendor == Local:
+		return cost.Free
+	case strings.Contains(baseURL, "/coding"), strings.Contains(baseURL, "//coding"):
+		return cost.Subscription
+	}
+	return cost.Metered
+}
