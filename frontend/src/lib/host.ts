@@ -1,0 +1,98 @@
+// Everything that differs between a browser tab and the desktop window. The rest of the
+// frontend imports `host` and never asks which one it runs in.
+
+/** A refusal by the engine, or the lack of an engine. `code` is stable; the message is for people. */
+export class EngineError extends Error {
+  constructor(
+    message: string,
+    readonly code: string,
+  ) {
+    super(message)
+  }
+}
+
+/** The code of a call that got no answer from the engine. */
+export const unreachable = 'unreachable'
+/** The code of a call whose token `troika web` refused. */
+export const unauthorized = 'unauthorized'
+
+export interface Host {
+  /** Runs one operation of the engine. It rejects with an EngineError. */
+  call(op: string, params: unknown, signal?: AbortSignal): Promise<unknown>
+  /** Shows the OS's folder dialog and gives '' when it is dismissed. A browser has none. */
+  pickFolder?: (title: string) => Promise<string>
+  /** Opens a web address in the user's browser. */
+  openExternal(url: string): void
+  /** Listens for "open this task", from a notification, the tray or a second launch. */
+  onOpenTask(open: (id: string) => void): void
+}
+
+/** What the window binds as `desktop.Window`. Call takes and gives JSON text, and never fails. */
+interface WindowBinding {
+  Call(op: string, params: string): Promise<string>
+  PickFolder(title: string): Promise<string>
+}
+
+interface WailsRuntime {
+  BrowserOpenURL(url: string): void
+  EventsOn(name: string, listener: (id: string) => void): void
+}
+
+declare global {
+  interface Window {
+    go?: { desktop: { Window: WindowBinding } }
+    runtime?: WailsRuntime
+  }
+}
+
+/** Every reply is `{result}` or `{error, code}`. */
+function unwrap(reply: { result?: unknown; error?: string; code?: string }): unknown {
+  if (reply.error !== undefined) throw new EngineError(reply.error, reply.code ?? '')
+  return reply.result
+}
+
+function desktopHost(binding: WindowBinding, runtime: WailsRuntime): Host {
+  return {
+    async call(op, params, signal) {
+      // A bound call cannot be stopped, so an aborted one runs on and its reply is dropped.
+      const reply = await binding.Call(op, JSON.stringify(params))
+      signal?.throwIfAborted()
+      return unwrap(JSON.parse(reply))
+    },
+    pickFolder: (title) => binding.PickFolder(title),
+    openExternal: (url) => runtime.BrowserOpenURL(url),
+    onOpenTask: (open) => runtime.EventsOn('open-task', open),
+  }
+}
+
+/**
+ * The token comes in the address's fragment, which no server or referrer sees. It is kept in
+ * localStorage, since a cookie would also go to every other port of this host.
+ */
+function takeToken() {
+  const token = /^#token=(\w+)$/.exec(location.hash)?.[1]
+  if (!token) return
+  localStorage.setItem('token', token)
+  location.replace('#/')
+}
+
+function browserHost(): Host {
+  takeToken()
+  addEventListener('hashchange', takeToken)
+  return {
+    async call(op, params, signal) {
+      const headers = { Authorization: `Bearer ${localStorage.getItem('token')}`, 'Content-Type': 'application/json' }
+      const reply = await fetch(`/api/${op}`, { method: 'POST', headers, body: JSON.stringify(params), signal })
+        .then((response) => response.json())
+        .catch((error: Error) => {
+          signal?.throwIfAborted()
+          return { error: error.message, code: unreachable }
+        })
+      return unwrap(reply)
+    },
+    openExternal: (url) => void open(url, '_blank', 'noopener,noreferrer'),
+    onOpenTask() {},
+  }
+}
+
+export const host = window.go && window.runtime ? desktopHost(window.go.desktop.Window, window.runtime) : browserHost()

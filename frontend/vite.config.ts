@@ -1,0 +1,8 @@
+import { svelte } from '@sveltejs/vite-plugin-svelte'
+import { defineConfig } from 'vitest/config'
+
+export default defineConfig({
+  plugins: [svelte()],
+  build: { target: ['chrome111', 'safari16.4'], modulePreload: { polyfill: false }, reportCompressedSize: false },
+  test: { include: ['src/**/*.test.ts'], isolate: false, maxWorkers: 1 },
+})
