@@ -1,0 +1,131 @@
+package credentials
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/base64"
+	"encoding/json"
+	"errors"
+	"io"
+	"net/url"
+	"slices"
+	"strings"
+	"sync"
+)
+
+const (
+	// Masked stands in the place of a secret.
+	Masked = "[redacted]"
+	// shortestSecret keeps a stand-in key, such as "x" or "ollama", from masking ordinary words.
+	shortestSecret = 7
+)
+
+// Masker finds secrets in text. It is safe for concurrent use, and its zero value works.
+type Masker struct {
+	mutex sync.RWMutex
+	forms []string
+}
+
+// span is a range of bytes to mask.
+type span struct{ start, end int }
+
+// Add makes a secret known, also as it looks in JSON, in a URL and in base64.
+func (m *Masker) Add(secret string) {
+	secret = strings.TrimSpace(secret)
+	if len(secret) < shortestSecret {
+		return
+	}
+	m.mutex.Lock()
+	defer m.mutex.Unlock()
+	for _, form := range formsOf(secret) {
+		if !slices.Contains(m.forms, form) {
+			m.forms = append(m.forms, form)
+		}
+	}
+}
+
+func formsOf(secret string) []string {
+	const shortestLine = 32
+	quoted, _ := json.Marshal(secret)
+	forms := []string{secret, string(quoted[1 : len(quoted)-1]), url.QueryEscape(secret)}
+	// The last base64 digits depend on what follows, such as echo's newline.
+	if whole := len(secret) / 3 * 3; whole > shortestSecret {
+		forms = append(forms, base64.StdEncoding.EncodeToString([]byte(secret[:whole])))
+	}
+	// A diff or a log puts something before each line of a long key.
+	for line := range strings.Lines(secret) {
+		if line = strings.TrimSpace(line); len(line) >= shortestLine && !strings.Contains(line, " ") {
+			forms = append(forms, line)
+		}
+	}
+	return forms
+}
+
+func (m *Masker) known() []string {
+	m.mutex.RLock()
+	defer m.mutex.RUnlock()
+	return m.forms
+}
+
+// Mask replaces known secrets and common token shapes.
+func (m *Masker) Mask(text string) string {
+	spans := tokenSpans(text)
+	for _, form := range m.known() {
+		for at := range occurrences(text, form) {
+			spans = append(spans, span{at, at + len(form)})
+		}
+	}
+	if len(spans) == 0 {
+		return text
+	}
+	slices.SortFunc(spans, func(a, b span) int { return cmp.Compare(a.start, b.start) })
+	var masked strings.Builder
+	masked.Grow(len(text))
+	done := 0
+	for _, found := range spans {
+		if found.start >= done {
+			masked.WriteString(text[done:found.start])
+			masked.WriteString(Masked)
+		}
+		done = max(done, found.end)
+	}
+	masked.WriteString(text[done:])
+	return masked.String()
+}
+
+// Holds reports whether r holds a known secret. Token shapes do not count.
+func (m *Masker) Holds(r io.Reader) (bool, error) {
+	const chunk = 256 << 10
+	var forms [][]byte
+	overlap := 0
+	for _, form := range m.known() {
+		forms, overlap = append(forms, []byte(form)), max(overlap, len(form))
+	}
+	if len(forms) == 0 {
+		return false, nil
+	}
+	buffer := make([]byte, overlap+chunk)
+	for kept := 0; ; kept = copy(buffer, buffer[chunk:]) {
+		filled, err := fill(r, buffer, kept)
+		if slices.ContainsFunc(forms, func(form []byte) bool { return bytes.Contains(buffer[:filled], form) }) {
+			return true, nil
+		}
+		if errors.Is(err, io.EOF) {
+			return false, nil
+		}
+		if err != nil {
+			return false, err
+		}
+	}
+}
+
+// fill differs from io.ReadFull in that a stream cut short stays an error.
+func fill(r io.Reader, buffer []byte, filled int) (int, error) {
+	for filled < len(buffer) {
+		n, err := r.Read(buffer[filled:])
+		if filled += n; err != nil {
+			return filled, err
+		}
+	}
+	return filled, nil
+}

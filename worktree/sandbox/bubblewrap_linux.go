@@ -1,0 +1,237 @@
+package sandbox
+
+import (
+	"encoding/json"
+	"fmt"
+	"maps"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strconv"
+	"strings"
+	"syscall"
+
+	"golang.org/x/sys/unix"
+)
+
+const (
+	// A socket's path has 108 bytes, so a longer temp folder is offered under a short name too.
+	longestTemp = 56
+	shortTemp   = "/tmp/.troika"
+	// gatewayAddress is free, since the sandbox has a network of its own.
+	gatewayAddress = "127.0.0.1:61080"
+	gatewaySocket  = "/tmp/.troika-gateway"
+	// Descriptor 3 is the announcement's.
+	optionsFD, infoFD, firstDataFD = "4", "5", 6
+)
+
+// rootCapabilities are all that root keeps: what unpacking an archive takes, and
+// SETFCAP, without which a nested sandbox cannot map user 0.
+var rootCapabilities = map[string]uint{
+	"CAP_CHOWN": unix.CAP_CHOWN, "CAP_DAC_OVERRIDE": unix.CAP_DAC_OVERRIDE, "CAP_FOWNER": unix.CAP_FOWNER, "CAP_SETFCAP": unix.CAP_SETFCAP,
+}
+
+func (k Kind) startBubblewrap(job *launch) (*Process, error) {
+	argv := job.announced()
+	if job.policy.Gateway != "" && !job.policy.Offline {
+		self, err := helperProgram(os.Executable)
+		if err != nil {
+			return nil, err
+		}
+		argv = append([]string{self, helperFlag, "gateway"}, argv...)
+		job.env = job.env.With(gatewayVariables(gatewayAddress)...)
+	}
+	release, err := job.holdProtected()
+	if err != nil {
+		return nil, err
+	}
+	options, data := job.bubblewrapOptions()
+	files, err := memoryFiles(append([]string{strings.Join(options, "\x00") + "\x00"}, data...))
+	defer closeAll(files...)
+	if err != nil {
+		release()
+		return nil, err
+	}
+	cmd := exec.Command(k.program, append([]string{"--args", optionsFD, "--"}, argv...)...)
+	cmd.Env, cmd.Dir = []string{}, "/"
+	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true, Pdeathsig: syscall.SIGKILL}
+	return k.runBubblewrap(cmd, files, job.merge, release)
+}
+
+func (k Kind) runBubblewrap(cmd *exec.Cmd, files []*os.File, merge bool, release func()) (*Process, error) {
+	readers, writers, err := pipes(2)
+	if err != nil {
+		release()
+		return nil, err
+	}
+	defer closeAll(readers...)
+	defer closeAll(writers...)
+	cmd.ExtraFiles = append([]*os.File{writers[0], files[0], writers[1]}, files[1:]...)
+	p, err := newProcess(cmd, merge)
+	if err != nil {
+		release()
+		return nil, err
+	}
+	started := make(chan error, 1)
+	// The death signal follows the thread that forked, so that thread stays until the end.
+	go onOwnThread(func() {
+		err := k.scopeThread()
+		if err == nil {
+			err = cmd.Start()
+		}
+		closeAll(append(writers, p.childEnds...)...)
+		if err != nil {
+			release()
+			p.finish(1)
+			started <- err
+			return
+		}
+		namespace := openNamespace(readers[1])
+		p.interrupt, p.kill = namespace.interrupt, func() { _ = cmd.Process.Kill() }
+		started <- nil
+		_ = cmd.Wait()
+		namespace.end()
+		release()
+		p.finish(stateCode(cmd.ProcessState))
+	})
+	if err := <-started; err != nil {
+		return nil, err
+	}
+	return p.awaitAnnouncement(readers[0])
+}
+
+// onOwnThread runs work on a thread that ends with it. That is never the main
+// thread, which cannot end and whose restrictions stand for the whole process.
+func onOwnThread(work func()) {
+	runtime.LockOSThread()
+	if unix.Gettid() != os.Getpid() {
+		work()
+		return
+	}
+	defer runtime.UnlockOSThread()
+	moved := make(chan struct{})
+	go onOwnThread(func() {
+		close(moved)
+		work()
+	})
+	<-moved
+}
+
+// namespace is the sandbox's first process. All the others die with it.
+type namespace struct{ pid, pidfd int }
+
+func openNamespace(info *os.File) namespace {
+	var report struct {
+		Pid int `json:"child-pid"`
+	}
+	if json.NewDecoder(info).Decode(&report) != nil {
+		return namespace{pidfd: -1}
+	}
+	pidfd, _ := unix.PidfdOpen(report.Pid, 0)
+	return namespace{pid: report.Pid, pidfd: pidfd}
+}
+
+func (n namespace) interrupt() {
+	if n.pid > 0 {
+		_ = syscall.Kill(-n.pid, syscall.SIGINT)
+	}
+}
+
+// end returns when the kernel has emptied the namespace, which bwrap does not wait for.
+func (n namespace) end() {
+	if n.pidfd < 0 {
+		return
+	}
+	defer unix.Close(n.pidfd)
+	_ = unix.PidfdSendSignal(n.pidfd, unix.SIGKILL, nil, 0)
+	for {
+		if _, err := unix.Poll([]unix.PollFd{{Fd: int32(n.pidfd), Events: unix.POLLIN}}, -1); err != unix.EINTR { //nolint:errorlint // a bare errno
+			return
+		}
+	}
+}
+
+// bubblewrapOptions renders the view as mounts. The options travel in a
+// descriptor, since they hold the environment; data is the content of further ones.
+func (job *launch) bubblewrapOptions() (options, data []string) {
+	policy, v := job.policy, job.view
+	options = []string{"--die-with-parent", "--new-session", "--unshare-pid", "--unshare-ipc", "--info-fd", infoFD, "--chdir", policy.Tree}
+	add := func(more ...string) { options = append(options, more...) }
+	if os.Getuid() == 0 {
+		add("--cap-drop", "ALL")
+		for name := range rootCapabilities {
+			add("--cap-add", name)
+		}
+	}
+	var sealed []string
+	for _, path := range v.paths() {
+		level := v.rules[path]
+		content, copied := v.copies[path]
+		switch {
+		case level == writable:
+			add("--bind", path, path)
+		case level < hidden:
+			add("--ro-bind", path, path)
+		case !v.visible(filepath.Dir(path)):
+			// It is out of sight already.
+		case copied:
+			add("--ro-bind-data", strconv.Itoa(firstDataFD+len(data)), path)
+			data = append(data, content)
+		case level == private:
+			add("--tmpfs", path)
+		case isFolder(path):
+			add("--tmpfs", path)
+			sealed = append(sealed, "--remount-ro", path)
+		default:
+			add("--dev-bind", os.DevNull, path)
+		}
+		if path == "/" {
+			add("--dev", "/dev", "--proc", "/proc")
+		}
+	}
+	for _, link := range slices.Sorted(maps.Keys(v.links)) {
+		if !v.visible(link) {
+			add("--symlink", v.links[link], link)
+		}
+	}
+	if len(policy.Temp) > longestTemp && job.env.Get("TMPDIR") == policy.Temp && v.access("/tmp") == private {
+		add("--bind", policy.Temp, shortTemp)
+		job.env = job.env.With(tempVariables(shortTemp)...)
+	}
+	if policy.Offline || policy.Gateway != "" {
+		add("--unshare-net")
+	}
+	if policy.Gateway != "" && !policy.Offline {
+		add("--ro-bind", policy.Gateway, gatewaySocket)
+	}
+	add(sealed...)
+	for _, entry := range job.env {
+		if name, value, ok := strings.Cut(entry, "="); ok && name != "" {
+			add("--setenv", name, value)
+		}
+	}
+	return options, data
+}
+
+func memoryFiles(contents []string) ([]*os.File, error) {
+	var files []*os.File
+	for _, content := range contents {
+		fd, err := unix.MemfdCreate("troika", unix.MFD_CLOEXEC)
+		if err != nil {
+			return files, fmt.Errorf("create a file in memory: %w", err)
+		}
+		file := os.NewFile(uintptr(fd), "troika")
+		files = append(files, file)
+		if _, err := file.WriteAt([]byte(content), 0); err != nil {
+			return files, err
+		}
+	}
+	return files, nil
+}
+
+func isFolder(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.IsDir()
+}
