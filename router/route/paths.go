@@ -1,0 +1,223 @@
+package route
+
+import (
+	"bytes"
+	"encoding/json"
+	"maps"
+	"path"
+	"slices"
+	"strings"
+	"sync"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/bmatcuk/doublestar/v4"
+)
+
+// maxPaths bounds the distinct paths that are taken from one task.
+const maxPaths = 2000
+
+// fileEndings holds the extensions and names that mark a word as a file.
+var fileEndings = sync.OnceValue(func() map[string]bool {
+	known := "md mdx txt rst json yaml yml toml ini cfg conf xml html css scss less proto lock mod sum env csv gradle " +
+		"lua dart scala ex exs zig pem gitignore makefile dockerfile jenkinsfile gemfile"
+	for _, language := range languages {
+		known += " " + language.extensions
+	}
+	return setOf(known)
+})
+
+// commonWords name folders and files so often, or so seldom mean one, that alone they point nowhere.
+var commonWords = sync.OnceValue(func() map[string]bool {
+	return setOf("the and for with that this from into add fix bug new all use get set run make build update change error errors " +
+		"src lib app main index internal pkg cmd core common util utils code file files test tests type types data")
+})
+
+func setOf(words string) map[string]bool {
+	set := map[string]bool{}
+	for word := range strings.FieldsSeq(words) {
+		set[word] = true
+	}
+	return set
+}
+
+// pathsIn lists the paths that a text names, with forward slashes, in order of mention.
+func pathsIn(text string) []string {
+	var paths []string
+	seen := map[string]bool{}
+	// Only the words round a dot or slash are looked at, which keeps a pasted log cheap.
+	for at, done := 0, 0; at < len(text) && len(paths) < maxPaths; at++ {
+		c := text[at]
+		if c != '.' && c != '/' && c != '\\' && (c != 'f' || !strings.HasPrefix(text[at:], "file")) {
+			continue
+		}
+		start, end := wordAround(text, done, at)
+		if word := text[start:end]; len(word) < 300 && !strings.HasPrefix(word, "//") {
+			if name := asPath(word); name != "" && !seen[name] {
+				seen[name], paths = true, append(paths, name)
+			}
+		}
+		at, done = end-1, end
+	}
+	return paths
+}
+
+// wordAround finds the path-like word at an offset. Chinese runs on into a path with no
+// space, so it counts as part of one only between slashes or just before an extension.
+func wordAround(text string, floor, at int) (start, end int) {
+	inPath := func(c byte) bool { return isAlphanumeric(c) || strings.IndexByte(`./\_-*@+`, c) >= 0 }
+	for start = at; start > floor && inPath(text[start-1]); {
+		start--
+	}
+	if start == at && text[at] != 'f' {
+		for c, size := utf8.DecodeLastRuneInString(text[floor:start]); unicode.Is(unicode.Han, c) && at-start < 60; {
+			start -= size
+			c, size = utf8.DecodeLastRuneInString(text[floor:start])
+		}
+	}
+	for end = at; end < len(text); {
+		if inPath(text[end]) {
+			end++
+			continue
+		}
+		if text[end] < utf8.RuneSelf || text[end-1] != '/' {
+			break
+		}
+		rest := strings.TrimLeftFunc(text[end:], func(c rune) bool { return unicode.Is(unicode.Han, c) })
+		if len(rest) == len(text)-end || rest == "" || rest[0] != '/' && rest[0] != '.' {
+			break
+		}
+		end = len(text) - len(rest)
+	}
+	return start, end
+}
+
+// asPath tidies a word that is a path, and is empty for any other.
+func asPath(word string) string {
+	name := strings.ReplaceAll(strings.TrimRight(word, ".-"), `\`, "/")
+	if strings.HasPrefix(name, "**") && strings.HasSuffix(name, "**") {
+		name = strings.Trim(name, "*")
+	}
+	name = strings.TrimPrefix(strings.TrimPrefix(name, "@"), "./")
+	ending := strings.ToLower(name[strings.LastIndexAny(name, "./")+1:])
+	switch {
+	case !strings.ContainsFunc(name, unicode.IsLetter):
+	case strings.Contains(name, "/"):
+		if name != "and/or" && len(name) > 3 {
+			return name
+		}
+	case fileEndings()[ending] && !strings.EqualFold(name, "node.js") && !strings.EqualFold(name, "vue.js"):
+		return name
+	}
+	return ""
+}
+
+// pointedTo lists the folders and files that the task calls by a bare name, as in "the auth module".
+func (s *subject) pointedTo() []string {
+	words := map[string]bool{}
+	for word := range strings.FieldsFuncSeq(strings.ToLower(head(s.Text, askBytes)), func(c rune) bool {
+		return c >= utf8.RuneSelf || !isAlphanumeric(byte(c)) && !strings.ContainsRune("_-./", c)
+	}) {
+		if word = strings.TrimRight(word, "."); len(word) >= 3 && !commonWords()[word] {
+			words[word] = true
+		}
+	}
+	if s.ask().has("文档, documents, documentation") {
+		words["docs"], words["doc"] = true, true
+	}
+	found := map[string]bool{}
+	for _, file := range s.files() {
+		for start := 0; start < len(file) && len(found) < maxPaths; {
+			part, _, folder := strings.Cut(file[start:], "/")
+			start += len(part) + 1
+			stem := strings.TrimSuffix(part, path.Ext(part))
+			if words[strings.ToLower(stem)] || folder && len(part) >= 6 && part[0] >= utf8.RuneSelf && strings.Contains(string(s.ask()), part) {
+				found[file[:min(start, len(file))]] = true
+			}
+		}
+	}
+	return slices.Sorted(maps.Keys(found))
+}
+
+// under lists the repository's files that the names mean: a whole path or its end, a folder, or a pattern.
+func (s *subject) under(names []string) (files []string) {
+	const maxPatterns = 8
+	if len(names) == 0 {
+		return nil
+	}
+	exact := map[string]bool{}
+	var patterns []string
+	for _, name := range names {
+		if !strings.Contains(name, "*") {
+			exact[strings.Trim(name, "/")] = true
+		} else if len(patterns) < maxPatterns {
+			patterns = append(patterns, name)
+		}
+	}
+	for _, file := range s.files() {
+		meant := exact[file] || slices.ContainsFunc(patterns, func(pattern string) bool { return matchPath(pattern, file) })
+		for i := 0; i < len(file) && !meant; i++ {
+			meant = file[i] == '/' && (exact[file[:i]] || exact[file[i+1:]])
+		}
+		if meant {
+			files = append(files, file)
+		}
+	}
+	return files
+}
+
+// findTouched lists what the task names or plainly points to, as the repository spells it.
+func (s *subject) findTouched() []string {
+	pointed := s.pointedTo()
+	if s.ask().has("github action*, github workflow*, ci workflow*, ci 工作流") {
+		pointed = append(pointed, ".github/workflows/")
+	}
+	files := s.under(s.mentioned())
+	return slices.Concat(pointed, files[:min(len(files), maxPaths)])
+}
+
+// touches reports whether the task names or points to a path that matches the pattern.
+func (s *subject) touches(pattern string) bool {
+	matches := func(name string) bool { return matchPath(pattern, name) }
+	return slices.ContainsFunc(s.mentioned(), matches) || slices.ContainsFunc(s.touched(), matches)
+}
+
+// matchPath reads a pattern much as .gitignore does: it may match at any depth unless it
+// starts with a slash, and a folder that matches takes in all below it. Case is ignored.
+func matchPath(pattern, name string) bool {
+	pattern, rooted := strings.CutPrefix(strings.ToLower(strings.TrimPrefix(pattern, "./")), "/")
+	if pattern = strings.TrimSuffix(pattern, "/") + "/**"; !rooted {
+		pattern = "**/" + pattern
+	}
+	if name = strings.ToLower(strings.TrimPrefix(name, "/")); strings.HasSuffix(name, "/") {
+		name += "_" // any file in the folder
+	}
+	return doublestar.MatchUnvalidated(pattern, name)
+}
+
+// dependsOn reports whether a package.json over the task lists a package that matches the pattern.
+func (s *subject) dependsOn(pattern string) bool {
+	return slices.ContainsFunc(s.dependencies(), func(name string) bool { return doublestar.MatchUnvalidated(pattern, name) })
+}
+
+// readDependencies reads the root's package.json, and those above each path that the task names.
+func (s *subject) readDependencies() (names []string) {
+	if s.ReadFile == nil {
+		return nil
+	}
+	folders := map[string]bool{".": true}
+	for _, name := range s.print.Paths {
+		for folder := path.Clean(name); !folders[folder] && !path.IsAbs(folder) && !strings.HasPrefix(folder, ".."); folder = path.Dir(folder) {
+			folders[folder] = true
+		}
+	}
+	for folder := range folders {
+		var manifest struct{ Dependencies, DevDependencies, PeerDependencies, OptionalDependencies map[string]any }
+		// A manifest that is missing or broken lists nothing.
+		_ = json.Unmarshal(bytes.TrimPrefix(s.ReadFile(path.Join(folder, "package.json")), []byte("\ufeff")), &manifest)
+		for _, list := range []map[string]any{manifest.Dependencies, manifest.DevDependencies, manifest.PeerDependencies, manifest.OptionalDependencies} {
+			names = slices.AppendSeq(names, maps.Keys(list))
+		}
+	}
+	return names
+}

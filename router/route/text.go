@@ -1,0 +1,123 @@
+package route
+
+import (
+	"strings"
+	"unicode"
+	"unicode/utf8"
+)
+
+// fold lowers case, narrows full-width letters and squeezes white space. Beside a
+// Chinese character it drops spaces, which writers there add or omit at will.
+func fold(text string) string {
+	out := make([]byte, 0, len(text))
+	gap, wide := false, true
+	for _, c := range text {
+		switch {
+		case c < utf8.RuneSelf:
+		case c >= '！' && c <= '～':
+			c -= '！' - '!'
+		case c < firstWide:
+			c = unicode.ToLower(c)
+		}
+		if c <= ' ' || c == '\u00a0' || c == '\u3000' || c == '\ufeff' {
+			gap = true
+			continue
+		}
+		if c >= 'A' && c <= 'Z' {
+			c += 'a' - 'A'
+		}
+		if gap && !wide && c < firstWide {
+			out = append(out, ' ')
+		}
+		out, gap, wide = utf8.AppendRune(out, c), false, c >= firstWide
+	}
+	return string(out)
+}
+
+// firstWide is where the scripts that are written without spaces begin.
+const firstWide = '\u2e80'
+
+func isAlphanumeric(c byte) bool {
+	return c >= 'a' && c <= 'z' || c >= 'A' && c <= 'Z' || c >= '0' && c <= '9'
+}
+
+// hasKeyword finds a folded keyword at the start of a word, so that auth finds
+// authentication. One of up to three letters must be the whole word, or its plural.
+func hasKeyword(text, keyword string) bool {
+	if keyword == "" {
+		return false
+	}
+	for from := 0; ; {
+		i := strings.Index(text[from:], keyword)
+		if i < 0 {
+			return false
+		}
+		start := from + i
+		rest := strings.TrimPrefix(text[start+len(keyword):], "s")
+		starts := start == 0 || !isAlphanumeric(text[start-1]) || !isAlphanumeric(keyword[0])
+		ends := len(keyword) > 3 || rest == "" || !isAlphanumeric(rest[0]) || !isAlphanumeric(keyword[len(keyword)-1])
+		if starts && ends {
+			return true
+		}
+		from = start + 1
+	}
+}
+
+// phrase is folded text with each run of letters and digits set off by single spaces,
+// and no ASCII punctuation, so that " word " finds a whole word in either language.
+type phrase string
+
+func newPhrase(text string) phrase {
+	out := append(make([]byte, 0, len(text)+16), ' ')
+	inWord := false
+	for _, c := range []byte(fold(text)) {
+		word := isAlphanumeric(c)
+		if word != inWord && out[len(out)-1] != ' ' {
+			out = append(out, ' ')
+		}
+		if inWord = word; word || c >= utf8.RuneSelf {
+			out = append(out, c)
+		}
+	}
+	return phrase(append(out, ' '))
+}
+
+// cues lists words and phrases, set apart by commas. An English one matches whole
+// words, or their beginnings when it ends in *.
+type cues string
+
+// first is where the earliest cue starts, or -1.
+func (p phrase) first(list cues) int {
+	earliest := -1
+	for cue := range strings.SplitSeq(string(list), ",") {
+		cue, open := strings.CutSuffix(strings.TrimSpace(cue), "*")
+		for from := 0; ; {
+			i := strings.Index(string(p[from:]), cue)
+			if i < 0 {
+				break
+			}
+			start, end := from+i, from+i+len(cue)
+			if cue[0] >= utf8.RuneSelf || p[start-1] == ' ' && (open || p[end] == ' ' || cue[len(cue)-1] >= utf8.RuneSelf) {
+				if earliest < 0 || start < earliest {
+					earliest = start
+				}
+				break
+			}
+			from = start + 1
+		}
+	}
+	return earliest
+}
+
+func (p phrase) has(list cues) bool { return p.first(list) >= 0 }
+
+// head is the start of the text, cut between characters.
+func head(text string, size int) string {
+	if len(text) <= size {
+		return text
+	}
+	for size > 0 && !utf8.RuneStart(text[size]) {
+		size--
+	}
+	return text[:size]
+}
