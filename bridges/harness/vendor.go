@@ -16,7 +16,7 @@ var vendors = []struct{ name, domains, models string }{
 	{"moonshot", "moonshot.ai moonshot.cn kimi.com kimi.ai", "kimi moonshot"},
 	{"zhipu", "bigmodel.cn z.ai", "glm"},
 	{"google", "googleapis.com", "gemini"},
-	{"alibaba", "aliyuncs.com qwen.ai", "qwen"},
+	{"qwen", "aliyuncs.com qwen.ai", "qwen"},
 	{"minimax", "minimax.io minimaxi.com", "minimax"},
 	{"openrouter", "openrouter.ai", ""},
 }

@@ -4,13 +4,13 @@ package model
 
 import (
 	"cmp"
+	"crypto/rand"
 	"encoding/json"
 	"fmt"
 	"io"
 	"net/http"
 	"net/http/httptest"
 	"slices"
-	"strconv"
 	"strings"
 	"sync"
 	"testing"
@@ -172,7 +172,7 @@ func (s *Server) serve(w http.ResponseWriter, r *http.Request) {
 	s.replies++
 	s.tokens = s.tokens.Plus(step.tokens)
 	answer := request.answer(step)
-	answer.id = strconv.Itoa(s.replies)
+	answer.id = rand.Text()
 	if s.quota != nil {
 		announceQuota(w.Header(), *s.quota, "allowed")
 	}

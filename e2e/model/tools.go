@@ -58,6 +58,13 @@ func (r *Request) callFor(step Step) *call {
 	if step.action == ask {
 		return r.question(step)
 	}
+	for _, offered := range r.tools {
+		if step.action == callTool && strings.HasSuffix(offered.name, step.subject) {
+			found := &call{tool: offered, arguments: object{}}
+			maps.Copy(found.arguments, step.arguments)
+			return found
+		}
+	}
 	if exec := r.find("exec"); exec != nil && exec.freeform {
 		exec.text = javaScript(step)
 		return exec
@@ -79,13 +86,6 @@ func (r *Request) callFor(step Step) *call {
 			return found
 		}
 		return r.callFor(Run(fmt.Sprintf("printf %%s %s > %s", quote(step.content), quote(step.subject))))
-	}
-	for _, offered := range r.tools {
-		if strings.HasSuffix(offered.name, step.subject) {
-			found := &call{tool: offered, arguments: object{}}
-			maps.Copy(found.arguments, step.arguments)
-			return found
-		}
 	}
 	return nil
 }

@@ -1,0 +1,142 @@
+package claude
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"strings"
+
+	"troika/bridges/harness"
+	"troika/router/approval"
+)
+
+// arguments are those of Claude Code's own tools that say what a call does.
+type arguments struct {
+	Command, Description string
+	FilePath             string `json:"file_path"`
+	NotebookPath         string `json:"notebook_path"`
+	Path, Pattern        string
+	URL, Query, Plan     string
+	Content              string
+	Old                  string `json:"old_string"`
+	New                  string `json:"new_string"`
+	All                  bool   `json:"replace_all"`
+	Questions            []struct {
+		Question string
+		Options  []struct{ Label string }
+	}
+}
+
+func parseArguments(input json.RawMessage) (parsed arguments) {
+	// Another tool may use one of these names for something else.
+	_ = json.Unmarshal(input, &parsed)
+	return parsed
+}
+
+// toolName writes mcp__server__tool as server.tool.
+func toolName(name string) string {
+	if rest, ok := strings.CutPrefix(name, "mcp__"); ok {
+		return strings.Replace(rest, "__", ".", 1)
+	}
+	return name
+}
+
+// account says in one line what a call does.
+func account(tree, tool string, input json.RawMessage) string {
+	if toolName(tool) != tool {
+		return harness.Line(string(input))
+	}
+	given := parseArguments(input)
+	if len(given.Questions) > 0 {
+		return harness.Line(given.Questions[0].Question)
+	}
+	path := harness.Relative(tree, cmp.Or(given.FilePath, given.NotebookPath, given.Path))
+	return harness.Line(cmp.Or(given.Command, given.Pattern, path, given.URL, given.Query, given.Description, string(input)))
+}
+
+// describe puts a tool call in the router's terms.
+func describe(tree string, asked request) approval.Request {
+	given := parseArguments(asked.Input)
+	path := cmp.Or(given.FilePath, given.NotebookPath, given.Path, tree)
+	described := approval.Request{Kind: approval.Tool, Tool: toolName(asked.Tool), Detail: string(asked.Input), Reason: asked.Reason}
+	switch asked.Tool {
+	case "Bash", "PowerShell", "Monitor":
+		if given.Command != "" {
+			described.Kind, described.Detail, described.Reason = approval.Command, given.Command, cmp.Or(given.Description, asked.Reason)
+		}
+	case "Read", "Glob", "Grep":
+		described.Kind, described.Paths, described.Detail = approval.Read, []string{path}, harness.Relative(tree, path)
+	case "Write", "Edit", "MultiEdit", "NotebookEdit":
+		described.Kind, described.Paths, described.Detail = approval.Edit, []string{path}, harness.Relative(tree, path)
+		described.Patch = preview(asked.Tool, described.Detail, harness.TreeFile(tree, path), given)
+	case "WebFetch", "WebSearch", "ExitPlanMode":
+		described.Detail = cmp.Or(given.URL, given.Query, given.Plan, described.Detail)
+	}
+	return described
+}
+
+func preview(tool, path, before string, given arguments) string {
+	switch {
+	case tool == "Write":
+		return harness.Patch(path, before, given.Content)
+	case tool != "Edit":
+		return ""
+	case given.Old == "" || !strings.Contains(before, given.Old):
+		return harness.Patch(path, given.Old, given.New)
+	case given.All:
+		return harness.Patch(path, before, strings.ReplaceAll(before, given.Old, given.New))
+	}
+	return harness.Patch(path, before, strings.Replace(before, given.Old, given.New, 1))
+}
+
+// answer settles one control request. Its suggested rules are never returned:
+// Claude Code would write them into the user's own checkout.
+func (s *session) answer(ctx context.Context, id string, asked request) {
+	response := object{"subtype": "success", "request_id": id}
+	var err error
+	switch {
+	case asked.Subtype == "elicitation":
+		response["response"] = object{"action": "decline"}
+	case asked.Subtype != "can_use_tool":
+		response["subtype"], response["error"] = "error", "Troika does not handle "+asked.Subtype
+	case asked.Tool == "AskUserQuestion":
+		response["response"], err = s.relayQuestions(ctx, asked)
+	default:
+		var answer approval.Answer
+		answer, err = s.host.Ask(ctx, describe(s.request.Tree, asked))
+		response["response"] = decision(answer, asked.Input)
+	}
+	switch {
+	case ctx.Err() != nil:
+	case err != nil:
+		s.stop(err)
+	default:
+		s.send(object{"type": "control_response", "response": response})
+	}
+}
+
+func decision(answer approval.Answer, input any) object {
+	if answer.Allow {
+		return object{"behavior": "allow", "updatedInput": input}
+	}
+	return object{"behavior": "deny", "message": harness.Refusal(answer)}
+}
+
+func (s *session) relayQuestions(ctx context.Context, asked request) (object, error) {
+	answers := map[string]string{}
+	for _, each := range parseArguments(asked.Input).Questions {
+		question := approval.Request{Kind: approval.Question, Tool: asked.Tool, Detail: each.Question}
+		for _, option := range each.Options {
+			question.Options = append(question.Options, option.Label)
+		}
+		answer, err := s.host.Ask(ctx, question)
+		if err != nil || !answer.Allow {
+			return decision(approval.Answer{Text: answer.Text}, nil), err
+		}
+		answers[each.Question] = harness.Reply(answer)
+	}
+	input := object{}
+	err := json.Unmarshal(asked.Input, &input)
+	input["answers"] = answers
+	return decision(approval.Answer{Allow: true}, input), err
+}

@@ -1,0 +1,124 @@
+package claude
+
+import (
+	"cmp"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"troika/bridges/harness"
+	"troika/credentials/environ"
+	"troika/router/run"
+)
+
+type object = map[string]any
+
+// quiet switches off telemetry, error reports and self-update.
+var quiet = environ.Env{"CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC=1", "DISABLE_TELEMETRY=1", "DISABLE_ERROR_REPORTING=1", "DISABLE_AUTOUPDATER=1"}
+
+// command builds Claude Code's command line. Its settings files are written to dir.
+func (a *adapter) command(request run.Request, dir string) (run.Command, error) {
+	command, err := harness.Configured(a.profile, a.settings, request)
+	if err != nil {
+		return command, err
+	}
+	settings, err := harness.PrivateJSON(dir, a.overrides(request, command.Env))
+	if err != nil {
+		return command, err
+	}
+	command.Args = append(command.Args, "-p", "--input-format", "stream-json", "--output-format", "stream-json", "--verbose",
+		"--include-partial-messages", "--permission-prompt-tool", "stdio", "--permission-mode", "manual", "--settings", settings)
+	// Troika may itself have been started from a Claude Code session, whose identity must not pass on.
+	command.Env = slices.Concat(quiet, environ.Env{"CLAUDE_CODE_EMIT_SESSION_STATE_EVENTS=1", "CLAUDE_CODE_SSE_PORT=", "CLAUDE_CODE_ENTRYPOINT="},
+		a.signIn(request), command.Env)
+	if request.Model != "" {
+		command.Args = append(command.Args, "--model="+request.Model)
+	}
+	if request.Conversation != "" {
+		command.Args = append(command.Args, "--resume="+request.Conversation)
+	}
+	if !request.Trusted {
+		// Leaving out the project's settings leaves out its CLAUDE.md too. Naming the tree brings that back.
+		command.Args = append(command.Args, "--setting-sources", "user", "--add-dir", request.Tree)
+		command.Env = append(command.Env, "CLAUDE_CODE_ADDITIONAL_DIRECTORIES_CLAUDE_MD=1")
+	}
+	if len(request.Tools) > 0 {
+		servers := object{}
+		for name, tool := range request.Tools {
+			servers[name] = object{"command": tool.Path, "args": append([]string{}, tool.Args...), "env": harness.Variables(tool.Env)}
+		}
+		file, err := harness.PrivateJSON(dir, object{"mcpServers": servers})
+		if err != nil {
+			return command, err
+		}
+		command.Args = append(command.Args, "--mcp-config", file)
+	}
+	return command, nil
+}
+
+// signIn makes Troika's key, where it has one, the only way to sign in.
+func (a *adapter) signIn(request run.Request) environ.Env {
+	if request.APIKey == "" && !a.hasOwnKey() {
+		return nil
+	}
+	// This has Claude Code ignore the provider that its settings files name.
+	env := environ.Env{"CLAUDE_CODE_PROVIDER_MANAGED_BY_HOST=1", "ANTHROPIC_BASE_URL=" + a.endpoint(request)}
+	for _, name := range keyVariables {
+		env = append(env, name+"=")
+	}
+	for _, cloud := range clouds {
+		env = append(env, cloud.variable+"=")
+	}
+	switch {
+	case strings.HasPrefix(request.APIKey, "sk-ant-oat"):
+		return append(env, "CLAUDE_CODE_OAUTH_TOKEN="+request.APIKey)
+	case a.profile.Vendor == vendor:
+		return append(env, "ANTHROPIC_API_KEY="+request.APIKey)
+	}
+	// Other vendors that speak this API document a bearer token.
+	return append(env, "ANTHROPIC_AUTH_TOKEN="+request.APIKey)
+}
+
+// endpoint is the server's root. Claude Code adds /v1 itself.
+func (a *adapter) endpoint(request run.Request) string {
+	return strings.TrimSuffix(strings.TrimRight(cmp.Or(request.BaseURL, a.profile.BaseURL), "/"), "/v1")
+}
+
+// overrides are settings that beat the user's and the repository's, for this run alone.
+func (a *adapter) overrides(request run.Request, configured environ.Env) object {
+	env := harness.Variables(quiet)
+	for name, value := range harness.Variables(configured) {
+		if _, contested := a.user.Env[name]; contested && !slices.Contains(keyVariables, name) {
+			env[name] = value
+		}
+	}
+	// The router chose by this endpoint, so a repository's settings may not move it.
+	if endpoint := a.endpoint(request); endpoint != "" && (request.BaseURL != "" || a.settings.Env["ANTHROPIC_BASE_URL"] == "") {
+		env["ANTHROPIC_BASE_URL"] = endpoint
+	}
+	overrides := object{"env": env, "permissions": rules(request)}
+	if request.Confined {
+		// Its own sandbox does not nest, and leaves placeholder files in the tree.
+		overrides["sandbox"] = object{"enabled": false}
+	}
+	return overrides
+}
+
+// rules carries over the permission rules that Claude Code would not find from the tree.
+func rules(request run.Request) permissions {
+	const local = ".claude/settings.local.json"
+	shared := readSettings(request.Checkout, ".claude", "settings.json").Permissions
+	personal := readSettings(request.Checkout, local).Permissions
+	// Work in a worktree of its own would never be collected.
+	all := permissions{Ask: slices.Concat(shared.Ask, personal.Ask), Deny: slices.Concat(shared.Deny, personal.Deny, []string{"EnterWorktree"})}
+	if request.ReadOnly {
+		all.Deny = append(all.Deny, "Edit", "Write", "NotebookEdit")
+		return all
+	}
+	// A file that git brought into the tree is the repository's word, not the user's.
+	if _, err := os.Lstat(filepath.Join(request.Tree, local)); err != nil {
+		all.Allow = personal.Allow
+	}
+	return all
+}

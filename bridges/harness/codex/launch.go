@@ -1,0 +1,99 @@
+package codex
+
+import (
+	"cmp"
+	"fmt"
+	"net/url"
+	"path"
+	"strings"
+	"unicode/utf8"
+
+	"troika/bridges/harness"
+	"troika/router/run"
+)
+
+type object = map[string]any
+
+// serverArgs start the app-server with telemetry, feedback upload and update checks off.
+var serverArgs = []string{
+	"app-server", "-c", "analytics.enabled=false", "-c", `otel.metrics_exporter="none"`,
+	"-c", "feedback.enabled=false", "-c", "check_for_update_on_startup=false",
+}
+
+// maxPrompt is the most characters that Codex takes in one turn.
+const maxPrompt = 1 << 20
+
+// threadParams are the same for a new thread and a resumed one. They travel on
+// stdin, beat every config file and are saved in none.
+func (a *adapter) threadParams(request run.Request) object {
+	// Where the trust is left open, Codex writes "trusted" into the user's config.
+	trust := object{"trust_level": "untrusted"}
+	if request.Trusted {
+		trust["trust_level"] = "trusted"
+	}
+	config := object{"projects": object{request.Tree: trust}}
+	for name, tool := range request.Tools {
+		config["mcp_servers."+name] = object{"command": tool.Path, "args": append([]string{}, tool.Args...), "env": harness.Variables(tool.Env)}
+	}
+	params := object{"cwd": request.Tree, "approvalPolicy": "untrusted", "approvalsReviewer": "user", "sandbox": "workspace-write", "config": config}
+	if request.ReadOnly {
+		params["sandbox"] = "read-only"
+	}
+	if request.Model != "" {
+		params["model"] = request.Model
+	}
+
+	address := cmp.Or(request.BaseURL, a.profile.BaseURL)
+	if a.settings.BaseURL != "" {
+		address = withVersion(address)
+	}
+	switch {
+	case request.BaseURL == "" && request.APIKey == "":
+	case a.provider != "" && request.APIKey == "":
+		config["model_providers."+a.provider+".base_url"] = address
+	default:
+		// Its quiet inner retries would hide a failing model for half a minute.
+		provider := object{"name": "Troika", "base_url": address, "request_max_retries": 0, "requires_openai_auth": a.usesLogin && request.APIKey == ""}
+		if request.APIKey != "" {
+			provider["experimental_bearer_token"] = request.APIKey
+		}
+		params["modelProvider"], config["model_providers.troika"] = "troika", provider
+	}
+	return params
+}
+
+// withVersion adds /v1 to a server's root, unless it names a version already.
+func withVersion(root string) string {
+	root = strings.TrimRight(root, "/")
+	if parsed, err := url.Parse(root); err == nil {
+		if last := path.Base(parsed.Path); last == "codex" || len(last) > 1 && last[0] == 'v' && '0' <= last[1] && last[1] <= '9' {
+			return root
+		}
+	}
+	return root + "/v1"
+}
+
+func turnParams(request run.Request, thread string, input []object) object {
+	params := object{"threadId": thread, "input": input}
+	if request.Confined {
+		// Its own sandbox nests only under bubblewrap, and would forbid commits there.
+		params["sandboxPolicy"] = object{"type": "externalSandbox", "networkAccess": "enabled"}
+	}
+	return params
+}
+
+func promptInput(request run.Request) []object {
+	prompt := request.Prompt
+	if utf8.RuneCountInString(prompt) > maxPrompt {
+		const end = 100 << 10
+		prompt = fmt.Sprintf("%s\n\n[The middle of this task is too long for a message. Read all of it in %s]\n\n%s",
+			harness.Head(prompt, end), request.BriefFile, harness.Tail(prompt, end))
+	}
+	input := textInput(prompt)
+	for _, image := range request.Images {
+		input = append(input, object{"type": "localImage", "path": image})
+	}
+	return input
+}
+
+func textInput(text string) []object { return []object{{"type": "text", "text": text}} }

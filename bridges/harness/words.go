@@ -1,0 +1,31 @@
+package harness
+
+import (
+	"cmp"
+	"strings"
+
+	"troika/router/approval"
+	"troika/router/run"
+)
+
+// Refusal is what a model is told of a denied request.
+func Refusal(answer approval.Answer) string {
+	return strings.TrimSpace("The user denied this request. " + answer.Text)
+}
+
+// Reply is what a model is told in answer to its question.
+func Reply(answer approval.Answer) string {
+	if answer.Allow {
+		return cmp.Or(answer.Text, "Use your own judgement.")
+	}
+	return strings.TrimSpace("The user declined to answer. " + answer.Text)
+}
+
+// StartOver turns a follow-up into a first prompt, for a harness that has lost
+// the conversation, as vendors prune old ones.
+func StartOver(request run.Request, host run.Host) run.Request {
+	host.Emit(run.Step{Kind: run.Noted, Text: "The harness no longer has this conversation, so it starts a new one on the same files."})
+	request.Conversation = ""
+	request.Prompt = "This goes on with an earlier task, whose work so far is in the working tree. It began: " + request.Title + "\n\n" + request.Prompt
+	return request
+}
