@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 
+	"troika/bridges/harness/claude"
+	"troika/bridges/harness/codex"
 	"troika/bridges/harness/command"
 	"troika/credentials/environ"
 	"troika/router/config"
@@ -16,7 +18,10 @@ import (
 type constructor func(name string, settings config.Adapter, env environ.Env) run.Harness
 
 // builtIns are the harnesses that need no kind, by name.
-var builtIns = map[string]constructor{}
+var builtIns = map[string]constructor{
+	claude.Name: claude.New,
+	codex.Name:  codex.New,
+}
 
 // kinds are the adapters that a config may ask for under any name.
 var kinds = map[string]constructor{
