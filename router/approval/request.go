@@ -49,14 +49,14 @@ type Request struct {
 
 // Answer settles a request.
 type Answer struct {
-	Allow bool `json:"allow"`
+	Allow bool `json:"allow" merge:"unite"`
 	// Text is the reason for a denial, the reply to a question, or an edited plan.
 	Text string `json:"text,omitempty"`
 }
 
 // Rules are patterns over commands and tool names. Deny beats ask beats allow.
 type Rules struct {
-	Deny  []string `json:"deny,omitempty"`
-	Ask   []string `json:"ask,omitempty"`
+	Deny  []string `json:"deny,omitempty" merge:"unite"`
+	Ask   []string `json:"ask,omitempty" merge:"unite"`
 	Allow []string `json:"allow,omitempty"`
 }

@@ -5,17 +5,17 @@ import "troika/router/cost"
 // Adapter configures one harness. Under a built-in's name and with no Kind, it
 // overrides only the fields given.
 type Adapter struct {
-	Kind string            `json:"kind,omitempty"`
+	Kind string            `json:"kind,omitempty" enum:"cli-stdin,headless-subprocess,acp,bot-webhook-poll,feishu-bot,ui-automation"`
 	Bin  string            `json:"bin,omitempty"`
 	Args []string          `json:"args,omitempty"`
 	Env  map[string]string `json:"env,omitempty"`
 	// BaseURL is the model server's root. The adapter adds the path.
-	BaseURL string       `json:"base_url,omitempty"`
+	BaseURL string       `json:"base_url,omitempty" format:"url"`
 	APIKey  string       `json:"api_key,omitempty"`
 	Models  []string     `json:"models,omitempty"`
 	Vendor  string       `json:"vendor,omitempty"`
-	Billing cost.Billing `json:"billing,omitempty"`
-	Proxy   string       `json:"proxy,omitempty"`
+	Billing cost.Billing `json:"billing,omitempty" enum:"metered,subscription,free"`
+	Proxy   string       `json:"proxy,omitempty" format:"proxy"`
 	// Preset chooses among a harness's own agent presets.
 	Preset string `json:"preset,omitempty"`
 	// State lists the folders that a custom harness keeps its sessions and login in.
@@ -28,6 +28,12 @@ type Adapter struct {
 	Toolbox bool     `json:"toolbox,omitempty"`
 	// Unattended dispatches to a program outside the sandbox without asking first.
 	Unattended bool `json:"unattended,omitempty"`
+
+	// ModelBindDefault is the model to use when Models is empty. ModelBind and
+	// Capture are accepted so that copied files load, and have no effect.
+	ModelBindDefault string   `json:"model_bind_default,omitempty"`
+	ModelBind        string   `json:"model_bind,omitempty"`
+	Capture          []string `json:"capture,omitempty"`
 
 	Outside `yaml:",inline"`
 }

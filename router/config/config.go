@@ -2,82 +2,141 @@
 package config
 
 import (
+	"errors"
+	"strings"
+	"time"
+
 	"troika/credentials"
 	"troika/router/approval"
+	"troika/router/cost"
 )
 
 // Config is the schema of both config files, and their merged result.
+//
+// Tags drive the decoder, the merge and the JSON Schema: enum, min and format limit
+// a value, scope:"user" keeps a key out of a repository's file, and merge says how
+// two files combine where the later one does not simply win.
 type Config struct {
-	Version int `json:"version,omitempty"`
+	Version int `json:"version,omitempty" enum:"1"`
 	// Discover finds installed harnesses. When false, only the adapters named are used.
-	Discover *bool `json:"discover,omitempty"`
+	Discover *bool `json:"discover,omitempty" scope:"user"`
 	// Region is cn on a mainland Chinese network.
 	Region string `json:"region,omitempty"`
 	// Language is en or zh. Empty follows the OS.
-	Language string `json:"language,omitempty"`
+	Language string `json:"language,omitempty" enum:"en,zh"`
 	// Theme is light or dark. Empty follows the OS.
-	Theme       string                        `json:"theme,omitempty"`
-	Credentials map[string]credentials.Source `json:"credentials,omitempty"`
-	Adapters    map[string]Adapter            `json:"adapters,omitempty"`
-	Rules       []Rule                        `json:"rules,omitempty"`
+	Theme       string                        `json:"theme,omitempty" enum:"light,dark"`
+	Credentials map[string]credentials.Source `json:"credentials,omitempty" merge:"entries"`
+	Adapters    map[string]Adapter            `json:"adapters,omitempty" format:"template"`
+	Rules       []Rule                        `json:"rules,omitempty" merge:"first"`
 	// Vendors says who may see the code. Nil allows all, and an empty list none.
-	Vendors []string `json:"vendors,omitzero"`
+	Vendors []string `json:"vendors,omitzero" merge:"intersect"`
 	// Prefer is balanced, cost or quality.
-	Prefer      string `json:"prefer,omitempty"`
-	MaxAttempts int    `json:"max_attempts,omitempty"`
-	Concurrency int    `json:"concurrency,omitempty"`
+	Prefer      string `json:"prefer,omitempty" enum:"balanced,cost,quality"`
+	MaxAttempts int    `json:"max_attempts,omitempty" min:"1"`
+	Concurrency int    `json:"concurrency,omitempty" min:"1"`
 	// Setup holds shell commands that ready a tree.
 	Setup []string `json:"setup,omitempty"`
 	// Copy holds patterns of ignored files to copy into each tree.
-	Copy      []string       `json:"copy,omitempty"`
+	Copy      []string       `json:"copy,omitempty" format:"glob" merge:"unite"`
 	Checks    []Check        `json:"checks,omitempty"`
 	Approvals approval.Rules `json:"approvals,omitzero"`
-	Sandbox   Sandbox        `json:"sandbox,omitzero"`
-	Proxy     string         `json:"proxy,omitempty"`
+	Sandbox   Sandbox        `json:"sandbox,omitzero" scope:"user"`
+	Proxy     string         `json:"proxy,omitempty" format:"proxy"`
 	// Trailers adds the run id, adapter, model, cost and turns to a landed commit.
 	Trailers *bool   `json:"trailers,omitempty"`
 	Budgets  Budgets `json:"budgets,omitzero"`
 	// StallSec is how long a harness may stay silent. ParkSec is how long it waits
 	// for an answer before it is stopped, to be resumed later.
-	StallSec int `json:"stall_sec,omitempty"`
-	ParkSec  int `json:"park_sec,omitempty"`
+	StallSec int `json:"stall_sec,omitempty" min:"1"`
+	ParkSec  int `json:"park_sec,omitempty" min:"1"`
 	// DiskCapMB bounds the spare and finished trees that are kept.
-	DiskCapMB int `json:"disk_cap_mb,omitempty"`
+	DiskCapMB int `json:"disk_cap_mb,omitempty" min:"1" scope:"user"`
+	// Prices add to and override the built-in price list, by model.
+	Prices    map[string]cost.Price `json:"prices,omitempty" merge:"entries"`
+	CNYPerUSD float64               `json:"cny_per_usd,omitempty"`
 
-	Channels   Channels             `json:"channels,omitzero"`
-	MCPServers map[string]MCPServer `json:"mcp_servers,omitempty"`
-	Toolbox    Toolbox              `json:"toolbox,omitzero"`
+	Channels   Channels             `json:"channels,omitzero" format:"template" scope:"user"`
+	MCPServers map[string]MCPServer `json:"mcp_servers,omitempty" format:"template" merge:"entries"`
+	Toolbox    Toolbox              `json:"toolbox,omitzero" format:"template"`
 	Plans      Plans                `json:"plans,omitzero"`
-	Classifier Classifier           `json:"classifier,omitzero"`
+	Classifier Classifier           `json:"classifier,omitzero" format:"template"`
+}
+
+func defaults() Config {
+	return Config{
+		Version:     1,
+		Prefer:      "balanced",
+		MaxAttempts: 3,
+		Concurrency: 4,
+		Trailers:    new(true),
+		Budgets:     Budgets{DiscoveredDay: "5usd"},
+		StallSec:    600,
+		ParkSec:     1800,
+		DiskCapMB:   10240,
+	}
+}
+
+// Discovers reports whether installed harnesses are used without being named.
+func (c *Config) Discovers() bool { return c.Discover == nil || *c.Discover }
+
+// PriceTable returns the built-in prices with the user's own on top.
+func (c *Config) PriceTable() cost.Table {
+	return cost.Table{Overrides: c.Prices, CNYPerUSD: c.CNYPerUSD}
 }
 
 // Check is a command that must pass. In a file it may be the command alone.
 type Check struct {
 	Run string `json:"run"`
 	// Timeout reads like 10m.
-	Timeout string `json:"timeout,omitempty"`
+	Timeout string `json:"timeout,omitempty" format:"duration"`
 	// Paths runs the check only when a changed file matches.
-	Paths []string `json:"paths,omitempty"`
+	Paths []string `json:"paths,omitempty" format:"glob"`
 	// Parallel lets it run beside other tasks' checks.
 	Parallel bool `json:"parallel,omitempty"`
 }
 
+// UnmarshalYAML reads the command alone, or the long form.
+func (c *Check) UnmarshalYAML(unmarshal func(any) error) error {
+	if unmarshal(&c.Run) == nil {
+		return nil
+	}
+	type long Check
+	return unmarshal((*long)(c))
+}
+
+// Validate refuses a check that would pass without running anything.
+func (c Check) Validate() error {
+	if strings.TrimSpace(c.Run) == "" {
+		return errors.New("the check has no command: give one under run")
+	}
+	return nil
+}
+
+// Limit returns how long the check may run: its timeout, or ten minutes.
+func (c Check) Limit() time.Duration {
+	if limit, err := time.ParseDuration(c.Timeout); err == nil && limit > 0 {
+		return limit
+	}
+	return 10 * time.Minute
+}
+
 // Sandbox holds grants beyond the default confinement.
 type Sandbox struct {
-	Read    []string `json:"read,omitempty"`
-	Write   []string `json:"write,omitempty"`
-	Env     []string `json:"env,omitempty"`
-	Sockets []string `json:"sockets,omitempty"`
+	Read    []string `json:"read,omitempty" merge:"unite"`
+	Write   []string `json:"write,omitempty" merge:"unite"`
+	Env     []string `json:"env,omitempty" merge:"unite"`
+	Sockets []string `json:"sockets,omitempty" merge:"unite"`
 	// SetupRead and SetupEnv reach setup commands alone, for registry credentials.
-	SetupRead []string `json:"setup_read,omitempty"`
-	SetupEnv  []string `json:"setup_env,omitempty"`
+	SetupRead []string `json:"setup_read,omitempty" merge:"unite"`
+	SetupEnv  []string `json:"setup_env,omitempty" merge:"unite"`
 }
 
 // Budgets read like 5cny or 2usd, and hold across attempts and parallel tasks.
 type Budgets struct {
-	Task  string `json:"task,omitempty"`
-	Day   string `json:"day,omitempty"`
-	Month string `json:"month,omitempty"`
+	Task  string `json:"task,omitempty" format:"money"`
+	Day   string `json:"day,omitempty" format:"money"`
+	Month string `json:"month,omitempty" format:"money"`
 	// DiscoveredDay caps the metered spend of each harness that no config names.
-	DiscoveredDay string `json:"discovered_day,omitempty"`
+	DiscoveredDay string `json:"discovered_day,omitempty" format:"money"`
 }

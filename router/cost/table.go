@@ -13,13 +13,13 @@ import (
 
 // Price is what a million tokens of one model cost.
 type Price struct {
-	Input float64 `json:"input"`
+	Input float64 `json:"input" required:"true"`
 	// CachedInput and CacheWrite are the price of Input when they are not given.
 	CachedInput *float64 `json:"cached_input,omitempty"`
 	CacheWrite  *float64 `json:"cache_write,omitempty"`
-	Output      float64  `json:"output"`
+	Output      float64  `json:"output" required:"true"`
 	// Currency is usd or cny. Empty means usd.
-	Currency string `json:"currency,omitempty"`
+	Currency string `json:"currency,omitempty" enum:"usd,cny"`
 	// Peak, when set, limits these prices to the peak hours.
 	Peak *Peak `json:"peak,omitempty"`
 }
@@ -27,10 +27,10 @@ type Price struct {
 // Peak is when a vendor charges in full.
 type Peak struct {
 	// Weekdays count from Sunday, 0, in UTC.
-	Weekdays []int `json:"weekdays"`
-	HoursUTC []int `json:"hours_utc"`
+	Weekdays []int `json:"weekdays" required:"true"`
+	HoursUTC []int `json:"hours_utc" required:"true"`
 	// OffPeakFactor multiplies every price at all other times.
-	OffPeakFactor float64 `json:"off_peak_factor"`
+	OffPeakFactor float64 `json:"off_peak_factor" required:"true"`
 }
 
 // Of returns what the tokens cost when used at the given time.

@@ -1,0 +1,73 @@
+package config
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"sort"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+)
+
+// parse returns a file's one document, or nil when it holds only comments.
+func parse(name, text string) (*yaml.Node, error) {
+	documents, err := parseAll(text)
+	switch {
+	case err != nil:
+		return nil, syntaxError(name, text, err)
+	case len(documents) > 1:
+		return nil, place{name, documents[1].Line}.errorf("a second document starts here; remove the --- line")
+	case len(documents) == 0:
+		return nil, nil
+	}
+	return documents[0], nil
+}
+
+func parseAll(text string) ([]*yaml.Node, error) {
+	var documents []*yaml.Node
+	for stream := yaml.NewDecoder(strings.NewReader(text)); ; {
+		document := new(yaml.Node)
+		if err := stream.Decode(document); errors.Is(err, io.EOF) {
+			return documents, nil
+		} else if err != nil {
+			return nil, err
+		}
+		if !isNull(document.Content[0]) {
+			documents = append(documents, document)
+		}
+	}
+}
+
+func isNull(node *yaml.Node) bool { return node.ShortTag() == "!!null" }
+
+// syntaxError finds the line at fault. The parser names the start of the enclosing
+// block, so this looks for the shortest start of the file that fails the same way.
+func syntaxError(name, text string, cause error) error {
+	lines := strings.SplitAfter(text, "\n")
+	index := sort.Search(len(lines)-1, func(last int) bool {
+		_, err := parseAll(strings.Join(lines[:last+1], ""))
+		return err != nil && err.Error() == cause.Error()
+	})
+	problem := strings.TrimPrefix(cause.Error(), "yaml: ")
+	if strings.HasPrefix(problem, "line ") {
+		_, problem, _ = strings.Cut(problem, ": ")
+	}
+	return place{name, index + 1}.errorf("this is not valid YAML (%s); %s", problem, advice(lines[index], problem))
+}
+
+// advice names the likeliest mistake on a line that does not parse.
+func advice(line, problem string) string {
+	indent := line[:len(line)-len(strings.TrimLeft(line, " \t"))]
+	switch {
+	case strings.Contains(indent, "\t"):
+		return "indent with spaces, not tabs"
+	case strings.Contains(line, `\`) && strings.Contains(line, `"`):
+		return "put text with backslashes in single quotes"
+	case strings.Contains(line, "：") && !strings.Contains(line, ": "):
+		return fmt.Sprintf("type a plain colon and a space in place of %q", "：")
+	case strings.Contains(line, "*") && (strings.Contains(problem, "anchor") || strings.Contains(problem, "alphabetic")):
+		return "put a pattern that starts with * in quotes"
+	}
+	return "check the indentation, quotes and brackets here"
+}
