@@ -14,7 +14,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
-	"troika/credentials/atomicfile"
+	"troika/worktree/atomicfile"
 )
 
 // setting keeps two changes from reading the same old file.
