@@ -9,6 +9,7 @@ import (
 	"io"
 	"os/exec"
 	"slices"
+	"strconv"
 	"strings"
 
 	"troika/credentials/environ"
@@ -48,6 +49,28 @@ func (d Dir) WithOptions(options ...string) Dir {
 	return d
 }
 
+// Setting is one line of git's configuration.
+type Setting struct{ Key, Value string }
+
+// WithConfig overrides configuration for every command. Unlike -c, it shows on no command line.
+func (d Dir) WithConfig(settings ...Setting) Dir {
+	count, _ := strconv.Atoi(d.env.Get("GIT_CONFIG_COUNT"))
+	entries := make([]string, 0, 2*len(settings)+1)
+	for i, setting := range settings {
+		n := strconv.Itoa(count + i)
+		entries = append(entries, "GIT_CONFIG_KEY_"+n+"="+setting.Key, "GIT_CONFIG_VALUE_"+n+"="+setting.Value)
+	}
+	return d.WithEnv(append(entries, "GIT_CONFIG_COUNT="+strconv.Itoa(count+len(settings)))...)
+}
+
+// Fields runs a command whose output items end in NUL, and returns them.
+func (d Dir) Fields(ctx context.Context, args ...string) ([]string, error) {
+	var stdout strings.Builder
+	err := d.Stream(ctx, nil, &stdout, args...)
+	fields := strings.Split(stdout.String(), "\x00")
+	return fields[:len(fields)-1], err
+}
+
 // Output runs git and returns its output without the final newline.
 func (d Dir) Output(ctx context.Context, args ...string) (string, error) {
 	return d.Feed(ctx, nil, args...)
@@ -75,7 +98,10 @@ func (d Dir) Stream(ctx context.Context, stdin io.Reader, stdout io.Writer, args
 	cmd := exec.CommandContext(ctx, program, slices.Concat(d.options, args)...)
 	cmd.Dir, cmd.Env = d.path, d.env
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = stdin, stdout, &stderr
-	err = cmd.Run()
+	prepare(cmd)
+	if err = cmd.Run(); err == nil {
+		return nil
+	}
 	if ctx.Err() != nil {
 		return context.Cause(ctx)
 	}

@@ -1,0 +1,116 @@
+package worktree
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"io"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"runtime"
+	"strings"
+
+	"golang.org/x/sync/errgroup"
+)
+
+// copier copies files with their modes and times, and links as links. It never
+// makes a hard link, so no copy can change another, and writes only below to.
+type copier struct {
+	to *os.Root
+	// skipFolder, if set, leaves out a folder by its name below to.
+	skipFolder func(name string) bool
+	// oldID, if set, becomes newID in links and in the files that mentions accepts.
+	// Both are tree ids, of one length, so this is safe in any kind of file.
+	oldID, newID string
+	mentions     func(name string) bool
+	// seen, if set, is told of each file that holds oldID. It is called concurrently.
+	seen func(name string)
+}
+
+func (c copier) copy(ctx context.Context, source, name string) error {
+	if err := c.to.MkdirAll(path.Dir(name), 0o777); err != nil {
+		return err
+	}
+	group, ctx := errgroup.WithContext(ctx)
+	group.SetLimit(2 * runtime.GOMAXPROCS(0))
+	err := filepath.WalkDir(source, func(from string, entry fs.DirEntry, err error) error {
+		if err != nil || ctx.Err() != nil {
+			return errors.Join(err, ctx.Err())
+		}
+		to := name + filepath.ToSlash(from[len(source):])
+		switch {
+		case entry.IsDir() && c.skipFolder != nil && c.skipFolder(to):
+			return fs.SkipDir
+		case entry.IsDir():
+			return c.to.Mkdir(to, 0o777)
+		case entry.Type().IsRegular():
+			group.Go(func() error { return c.copyFile(from, to) })
+		case entry.Type()&(fs.ModeSymlink|fs.ModeIrregular) != 0: // Windows calls a junction irregular.
+			target, err := os.Readlink(from)
+			if err != nil {
+				return err
+			}
+			return c.to.Symlink(strings.ReplaceAll(target, c.oldID, c.newID), to)
+		}
+		return nil
+	})
+	if failed := group.Wait(); failed != nil {
+		return failed
+	}
+	return err
+}
+
+func (c copier) copyFile(from, name string) error {
+	source, err := os.Open(from)
+	if err != nil {
+		return err
+	}
+	defer source.Close()
+	info, err := source.Stat()
+	if err != nil {
+		return err
+	}
+	target, err := c.to.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, info.Mode().Perm())
+	if err != nil {
+		return err
+	}
+	if c.mentions != nil && c.mentions(name) {
+		err = c.relocate(name, target, source, info.Size())
+	} else {
+		// Between files this is copy_file_range, which shares blocks where the file system can.
+		_, err = io.Copy(target, source)
+	}
+	if err := errors.Join(err, target.Close()); err != nil {
+		return err
+	}
+	return c.to.Chtimes(name, info.ModTime(), info.ModTime())
+}
+
+// relocate copies a file in pieces, holding back the bytes that could begin an id.
+func (c copier) relocate(name string, target io.Writer, source io.Reader, size int64) error {
+	buffer, held := make([]byte, min(size, 1<<20)+digestLength), 0
+	for {
+		read, err := io.ReadFull(source, buffer[held:])
+		piece := buffer[:held+read]
+		if bytes.Contains(piece, []byte(c.oldID)) {
+			copy(piece, bytes.ReplaceAll(piece, []byte(c.oldID), []byte(c.newID)))
+			if c.seen != nil {
+				c.seen(name)
+			}
+		}
+		if errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
+			_, err = target.Write(piece)
+			return err
+		}
+		if err != nil {
+			return err
+		}
+		keep := len(piece) - (digestLength - 1)
+		if _, err := target.Write(piece[:keep]); err != nil {
+			return err
+		}
+		held = copy(buffer, piece[keep:])
+	}
+}

@@ -1,0 +1,159 @@
+package diff
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"fmt"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"troika/worktree/git"
+)
+
+// change sets one path of a tree. noMode removes it.
+type change struct{ path, mode, id string }
+
+// Select returns the revision that has only the picked part of a change. A
+// renamed file is picked by either name, and moves whole.
+func Select(ctx context.Context, store git.Dir, from, to string, picks []Pick) (string, error) {
+	files, opened, err := list(ctx, store, from, to, "--numstat")
+	if err != nil {
+		return "", err
+	}
+	whole, hunks, err := resolvePicks(files, picks)
+	if err != nil {
+		return "", err
+	}
+	var removals, additions []change
+	for i, file := range files {
+		if !whole[i] && hunks[i] == nil {
+			continue
+		}
+		if !whole[i] {
+			if file, err = withHunks(ctx, store, file, hunks[i]); err != nil {
+				return "", err
+			}
+		}
+		if file.Status == Deleted || file.Status == Renamed {
+			removals = append(removals, change{cmp.Or(file.OldPath, file.Path), noMode, file.OldBlob})
+		}
+		if file.Status != Deleted {
+			additions = append(additions, change{file.Path, file.NewMode, file.NewBlob})
+		}
+	}
+	changes := append(removals, additions...)
+	if opened != from {
+		// A submodule stays a commit unless something in it was picked.
+		modules, err := Submodules(ctx, store, from, opened)
+		if err != nil {
+			return "", err
+		}
+		if slices.ContainsFunc(changes, func(c change) bool {
+			return slices.ContainsFunc(modules, func(module string) bool { return covers(module, c.path) })
+		}) {
+			from = opened
+		}
+	}
+	return edit(ctx, store, from, changes)
+}
+
+// resolvePicks says, by position in files, which are picked whole and which by hunks.
+func resolvePicks(files []File, picks []Pick) (whole map[int]bool, hunks map[int][]int, err error) {
+	whole, hunks = map[int]bool{}, map[int][]int{}
+	for _, pick := range picks {
+		name, matched := path.Clean(filepath.ToSlash(pick.Path)), false
+		for i, file := range files {
+			switch {
+			case len(pick.Hunks) == 0 && (covers(name, file.Path) || covers(name, file.OldPath)):
+				whole[i], matched = true, true
+			case name == file.Path:
+				hunks[i], matched = append(hunks[i], pick.Hunks...), true
+			}
+		}
+		if !matched {
+			return nil, nil, fmt.Errorf("the task changed no file at %q: `troika diff` lists what it changed", pick.Path)
+		}
+	}
+	return whole, hunks, nil
+}
+
+func covers(folder, file string) bool {
+	return file != "" && (folder == "." || file == folder || strings.HasPrefix(file, folder+"/"))
+}
+
+// withHunks returns the file with only some of its hunks applied.
+func withHunks(ctx context.Context, store git.Dir, file File, picked []int) (File, error) {
+	contents, err := Contents(ctx, store, []File{file})
+	if err != nil {
+		return File{}, err
+	}
+	hunks := contents[0].Hunks
+	picked = slices.Compact(slices.Sorted(slices.Values(picked)))
+	if picked[0] < 0 || picked[len(picked)-1] >= len(hunks) {
+		return File{}, fmt.Errorf("%s has %d hunks to pick from: pick among those, or take the whole file", file.Path, len(hunks))
+	}
+	if len(picked) == len(hunks) {
+		return file, nil
+	}
+	old, err := Blob(ctx, store, file.OldBlob, maxFileBytes)
+	if err != nil {
+		return File{}, err
+	}
+	lines, next := bytes.SplitAfter(old, []byte("\n")), 0
+	var result bytes.Buffer
+	for _, at := range picked {
+		start := max(hunks[at].OldStart-1, 0)
+		result.Write(bytes.Join(lines[next:start], nil))
+		next = start
+		for _, line := range hunks[at].Lines {
+			if line.Op != "+" {
+				next++
+			}
+			if line.Op != "-" {
+				result.WriteString(line.Text)
+				if !line.NoNewline {
+					result.WriteByte('\n')
+				}
+			}
+		}
+	}
+	result.Write(bytes.Join(lines[next:], nil))
+	file.NewBlob, err = store.Feed(ctx, &result, "hash-object", "-w", "--no-filters", "--stdin")
+	return file, err
+}
+
+// edit returns a tree with changes made, in order.
+func edit(ctx context.Context, store git.Dir, tree string, changes []change) (string, error) {
+	if len(changes) == 0 {
+		return tree, nil
+	}
+	var lines strings.Builder
+	for _, c := range changes {
+		fmt.Fprintf(&lines, "%s %s\t%s\x00", c.mode, c.id, c.path)
+	}
+	err := withIndex(store, func(store git.Dir) (err error) {
+		if err := store.Run(ctx, "read-tree", "--end-of-options", tree); err != nil {
+			return err
+		}
+		if err := store.Stream(ctx, strings.NewReader(lines.String()), nil, "update-index", "-z", "--index-info"); err != nil {
+			return err
+		}
+		tree, err = store.Output(ctx, "write-tree", "--missing-ok")
+		return err
+	})
+	return tree, err
+}
+
+// withIndex gives work an empty index of its own.
+func withIndex(store git.Dir, work func(git.Dir) error) error {
+	dir, err := os.MkdirTemp("", "troika-index-")
+	if err != nil {
+		return err
+	}
+	defer os.RemoveAll(dir)
+	return work(store.WithEnv("GIT_INDEX_FILE=" + filepath.Join(dir, "index")))
+}

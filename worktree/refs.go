@@ -1,0 +1,161 @@
+package worktree
+
+import (
+	"context"
+	"encoding/hex"
+	"errors"
+	"fmt"
+	"io/fs"
+	"maps"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"troika/worktree/git"
+	"troika/worktree/index"
+	"troika/worktree/scan"
+)
+
+const (
+	branchPrefix = "refs/heads/"
+	// anchorPrefix is the one place where Troika writes in the user's repository.
+	anchorPrefix = "refs/troika/"
+)
+
+// head returns the checkout's branch, which is "" when detached, and its commit.
+func (r *Repo) head(ctx context.Context) (branch, commit string, err error) {
+	commit = strings.TrimSpace(readText(filepath.Join(r.layout.gitDir, "HEAD")))
+	if name, ok := strings.CutPrefix(commit, "ref: "+branchPrefix); ok {
+		branch, commit = name, r.readRef(branchPrefix+name)
+	}
+	if id, err := hex.DecodeString(commit); err == nil && len(id) == r.layout.hash.Size() {
+		return branch, commit, nil
+	}
+	branch, commit, err = r.resolve(ctx, "HEAD")
+	if git.Exited(err, 1) {
+		return "", "", ErrNoCommits
+	}
+	return branch, commit, err
+}
+
+// readRef returns what a ref holds, or "" when only git could tell.
+func (r *Repo) readRef(name string) string {
+	if loose := readText(filepath.Join(r.CommonDir, name)); loose != "" {
+		return strings.TrimSpace(loose)
+	}
+	before, _, found := strings.Cut(readText(filepath.Join(r.CommonDir, "packed-refs")), " "+name+"\n")
+	if !found {
+		return ""
+	}
+	return before[strings.LastIndexByte(before, '\n')+1:]
+}
+
+// resolve returns the commit that name means, and the branch if it names one.
+func (r *Repo) resolve(ctx context.Context, name string) (branch, commit string, err error) {
+	commit, err = r.Checkout().Output(ctx, "rev-parse", "--quiet", "--verify", "--end-of-options", name+"^{commit}")
+	if err != nil {
+		return "", "", err
+	}
+	full, err := r.Checkout().Output(ctx, "rev-parse", "--verify", "--symbolic-full-name", "--end-of-options", name)
+	if short, ok := strings.CutPrefix(full, branchPrefix); ok {
+		branch = short
+	}
+	return branch, commit, err
+}
+
+// refList is the user's branches and tags as a packed-refs file, and the stamps that vouch for it.
+type refList struct {
+	text   string
+	stamps map[string]index.Stamp
+}
+
+// userRefs lists what a tree's git should know, so that `git describe` and `git diff origin/main` work there.
+func (r *Repo) userRefs(ctx context.Context) (string, error) {
+	now, settled := time.Now(), true
+	stamps := map[string]index.Stamp{}
+	note := func(path string) {
+		stamps[path] = scan.Stamp(path)
+		settled = settled && stamps[path].Settled(now)
+	}
+	note(filepath.Join(r.CommonDir, "packed-refs"))
+	// Git moves a ref by renaming a file, which shows in its folder.
+	for _, dir := range []string{"refs/heads", "refs/remotes", "refs/tags", "reftable"} {
+		_ = filepath.WalkDir(filepath.Join(r.CommonDir, dir), func(path string, entry fs.DirEntry, err error) error {
+			if err == nil && entry.IsDir() {
+				note(path)
+			}
+			return nil
+		})
+	}
+	if known := r.home.memory.refs.Load(); known != nil && maps.Equal(known.stamps, stamps) {
+		return known.text, nil
+	}
+	var text strings.Builder
+	err := r.Checkout().Stream(ctx, nil, &text, "for-each-ref", "--format=%(objectname) %(refname)", "refs/heads", "refs/remotes", "refs/tags")
+	if err == nil && settled {
+		r.home.memory.refs.Store(&refList{text: text.String(), stamps: stamps})
+	}
+	return text.String(), err
+}
+
+// anchor keeps a start commit from the user's `git gc`, since saved work borrows
+// its objects. Anchors that the new one covers are dropped in the background.
+func (r *Repo) anchor(ctx context.Context, commit string) error {
+	r.home.anchoring.Lock()
+	defer r.home.anchoring.Unlock()
+	if r.readRef(anchorPrefix+commit) == commit {
+		return nil
+	}
+	if err := r.quietCheckout().Run(ctx, "update-ref", anchorPrefix+commit, commit); err != nil {
+		return fmt.Errorf("pin the start commit: %w", err)
+	}
+	r.home.manager.spawn(func(ctx context.Context) {
+		if pause(ctx, settleDelay) {
+			// A needless anchor does no harm, and the next new one drops it.
+			_ = r.dropAnchorsUnder(context.WithoutCancel(ctx), commit)
+		}
+	})
+	return nil
+}
+
+func (r *Repo) dropAnchorsUnder(ctx context.Context, commit string) error {
+	covered, err := r.Checkout().Output(ctx, "for-each-ref", "--merged="+commit, "--format=delete %(refname)", anchorPrefix)
+	kept := anchorPrefix + commit
+	if covered = strings.Replace(covered+"\n", "delete "+kept+"\n", "", 1); err != nil || strings.TrimSpace(covered) == "" {
+		return err
+	}
+	r.home.anchoring.Lock()
+	defer r.home.anchoring.Unlock()
+	return r.quietCheckout().Stream(ctx, strings.NewReader("verify "+kept+" "+commit+"\n"+covered), nil, "update-ref", "--stdin")
+}
+
+func (r *Repo) quietCheckout() git.Dir {
+	return r.Checkout().WithConfig(git.Setting{Key: "core.hooksPath", Value: r.path(storeDir, "HEAD")})
+}
+
+// pin writes the ref refs/keep/NAME/REV in the store, and waits for the disk if asked.
+func (r *Repo) pin(name string, rev Revision, durable bool) error {
+	path := r.path(storeDir, "refs", "keep", safeName(name), string(rev))
+	if _, err := os.Lstat(path); !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	return r.publish(path, durable, func(file *os.File) error {
+		_, err := file.WriteString(string(rev) + "\n")
+		return err
+	})
+}
+
+// safeName turns any name into one that a ref and a file may have.
+func safeName(name string) string {
+	safe := strings.Map(func(c rune) rune {
+		if c >= 'a' && c <= 'z' || c >= '0' && c <= '9' || c == '-' {
+			return c
+		}
+		return '_'
+	}, name)
+	if safe == name && name != "" && len(name) <= 64 {
+		return name
+	}
+	return safe[:min(len(safe), 40)] + "_" + digest(name)
+}

@@ -1,0 +1,195 @@
+package worktree
+
+import (
+	"context"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+	"unicode"
+
+	"golang.org/x/sync/errgroup"
+
+	"troika/worktree/index"
+)
+
+// parallelWrites lets the file system commit several objects in one flush.
+const parallelWrites = 8
+
+// Keep pins revisions in the store under a name. They then survive whatever the
+// user rewrites and prunes.
+func (r *Repo) Keep(ctx context.Context, name string, revs ...Revision) error {
+	for _, rev := range revs {
+		if err := r.secure(ctx, rev); err != nil {
+			return fmt.Errorf("keep %s: %w", rev, err)
+		}
+		if err := r.pin(name, rev, false); err != nil {
+			return fmt.Errorf("keep %s: %w", rev, err)
+		}
+	}
+	return nil
+}
+
+// secure sees that each object of rev is the store's own, or lies under an anchored commit.
+func (r *Repo) secure(ctx context.Context, rev Revision) error {
+	if cover, ok := r.home.memory.covers.get(rev); ok && r.anchor(ctx, cover) == nil {
+		return nil
+	}
+	if err := r.checkID(string(rev)); err != nil {
+		return err
+	}
+	_, cover, err := r.head(ctx)
+	if err != nil {
+		return err
+	}
+	if err := r.anchor(ctx, cover); err != nil {
+		return err
+	}
+	fields, err := r.Store().Fields(ctx, "diff-tree", "-r", "-t", "-z", "--no-renames", cover, string(rev))
+	if err != nil {
+		return err
+	}
+	ids := []string{string(rev)}
+	for change := range slices.Chunk(fields, 2) {
+		// :OLDMODE NEWMODE OLDID NEWID STATUS
+		if parts := strings.Fields(change[0]); parts[4] != "D" && parts[1] != "160000" {
+			ids = append(ids, parts[3])
+		}
+	}
+	if err := r.own(ctx, ids); err != nil {
+		return err
+	}
+	r.home.memory.covers.set(rev, cover)
+	return nil
+}
+
+func (r *Repo) checkID(id string) error {
+	if len(id) != 2*r.layout.hash.Size() || len(fromHex(id)) != r.layout.hash.Size() {
+		return fmt.Errorf("%q is not a git object id", id)
+	}
+	return nil
+}
+
+// treeOf returns a commit's revision.
+func (r *Repo) treeOf(ctx context.Context, commit string) (Revision, error) {
+	if rev, ok := r.home.memory.trees.get(commit); ok {
+		return rev, nil
+	}
+	id, err := r.Store().Output(ctx, "rev-parse", "--verify", "--end-of-options", commit+"^{tree}")
+	if err == nil {
+		r.home.memory.trees.set(commit, Revision(id))
+	}
+	return Revision(id), err
+}
+
+// filesAt lists a commit's files.
+func (r *Repo) filesAt(ctx context.Context, commit string) ([]index.Entry, error) {
+	rev, err := r.treeOf(ctx, commit)
+	if err != nil {
+		return nil, err
+	}
+	return r.filesOf(ctx, rev)
+}
+
+// filesOf lists a revision's files. The list is shared, and its stamps and marks mean nothing.
+func (r *Repo) filesOf(ctx context.Context, rev Revision) ([]index.Entry, error) {
+	if files, ok := r.home.memory.list(rev); ok {
+		return files, nil
+	}
+	if err := r.checkID(string(rev)); err != nil {
+		return nil, err
+	}
+	lines, err := r.Store().Fields(ctx, "ls-tree", "-r", "-z", string(rev))
+	if err != nil {
+		return nil, err
+	}
+	files := make([]index.Entry, len(lines))
+	for i, line := range lines {
+		// MODE TYPE ID <tab> PATH
+		about, path, _ := strings.Cut(line, "\t")
+		if !safePath(path) {
+			return nil, fmt.Errorf("%s holds the path %q, which git forbids: remove it, or start from another commit", rev, path)
+		}
+		files[i] = index.Entry{Path: path, Mode: parseMode(about[:6]), ID: fromHex(about[strings.LastIndexByte(about, ' ')+1:])}
+	}
+	index.Sort(files)
+	// Old programs wrote trees that hash differently. Later revisions refer to the usual form.
+	if r.hashTree(files) != rev {
+		if err := r.writeTrees(files, func(string) bool { return true }); err != nil {
+			return nil, err
+		}
+	}
+	r.home.memory.remember(rev, files)
+	return files, nil
+}
+
+func parseMode(octal string) uint32 {
+	mode, _ := strconv.ParseUint(octal, 8, 32)
+	return uint32(mode)
+}
+
+// safePath refuses a path that would leave a tree or enter a .git on some file system.
+func safePath(path string) bool {
+	for name := range strings.FieldsFuncSeq(path, func(c rune) bool { return c == '/' || c == '\\' }) {
+		if first := name[0]; first != '.' && first != 'g' && first != 'G' && first < unicode.MaxASCII {
+			continue
+		}
+		plain, _, _ := strings.Cut(strings.Map(func(c rune) rune {
+			if unicode.Is(unicode.Cf, c) {
+				return -1
+			}
+			return unicode.ToLower(c)
+		}, name), ":")
+		if plain = strings.TrimRight(plain, ". "); name == "." || name == ".." || plain == ".git" || plain == "git~1" {
+			return false
+		}
+	}
+	return filepath.IsLocal(path)
+}
+
+func (r *Repo) hashTree(files []index.Entry) Revision {
+	return Revision(toHex(index.HashTree(r.layout.hash, "", files, nil)))
+}
+
+// saveRevision writes files as a revision, owning each object that before lacks.
+// What before borrows must lie under the commit cover.
+func (r *Repo) saveRevision(ctx context.Context, before fileList, files []index.Entry, cover string) (Revision, error) {
+	changes := index.Diff(before.files, files)
+	if len(changes) == 0 {
+		return before.rev, nil
+	}
+	rev := r.hashTree(files)
+	if known, _ := r.home.memory.covers.get(rev); known != cover || !exists(r.objectPath(string(rev))) {
+		var blobs []string
+		for _, change := range changes {
+			if change.Mode != 0 && change.Mode != index.Gitlink {
+				blobs = append(blobs, toHex(change.ID))
+			}
+		}
+		if err := r.own(ctx, blobs); err != nil {
+			return "", err
+		}
+		if err := r.writeTrees(files, func(dir string) bool { return len(index.Under(changes, dir)) > 0 }); err != nil {
+			return "", err
+		}
+		r.home.memory.covers.set(rev, cover)
+	}
+	r.home.memory.remember(rev, files)
+	return rev, nil
+}
+
+func (r *Repo) writeTrees(files []index.Entry, wanted func(dir string) bool) error {
+	var group errgroup.Group
+	group.SetLimit(parallelWrites)
+	index.HashTree(r.layout.hash, "", files, func(dir, _ string, content []byte) {
+		if wanted(dir) {
+			content = slices.Clone(content)
+			group.Go(func() error {
+				_, err := r.writeObject("tree", content)
+				return err
+			})
+		}
+	})
+	return group.Wait()
+}

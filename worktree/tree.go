@@ -1,0 +1,219 @@
+package worktree
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"troika/worktree/index"
+	"troika/worktree/scan"
+)
+
+// What Troika itself puts in a tree. Neither reaches a diff.
+const (
+	BriefFile    = ".router-brief.md"
+	ArtifactsDir = ".router-artifacts"
+)
+
+// Tree is one owner's working tree. It is safe for concurrent use.
+type Tree struct {
+	// Path stays the same until Release.
+	Path string
+
+	repo *Repo
+	slot *slot
+}
+
+// locked runs step while the tree is whole and nothing else changes its record.
+func (t *Tree) locked(ctx context.Context, step func() error) error {
+	t.slot.mu.Lock()
+	defer t.slot.mu.Unlock()
+	if t.slot.released {
+		return ErrNoTree
+	}
+	if err := t.mend(ctx); err != nil {
+		return fmt.Errorf("restore %s: %w", t.Path, err)
+	}
+	return step()
+}
+
+// mend finishes what a crash cut short, and brings back a tree whose folder is gone.
+func (t *Tree) mend(ctx context.Context) error {
+	record := &t.slot.record
+	if info, err := os.Lstat(t.Path); err != nil || !info.IsDir() {
+		last, err := t.manifest(ctx)
+		if err != nil {
+			return err
+		}
+		if err := errors.Join(removeAll(t.Path), os.MkdirAll(t.Path, 0o777)); err != nil {
+			return err
+		}
+		record.Setup, record.Made = "", nil
+		return t.start(ctx, manifest{flavor: t.repo.layout.flavor()}, record.Base, last.rev, func() error { return nil })
+	}
+	if record.Frozen == "" || t.slot.unrecorded > 0 {
+		return nil
+	}
+	return t.thaw(ctx)
+}
+
+// manifest reads the tree's manifest. A lost one costs only time: every file is read again.
+func (t *Tree) manifest(ctx context.Context) (manifest, error) {
+	r, start := t.repo, t.slot.record.Start
+	if last, err := r.readManifest(t.slot.dir); err == nil && last.rev != "" {
+		return last, nil
+	}
+	files, err := r.filesOf(ctx, start)
+	if err != nil {
+		return manifest{}, err
+	}
+	if files, _, err = r.expand(ctx, files); err != nil {
+		return manifest{}, err
+	}
+	leaveOut, err := r.sparseRule(ctx)
+	if err != nil {
+		return manifest{}, err
+	}
+	files = slices.Clone(files)
+	for i := range files {
+		if files[i] = files[i].Bare(); leaveOut(files[i]) {
+			files[i].Marks = index.Absent
+		}
+	}
+	return manifest{fileList{start, files}, r.layout.flavor()}, nil
+}
+
+// Capture saves the tree's work, on disk and pinned. It may run beside the
+// harness. While checks run it returns the work that they were started on.
+func (t *Tree) Capture(ctx context.Context) (rev Revision, err error) {
+	err = t.locked(ctx, func() error {
+		if rev = t.slot.record.Frozen; rev != "" {
+			return nil
+		}
+		saved, _, err := t.capture(ctx)
+		rev = saved.rev
+		return err
+	})
+	return rev, err
+}
+
+func (t *Tree) capture(ctx context.Context) (manifest, scan.Result, error) {
+	last, err := t.manifest(ctx)
+	if err != nil {
+		return manifest{}, scan.Result{}, err
+	}
+	var found scan.Result
+	saved, err := t.record(ctx, last, func() (scan.Result, error) {
+		found, err = t.scan(ctx, last.files)
+		return found, err
+	})
+	return saved, found, err
+}
+
+// record saves last with the changes that look finds.
+func (t *Tree) record(ctx context.Context, last manifest, look func() (scan.Result, error)) (manifest, error) {
+	r, record := t.repo, &t.slot.record
+	changes, err := r.readChanges(ctx, t.Path, look)
+	if err != nil {
+		return manifest{}, fmt.Errorf("save the work in %s: %w", t.Path, err)
+	}
+	if len(changes) == 0 {
+		return last, nil
+	}
+	next := last
+	next.files = index.Apply(last.files, changes)
+	before := fileList{last.rev, r.collapse(last.files, record.Modules)}
+	if next.rev, err = r.saveRevision(ctx, before, r.collapse(next.files, record.Modules), record.Base.Head); err == nil {
+		err = r.pin(record.Owner, next.rev, true)
+	}
+	if err != nil {
+		return manifest{}, fmt.Errorf("save the work in %s: %w", t.Path, err)
+	}
+	return next, r.writeManifest(t.slot.dir, next)
+}
+
+func (t *Tree) scan(ctx context.Context, known []index.Entry) (scan.Result, error) {
+	record, scratch := &t.slot.record, scratchPatterns()
+	folder := t.repo.folder(t.Path, known)
+	folder.Own = true
+	folder.Skip = func(path string, stamp index.Stamp) bool {
+		leftover, ok := record.Leftovers[path]
+		return ok && leftover == stamp || within(record.Copied, path) || within(record.Made, path) || scratch.Match(path)
+	}
+	folder.Forced = t.forcedFiles()
+	return folder.Scan(ctx)
+}
+
+// within reports whether a sorted list holds path, or a folder above it.
+func within(list []string, path string) bool {
+	for end := len(path); end > 0 && len(list) > 0; end = strings.LastIndexByte(path[:end-1], '/') + 1 {
+		if _, found := slices.BinarySearch(list, path[:end]); found {
+			return true
+		}
+	}
+	return false
+}
+
+// Reset saves the tree, then makes its files equal rev. Ignored files stay, and
+// the private git starts again from the base.
+func (t *Tree) Reset(ctx context.Context, rev Revision) error {
+	return t.locked(ctx, func() error { return t.reset(ctx, t.slot.record.Base, rev) })
+}
+
+// Rebase is Reset onto another base. Empty files means base.Files.
+func (t *Tree) Rebase(ctx context.Context, base Base, files Revision) error {
+	if files == "" {
+		files = base.Files
+	}
+	return t.locked(ctx, func() error { return t.reset(ctx, base, files) })
+}
+
+func (t *Tree) reset(ctx context.Context, base Base, rev Revision) error {
+	if t.slot.unrecorded > 0 {
+		return errors.New("checks are running in the tree: wait for them, or cancel the task")
+	}
+	if _, err := t.repo.filesOf(ctx, rev); err != nil {
+		return err
+	}
+	saved, found, err := t.capture(ctx)
+	if err != nil {
+		return err
+	}
+	if err := t.archive(found.Repositories); err != nil {
+		return err
+	}
+	// Cut short from here on, the tree goes back to the saved work.
+	t.slot.record.Frozen = saved.rev
+	if err := t.slot.save(); err != nil {
+		return err
+	}
+	return t.start(context.WithoutCancel(ctx), saved, base, rev, func() error { return removeWithin(t.Path, found.Repositories) })
+}
+
+// Release saves the tree's work and private history, then gives the tree up. It may be repeated.
+func (t *Tree) Release(ctx context.Context) error {
+	err := t.locked(ctx, func() error {
+		saved, found, err := t.capture(ctx)
+		if err != nil {
+			return err
+		}
+		if err := t.archive(found.Repositories); err != nil {
+			return err
+		}
+		if err := os.Remove(filepath.Join(t.slot.dir, recordFile)); err != nil && exists(filepath.Join(t.slot.dir, recordFile)) {
+			return err
+		}
+		t.slot.released = true
+		pool := &t.repo.home.pool
+		return errors.Join(t.repo.recycle(context.WithoutCancel(ctx), t.slot.dir, saved),
+			pool.update(func() { delete(pool.held, t.slot.record.Owner) }))
+	})
+	if errors.Is(err, ErrNoTree) {
+		return nil
+	}
+	return err
+}
