@@ -26,7 +26,7 @@ type wire interface {
 	fail(w http.ResponseWriter, fault fault)
 }
 
-var wires = []wire{messagesWire{}, responsesWire{}, chatWire{}}
+var wires = []wire{messagesWire{}, responsesWire{}, chatWire{}, geminiWire{}}
 
 // reply is a step as a wire sends it: words, a call, or both.
 type reply struct {

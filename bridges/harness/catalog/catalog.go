@@ -7,9 +7,11 @@ import (
 	"slices"
 	"strings"
 
+	"troika/bridges/harness/acp"
 	"troika/bridges/harness/claude"
 	"troika/bridges/harness/codex"
 	"troika/bridges/harness/command"
+	"troika/bridges/harness/dsh"
 	"troika/credentials/environ"
 	"troika/router/config"
 	"troika/router/run"
@@ -19,14 +21,21 @@ type constructor func(name string, settings config.Adapter, env environ.Env) run
 
 // builtIns are the harnesses that need no kind, by name.
 var builtIns = map[string]constructor{
-	claude.Name: claude.New,
-	codex.Name:  codex.New,
+	claude.Name:       claude.New,
+	codex.Name:        codex.New,
+	"dsh-native":      dsh.New,
+	"kimi-native":     acp.NewKimi,
+	"omp-native":      acp.NewOMP,
+	"opencode-native": acp.NewOpenCode,
+	"gemini-native":   acp.NewGemini,
+	"qwen-native":     acp.NewQwen,
 }
 
 // kinds are the adapters that a config may ask for under any name.
 var kinds = map[string]constructor{
 	command.Stdin:    command.New,
 	command.Headless: command.New,
+	acp.Kind:         acp.New,
 }
 
 // Harnesses returns the adapters that cfg names, then, unless discovery is off,

@@ -1,0 +1,55 @@
+// Troika's extension for oh-my-pi. Over ACP that program reports a failed request
+// as an ordinary answer, retries in silence and gives its usage only at the end,
+// so this writes each reply and failure to a journal. It changes no prompt or tool.
+import { appendFileSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+
+const dir = process.env.TROIKA_OMP_DIR;
+const record = (entry) => appendFileSync(join(dir, "journal.jsonl"), JSON.stringify(entry) + "\n");
+
+// The innermost retries raise no event, so they are seen where they are sent.
+function watchRequests() {
+  if (globalThis.troikaEndpoints) return; // a subagent loads this again
+  const endpoints = (globalThis.troikaEndpoints = new Set());
+  const send = globalThis.fetch;
+  globalThis.fetch = Object.assign(async (target, options) => {
+    const reply = await send(target, options);
+    const address = String(target.url ?? target);
+    if (reply.status >= 400 && options?.method === "POST" && [...endpoints].some((base) => address.startsWith(base))) {
+      const error = (await reply.clone().text()).slice(0, 2000) || `HTTP ${reply.status}`;
+      record({ error, status: reply.status, retryAfter: parseInt(reply.headers.get("retry-after")) || 0 });
+    }
+    return reply;
+  }, send);
+}
+
+function denialReason(call) {
+  try {
+    const denial = JSON.parse(readFileSync(join(dir, "denial.json"), "utf8"));
+    return denial.call === call ? denial.reason : "";
+  } catch {
+    return ""; // nothing has been denied yet
+  }
+}
+
+export default function (pi) {
+  for (const [id, provider] of Object.entries(JSON.parse(process.env.TROIKA_OMP_PROVIDER ?? "{}"))) {
+    pi.registerProvider(id, provider);
+  }
+  watchRequests();
+  pi.on("turn_start", (_, context) => {
+    if (context.model?.baseUrl) globalThis.troikaEndpoints.add(context.model.baseUrl);
+  });
+  pi.on("auto_retry_start", (retry) => record({ error: retry.errorMessage, retryAfter: Math.round(retry.delayMs / 1000) }));
+  pi.on("message_end", ({ message }) => {
+    if (message.role !== "assistant") return;
+    if (message.usage?.totalTokens > 0 || !["error", "aborted"].includes(message.stopReason)) {
+      record({ model: message.model, usage: message.usage });
+    }
+    if (message.stopReason === "error") record({ error: message.errorMessage || "The request failed.", status: message.errorStatus, final: true });
+  });
+  pi.on("tool_result", (result) => {
+    const reason = result.isError && denialReason(result.toolCallId);
+    if (reason) return { content: [...result.content, { type: "text", text: reason }] };
+  });
+}
