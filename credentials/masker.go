@@ -9,6 +9,7 @@ import (
 	"io"
 	"net/url"
 	"slices"
+	"strconv"
 	"strings"
 	"sync"
 )
@@ -46,8 +47,12 @@ func (m *Masker) Add(secret string) {
 
 func formsOf(secret string) []string {
 	const shortestLine = 32
-	quoted, _ := json.Marshal(secret)
-	forms := []string{secret, string(quoted[1 : len(quoted)-1]), url.QueryEscape(secret)}
+	forms := []string{secret, url.QueryEscape(secret)}
+	// Go's JSON escapes & and <, and most other programs' does not.
+	marshalled, _ := json.Marshal(secret)
+	for _, quoted := range []string{string(marshalled), strconv.Quote(secret)} {
+		forms = append(forms, quoted[1:len(quoted)-1])
+	}
 	// The last base64 digits depend on what follows, such as echo's newline.
 	if whole := len(secret) / 3 * 3; whole > shortestSecret {
 		forms = append(forms, base64.StdEncoding.EncodeToString([]byte(secret[:whole])))

@@ -9,6 +9,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
@@ -23,8 +24,9 @@ const MaxSecretSize = 64 << 10
 
 // Read returns the secret without surrounding white space. An error never holds the secret.
 func (s Source) Read(ctx context.Context, env environ.Env) (string, error) {
+	given := slices.DeleteFunc([]string{s.FromEnv, s.FromFile, s.FromKeyring, s.From1Password}, func(field string) bool { return field == "" })
 	switch {
-	case len(strings.Join([]string{s.FromEnv, s.FromFile, s.FromKeyring, s.From1Password}, "")) != len(s.location()) || s.location() == "":
+	case len(given) != 1:
 		return "", errors.New("a credential takes exactly one of from_env, from_file, from_keyring and from_1password")
 	case s.FromEnv != "":
 		return readVariable(env, s.FromEnv)
@@ -36,15 +38,12 @@ func (s Source) Read(ctx context.Context, env environ.Env) (string, error) {
 	return read1Password(ctx, env, s.From1Password)
 }
 
-func (s Source) location() string {
-	return max(s.FromEnv, s.FromFile, s.FromKeyring, s.From1Password)
-}
-
 func readVariable(env environ.Env, name string) (string, error) {
 	if value := strings.TrimSpace(env.Get(name)); value != "" {
 		return value, nil
 	}
-	return "", fmt.Errorf("the variable %s is not set; export it, or keep the secret in the keyring with `troika secret set`", name)
+	// People paste the key itself where its variable's name belongs.
+	return "", fmt.Errorf("the variable %s is not set; export it, or keep the secret in the keyring with `troika secret set`", new(Masker).Mask(name))
 }
 
 func readFile(path string) (string, error) {

@@ -23,7 +23,7 @@ var shapes = []shape{
 	{"github_pat_", nil, 30, "_"},
 	{"glpat-", nil, 20, "_-"},
 	{"xox", []string{"a-", "b-", "p-", "r-", "s-"}, 20, "-"},
-	{"A", []string{"KIA", "SIA", "KID"}, 16, ""},
+	{"AKI", []string{"A", "D"}, 16, ""},
 	{"AIza", nil, 35, "_-"},
 	{"LTAI", nil, 12, ""},
 	{"ya29.", nil, 30, "._-"},

@@ -39,8 +39,10 @@ func shimCommand(shim string, env environ.Env) ([]string, bool) {
 	if !exists(node) {
 		node, err = env.LookPath("node")
 	}
-	// A shim that sets NODE_PATH does more than start its script.
-	plain := strings.Contains(before, "node.exe") && !strings.Contains(before, "NODE_PATH")
+	// A shim that sets NODE_PATH or gives node a flag does more than start its script.
+	interpreter := strings.TrimSpace(strings.TrimSuffix(before, `"`+quoted))
+	plain := strings.Contains(before, "node.exe") && !strings.Contains(before, "NODE_PATH") &&
+		(strings.HasSuffix(interpreter, `"%_prog%"`) || strings.HasSuffix(interpreter, "node"))
 	return []string{node, target}, err == nil && plain
 }
 

@@ -35,7 +35,7 @@ var rootCapabilities = map[string]uint{
 
 func (k Kind) startBubblewrap(job *launch) (*Process, error) {
 	argv := job.announced()
-	if job.policy.Gateway != "" && !job.policy.Offline {
+	if job.policy.usesGateway() {
 		self, err := helperProgram(os.Executable)
 		if err != nil {
 			return nil, err
@@ -173,7 +173,7 @@ func (job *launch) bubblewrapOptions() (options, data []string) {
 		case level == writable:
 			add("--bind", path, path)
 		case level < hidden:
-			add("--ro-bind", path, path)
+			add("--ro-bind-try", path, path)
 		case !v.visible(filepath.Dir(path)):
 			// It is out of sight already.
 		case copied:
@@ -200,10 +200,10 @@ func (job *launch) bubblewrapOptions() (options, data []string) {
 		add("--bind", policy.Temp, shortTemp)
 		job.env = job.env.With(tempVariables(shortTemp)...)
 	}
-	if policy.Offline || policy.Gateway != "" {
+	if policy.limitsNetwork() {
 		add("--unshare-net")
 	}
-	if policy.Gateway != "" && !policy.Offline {
+	if policy.usesGateway() {
 		add("--ro-bind", policy.Gateway, gatewaySocket)
 	}
 	add(sealed...)

@@ -1,6 +1,7 @@
 package sandbox
 
 import (
+	"fmt"
 	"path/filepath"
 	"runtime"
 	"slices"
@@ -59,8 +60,25 @@ func (p Policy) environment() (environ.Env, error) {
 	if p.Temp != "" {
 		env = append(env, tempVariables(p.Temp)...)
 	}
+	env = append(env, gitVariables(env)...)
 	caches, err := p.cacheVariables()
 	return append(env, caches...), err
+}
+
+// gitVariables let git commit where the signing keys are hidden, and take Windows' long paths.
+func gitVariables(passed environ.Env) []string {
+	if passed.Get("GIT_CONFIG_COUNT") != "" {
+		return nil
+	}
+	settings := [][2]string{{"commit.gpgSign", "false"}, {"tag.gpgSign", "false"}}
+	if runtime.GOOS == "windows" {
+		settings = append(settings, [2]string{"core.longPaths", "true"})
+	}
+	entries := []string{fmt.Sprint("GIT_CONFIG_COUNT=", len(settings))}
+	for index, setting := range settings {
+		entries = append(entries, fmt.Sprintf("GIT_CONFIG_KEY_%d=%s", index, setting[0]), fmt.Sprintf("GIT_CONFIG_VALUE_%d=%s", index, setting[1]))
+	}
+	return entries
 }
 
 func tempVariables(folder string) []string {

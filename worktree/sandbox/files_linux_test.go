@@ -94,6 +94,28 @@ func TestMirrorsPassAndRegistryTokensDoNot(t *testing.T) {
 	})
 }
 
+func TestAShellDoesNotReadKeysBackIn(t *testing.T) {
+	eachKind(t, func(w *world) {
+		w.write("home/.bashrc", `if true; then
+  export OTHER_API_KEY="planted-0123456789"
+fi
+export GRANTED_TOKEN=planted-0123456789 EDITOR=a-long-editor-name SSH_AUTH_SOCK="/a/path/is/no/secret"`)
+		w.setEnv("GRANTED_TOKEN=granted")
+		w.policy.PassEnv = []string{"GRANTED_TOKEN"}
+		output := w.succeeds(`cat ~/.bashrc; bash -c '. ~/.bashrc; echo "[$OTHER_API_KEY|$GRANTED_TOKEN|$EDITOR|$SSH_AUTH_SOCK]"'`)
+		require.NotContains(w, output, "planted")
+		want := map[mechanism]string{bubblewrap: "[|granted|a-long-editor-name|/a/path/is/no/secret]", landlock: "[|granted||]"}
+		require.Contains(w, output, want[w.kind.mechanism])
+	})
+}
+
+func TestGitCommitsWithoutTheSigningKey(t *testing.T) {
+	eachKind(t, func(w *world) {
+		w.write("home/.gitconfig", "[user]\nname = Me\nemail = me@example.com\n[commit]\ngpgsign = true\n")
+		require.Contains(w, w.succeeds(`git init -q && git add . && git commit -qm first && git log --oneline`), "first")
+	})
+}
+
 func TestWhatTheCommandNeedsUnderTempStaysReadable(t *testing.T) {
 	eachKind(t, func(w *world) {
 		install, fixtures, tools, unrelated := newWorld(w.T, ""), newWorld(w.T, ""), newWorld(w.T, ""), newWorld(w.T, "")

@@ -43,7 +43,7 @@ func relay(client *net.TCPConn, socket string) {
 // withGatewayPort serves the gateway from this process for as long as the program
 // runs, for the mechanisms that share the machine's network. Without a gateway the port is 0.
 func (job *launch) withGatewayPort(start func(port int) (*Process, error)) (*Process, error) {
-	if job.policy.Gateway == "" || job.policy.Offline {
+	if !job.policy.usesGateway() {
 		return start(0)
 	}
 	listener, err := listenForGateway("127.0.0.1:0", job.policy.Gateway)

@@ -137,8 +137,7 @@ func (k Kind) Limits() []string {
 }
 
 func (k Kind) canEnforce(policy Policy) error {
-	limited := policy.Offline || policy.Gateway != ""
-	if limited && (!k.Confines() || k.mechanism == landlock && k.abi < abiTCP) {
+	if policy.limitsNetwork() && (!k.Confines() || k.mechanism == landlock && k.abi < abiTCP) {
 		return errors.New("the network cannot be limited with " + k.String() + "; remove the network limit, or use a machine with bubblewrap or sandbox-exec")
 	}
 	return nil

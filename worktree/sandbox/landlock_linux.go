@@ -56,7 +56,7 @@ type ruleset struct {
 }
 
 func (k Kind) landlockRules(job *launch, gatewayPort int) (*os.File, error) {
-	attributes := k.handledRights(job.policy.Offline || job.policy.Gateway != "")
+	attributes := k.handledRights(job.policy.limitsNetwork())
 	fd, err := ll.LandlockCreateRuleset(&attributes, 0)
 	if err != nil {
 		return nil, fmt.Errorf("create Landlock rules: %w", err)
@@ -118,7 +118,6 @@ func (r *ruleset) allowView(v *view, home string) {
 			}
 		}
 	}
-	r.allow("/run/systemd/resolve", ll.AccessFSResolveUnix)
 }
 
 func (r *ruleset) allowExcept(path string, rights uint64, exceptions []string) {

@@ -133,6 +133,10 @@ func namesSettingsFile(path string) bool {
 	return false
 }
 
+func (p Policy) limitsNetwork() bool { return p.Offline || p.Gateway != "" }
+
+func (p Policy) usesGateway() bool { return p.Gateway != "" && !p.Offline }
+
 // absolute expands ~ and drops empty entries. A relative path is in the tree.
 func (p Policy) absolute(paths []string) []string {
 	var result []string

@@ -1,3 +1,5 @@
+//go:build unix
+
 package sandbox
 
 import (
@@ -38,6 +40,10 @@ func (job *launch) seatbeltProfile(gatewayPort int) string {
 		rule(level != hidden, "file-read-data", beneath, path)
 		rule(level == writable || level == private && slices.Contains(tempFolders, path) && v.canShare(path, home), "file-write*", beneath, path)
 		rule(level == writable || level == connectable, "network-outbound", socketBeneath, path)
+		// Build tools list each folder above their own.
+		for folder := filepath.Dir(path); level < hidden && v.access(folder) == hidden; folder = filepath.Dir(folder) {
+			rule(true, "file-read-data", "(literal %s)", folder)
+		}
 	}
 	// The system's own tools use the user's temp and cache folders whatever TMPDIR says.
 	if temp, _ := resolve(policy.Env.Get("TMPDIR")); within(temp, "/private/var/folders") && v.canShare(filepath.Dir(temp), home) {
@@ -51,7 +57,7 @@ func (job *launch) seatbeltProfile(gatewayPort int) string {
 			rule(false, "file-write-unlink", "(literal %s)", folder)
 		}
 	}
-	if !policy.Offline && policy.Gateway == "" {
+	if !policy.limitsNetwork() {
 		rule(true, "network-outbound", socketBeneath, "/private/var/run/mDNSResponder")
 		return profile.String()
 	}

@@ -2,6 +2,7 @@ package sandbox
 
 import (
 	"cmp"
+	"os"
 	"path/filepath"
 	"runtime"
 	"strings"
@@ -13,8 +14,11 @@ var (
 	tempFolders = []string{"/tmp", "/var/tmp", "/private/tmp", "/private/var/tmp"}
 	// privateFolders hold the sockets of the session and the system.
 	privateFolders = []string{"/tmp", "/var/tmp", "/run", "/var/run"}
-	// systemPaths may lead into /run, and name resolution or the system's programs need them.
-	systemPaths = []string{"/etc/resolv.conf", "/run/systemd/resolve", "/run/current-system", "/run/opengl-driver"}
+	// systemPaths lie in /run or may lead there, and ordinary programs need them.
+	systemPaths = []string{"/etc/resolv.conf", "/run/resolvconf", "/run/current-system", "/run/opengl-driver"}
+	// nameServices look up hosts and users. They reach the network, so they go when it is limited.
+	nameServices = []string{"/run/systemd/resolve", "/run/systemd/userdb", "/run/nscd"}
+	rootSecrets  = []string{"/etc/shadow", "/etc/shadow-", "/etc/gshadow", "/etc/ssl/private"}
 )
 
 var homeSecrets = []string{
@@ -29,7 +33,7 @@ var homeSecrets = []string{
 	".gem/credentials", ".m2/settings-security.xml", ".composer/auth.json", ".cache/huggingface/token", ".cache/huggingface/stored_tokens",
 	// Browsers and mail.
 	".mozilla", ".thunderbird", ".librewolf", ".var/app", "snap/firefox", "snap/chromium",
-	// Shell files hold exported keys and typed passwords.
+	// Histories hold typed keys and passwords.
 	".bash_history", ".zsh_history", ".python_history", ".psql_history", ".mysql_history", ".node_repl_history",
 }
 
@@ -39,7 +43,7 @@ var configSecrets = []string{
 	"google-chrome", "google-chrome-beta", "chromium", "microsoft-edge", "BraveSoftware", "vivaldi", "opera", "mozilla",
 }
 
-var dataSecrets = []string{"keyrings", "kwalletd", "python_keyring", "uv/credentials", "com.vercel.cli", "fish/fish_history", "atuin"}
+var dataSecrets = []string{"keyrings", "kwalletd", "python_keyring", "uv/credentials", "com.vercel.cli", "fish/fish_history", "atuin", "containers/podman"}
 
 // macSecrets leave out Library/Keychains, where Claude Code keeps its login.
 var macSecrets = []string{
@@ -57,7 +61,10 @@ var secretVariables = []string{
 
 // secretPaths lists the places where this user's secrets may be. Most do not exist.
 func secretPaths(env environ.Env) []string {
-	paths := []string{"/etc/shadow", "/etc/gshadow", "/etc/ssl/private", "/var/snap/lxd/common/lxd/unix.socket", "/var/lib/incus/unix.socket", "/mnt/wslg"}
+	paths := []string{"/var/snap/lxd/common/lxd/unix.socket", "/var/lib/incus/unix.socket", "/mnt/wslg"}
+	if os.Getuid() == 0 {
+		paths = append(paths, rootSecrets...)
+	}
 	add := func(folder string, names []string) {
 		if filepath.IsAbs(folder) {
 			for _, name := range names {

@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"sync"
 
@@ -20,9 +21,12 @@ type settingsFile struct {
 	variable string
 }
 
+// shellFiles are where people export their keys, which a harness's shell would then read back in.
+var shellFiles = []string{".profile", ".bash_profile", ".bashrc", ".zshenv", ".zprofile", ".zshrc", ".config/fish/config.fish"}
+
 func settingsFiles(env environ.Env) []settingsFile {
 	home, config := env.Home(), userFolder(env, "XDG_CONFIG_HOME", ".config")
-	return []settingsFile{
+	files := []settingsFile{
 		{cmp.Or(env.Get("npm_config_userconfig"), userFolder(env, "NPM_CONFIG_USERCONFIG", ".npmrc")), "npm_config_userconfig"},
 		{filepath.Join(home, ".pip/pip.conf"), "PIP_CONFIG_FILE"},
 		{cmp.Or(env.Get("PIP_CONFIG_FILE"), filepath.Join(config, "pip/pip.conf")), "PIP_CONFIG_FILE"},
@@ -38,16 +42,41 @@ func settingsFiles(env environ.Env) []settingsFile {
 		{filepath.Join(userFolder(env, "CARGO_HOME", ".cargo"), "config.toml"), ""},
 		{filepath.Join(userFolder(env, "GRADLE_USER_HOME", ".gradle"), "gradle.properties"), ""},
 	}
+	for _, name := range shellFiles {
+		files = append(files, settingsFile{path: filepath.Join(home, name)})
+	}
+	return files
 }
 
 var (
 	secretSetting = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(?im)^[^=\n]*?(token|password|passwd|smtppass|secret|_auth|authident|extraheader|api_?key)"?[ \t]*[=:"].*\n?`)
+		return regexp.MustCompile(`(?im)^[ \t]*[^=\s\[]*(token|password|passwd|smtppass|secret|_auth|authident|extraheader|api_?key)"?[ \t]*[=:"].*\n?`)
 	})
 	secretInline = sync.OnceValue(func() *regexp.Regexp {
 		return regexp.MustCompile(`(?s)(https?://)[^/@\s]+@|<password>.*?</password>|<passphrase>.*?</passphrase>|(\b(?:token|password)\s*=\s*")[^"]*`)
 	})
+	assignment = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`\b(([A-Z][A-Z0-9_]*)[= ])("[^\s"$]{12,}"|'[^\s']{12,}'|[\w.+=:-]{12,}[\w.+=:/-]*)`)
+	})
 )
+
+// withoutExportedSecrets makes each secret variable keep whatever value it was passed.
+func withoutExportedSecrets(script string) string {
+	return assignment().ReplaceAllStringFunc(script, func(text string) string {
+		parts := assignment().FindStringSubmatch(text)
+		if isPath := strings.IndexAny(parts[3], "/~") == 1; isPath || !looksSecret(parts[2]) {
+			return text
+		}
+		return parts[1] + `"$` + parts[2] + `"`
+	})
+}
+
+func (f settingsFile) clean(content string) string {
+	if slices.ContainsFunc(shellFiles, func(name string) bool { return strings.HasSuffix(f.path, "/"+name) }) {
+		return withoutExportedSecrets(content)
+	}
+	return withoutSecrets(content)
+}
 
 // withoutSecrets drops the settings that hold a secret, and the logins inside URLs.
 func withoutSecrets(settings string) string {
@@ -67,22 +96,21 @@ func (job *launch) offerSettings(kind Kind, own environ.Env) error {
 		}
 		real, _ := resolve(file.path)
 		_, ruled := job.view.rules[real]
-		clean := withoutSecrets(string(content))
+		clean := file.clean(string(content))
 		if ruled || clean == string(content) || job.view.access(real) != readable {
 			continue
 		}
 		job.view.rules[real] = hidden
-		if job.policy.Temp == "" {
+		job.view.copies[real] = clean
+		// Bubblewrap mounts the copy in the file's place; the others can only point to it.
+		if kind.mechanism == bubblewrap || file.variable == "" || job.policy.Temp == "" || own.Get(file.variable) != "" {
 			continue
 		}
 		name := fmt.Sprintf(".settings-%d-%s", index, filepath.Base(file.path))
 		if err := replaceIn(job.policy.Temp, name, clean); err != nil {
 			return fmt.Errorf("copy %s without its secrets: %w", file.path, err)
 		}
-		job.view.copies[real] = clean
-		if file.variable != "" && kind.mechanism != bubblewrap && own.Get(file.variable) == "" {
-			job.env = job.env.Without(strings.ToUpper(file.variable)).With(file.variable + "=" + filepath.Join(job.policy.Temp, name))
-		}
+		job.env = job.env.Without(strings.ToUpper(file.variable)).With(file.variable + "=" + filepath.Join(job.policy.Temp, name))
 	}
 	return nil
 }

@@ -12,7 +12,7 @@ import (
 
 func candidates() []Kind {
 	abi := landlockVersion()
-	// The sandbox belongs to the machine, not to a sender, whose PATH must not choose it.
+	// One sandbox serves every sender, so it is the engine's PATH that counts.
 	program, err := exec.LookPath("bwrap")
 	if err != nil {
 		program = "/usr/bin/bwrap"

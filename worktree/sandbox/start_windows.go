@@ -76,7 +76,7 @@ func (job *launch) windowsCommand() (*exec.Cmd, error) {
 	}
 	cmd := exec.Command(argv[0], argv[1:]...)
 	cmd.Dir = workingFolder(job.policy.Tree)
-	cmd.Env = environ.Env{"GIT_CONFIG_COUNT=1", "GIT_CONFIG_KEY_0=core.longpaths", "GIT_CONFIG_VALUE_0=true"}.With(job.env...)
+	cmd.Env = job.env
 	cmd.SysProcAttr = &syscall.SysProcAttr{CmdLine: line, HideWindow: true, CreationFlags: windows.CREATE_SUSPENDED | windows.CREATE_NO_WINDOW}
 	return cmd, nil
 }

@@ -40,6 +40,9 @@ func newView(policy Policy) *view {
 	for _, path := range slices.Concat(secretPaths(policy.Env), policy.absolute(policy.Hide)) {
 		v.restrict(path, hidden)
 	}
+	if !policy.limitsNetwork() {
+		v.grant(policy, connectable, nameServices...)
+	}
 	v.grant(policy, readable, policy.Read...)
 	v.grant(policy, connectable, policy.Sockets...)
 	v.grant(policy, writable, policy.Write...)
