@@ -147,7 +147,7 @@ func (n namespace) end() {
 	defer unix.Close(n.pidfd)
 	_ = unix.PidfdSendSignal(n.pidfd, unix.SIGKILL, nil, 0)
 	for {
-		if _, err := unix.Poll([]unix.PollFd{{Fd: int32(n.pidfd), Events: unix.POLLIN}}, -1); err != unix.EINTR { //nolint:errorlint // a bare errno
+		if _, err := unix.Poll([]unix.PollFd{{Fd: int32(n.pidfd), Events: unix.POLLIN}}, -1); err != unix.EINTR {
 			return
 		}
 	}
