@@ -17,6 +17,7 @@ import (
 	"github.com/gofrs/flock"
 
 	"troika/e2e/pins"
+	"troika/worktree/sandbox"
 )
 
 // These variables carry the rig's state to the program's isolated copy.
@@ -46,6 +47,7 @@ func Isolated(m *testing.M, sets ...string) {
 // with an empty environment and a HOME of its own. On Linux that copy has only a
 // loopback network, and no process outlives it. Enter returns in that copy alone.
 func Enter(build bool, sets ...string) {
+	sandbox.Init()
 	if os.Getenv(stageVariable) == stageInside {
 		return
 	}

@@ -1,0 +1,123 @@
+package harness_test
+
+import (
+	"fmt"
+	"path/filepath"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"troika/bridges/harness/claude"
+	"troika/bridges/harness/codex"
+	"troika/e2e/model"
+	"troika/router/config"
+	"troika/router/cost"
+	"troika/router/run"
+)
+
+// switchTo points the user's own settings at another vendor, as cc-switch does.
+func (tr *trial) switchTo(server *model.Server) (file, content string) {
+	if tr.name == claude.Name {
+		file, content = ".claude/settings.json", fmt.Sprintf(`{"env": {"ANTHROPIC_BASE_URL": %q, "ANTHROPIC_AUTH_TOKEN": "their-key",
+			"ANTHROPIC_DEFAULT_SONNET_MODEL": "glm-5.3", "ANTHROPIC_DEFAULT_OPUS_MODEL": "glm-5.3"}}`, server.URL)
+	} else {
+		tr.Env = tr.Env.With("THEIR_KEY=their-key")
+		file, content = ".codex/config.toml", fmt.Sprintf("model = \"glm-5.3\"\nmodel_provider = \"theirs\"\n"+
+			"[model_providers.theirs]\nname = \"Theirs\"\nbase_url = \"%s/v1\"\nenv_key = \"THEIR_KEY\"\n", server.URL)
+	}
+	file = filepath.Join(tr.Home, file)
+	tr.Write(file, content)
+	return file, content
+}
+
+func TestUsersOwnEndpointIsFoundAndBilled(t *testing.T) {
+	each(t, func(t *testing.T, tr *trial) {
+		theirs := model.Start(t, model.Write("a", "a\n"))
+		file, content := tr.switchTo(theirs)
+		profile := tr.configure(config.Adapter{})
+		require.Equal(t, "zhipu", profile.Vendor)
+		require.Equal(t, cost.Metered, profile.Billing)
+		require.Len(t, profile.Models, 1)
+		tr.host.Request.Model = profile.Models[0]
+
+		tr.run(t, "Go")
+		require.FileExists(t, tr.Path("a"))
+		require.Equal(t, "their-key", theirs.Last().Key())
+		require.Equal(t, map[string]cost.Tokens{"glm-5.3": theirs.Tokens()}, tr.host.Seen().Usage.Tokens)
+		require.Nil(t, tr.host.Seen().Usage.USD, "a made-up price is no price")
+		require.Equal(t, content, tr.Read(file))
+
+		// The meter stands at another address, and the user's own key passes through it.
+		tr.host.Request.BaseURL = tr.server.URL
+		tr.run(t, "Go on")
+		require.Equal(t, "their-key", tr.server.Last().Key())
+	})
+}
+
+func TestTroikasEndpointBeatsTheUsersSettings(t *testing.T) {
+	each(t, func(t *testing.T, tr *trial) {
+		theirs := model.Start(t)
+		tr.switchTo(theirs)
+		profile := tr.configure(config.Adapter{BaseURL: tr.server.URL + "/v1/", APIKey: key})
+		require.NotEqual(t, "zhipu", profile.Vendor)
+		tr.host.Request.Model = profile.Models[0]
+		tr.run(t, "Go")
+		require.Empty(t, theirs.Requests())
+		last := tr.server.Last()
+		require.Equal(t, key, last.Key())
+		require.NotContains(t, fmt.Sprint(last.Header), "their-key")
+		require.NotContains(t, last.Model, "glm")
+		require.Regexp(t, "^/v1/[a-z]+$", last.Path)
+	})
+}
+
+func TestUsersOwnAllowRulesAreKept(t *testing.T) {
+	each(t, func(t *testing.T, tr *trial) {
+		tr.Write(filepath.Join(tr.Home, ".claude/settings.json"), `{"permissions": {"allow": ["Bash(git tag *)"]}}`)
+		tr.Write(filepath.Join(tr.Home, ".codex/rules/default.rules"), `prefix_rule(pattern=["git", "tag"], decision="allow")`)
+		tr.server.On("", model.Run("git tag one"))
+		tr.run(t, "Go")
+		require.Empty(t, tr.asked())
+		require.Equal(t, "one", tr.Git("tag"))
+	})
+}
+
+func TestClaudeKeepsTheCheckoutsPersonalRulesOnly(t *testing.T) {
+	t.Parallel()
+	const rules = `{"permissions": {"allow": ["Bash(git branch *)"]}}`
+	tr := newTrial(t, claude.Name)
+	tr.server.On("Go", model.Run("git branch --force other"))
+	tr.host.Request.Checkout = filepath.Join(tr.Root, "checkout")
+	tr.Write(filepath.Join(tr.Root, "checkout/.claude/settings.local.json"), rules)
+	tr.run(t, "Go")
+	require.Empty(t, tr.asked())
+
+	tr.Write(".claude/settings.local.json", rules)
+	tr.run(t, "Go")
+	require.Len(t, tr.asked(), 1, "a committed file allows nothing")
+}
+
+func TestClaudeDoesNotWaitForABackgroundServer(t *testing.T) {
+	t.Parallel()
+	tr := newTrial(t, claude.Name, model.Call("Bash", map[string]any{"command": "sleep 6000", "run_in_background": true}), model.Say("It is up."))
+	require.Equal(t, "It is up.", tr.run(t, "Go"))
+	require.Empty(t, tr.Processes())
+}
+
+func TestLoggedOutHarnessSaysHowToLogIn(t *testing.T) {
+	each(t, func(t *testing.T, tr *trial) {
+		tr.Env = tr.Env.With("ANTHROPIC_BASE_URL=" + tr.server.URL)
+		tr.Write(filepath.Join(tr.Home, ".codex/config.toml"), fmt.Sprintf("openai_base_url = %q\n", tr.server.URL))
+		profile := tr.configure(config.Adapter{})
+		require.Contains(t, tr.fail(t, run.Login).Message, "run `"+profile.Login+"`")
+		require.Empty(t, tr.server.Requests())
+	})
+}
+
+func TestCodexKeepsItsOwnSandboxWhereTroikaHasNone(t *testing.T) {
+	t.Parallel()
+	tr := newTrial(t, codex.Name)
+	tr.host.Request.Confined = false
+	tr.run(t, "Go")
+	require.Contains(t, tr.server.Last().Body, "`sandbox_mode` is `workspace-write`")
+}
