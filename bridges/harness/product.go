@@ -147,3 +147,8 @@ func Variables(env environ.Env) map[string]string {
 	}
 	return variables
 }
+
+// MCPServer is a tool server in the form that vendors' settings share.
+func MCPServer(tool run.Command) map[string]any {
+	return map[string]any{"command": tool.Path, "args": append([]string{}, tool.Args...), "env": Variables(tool.Env)}
+}

@@ -1,6 +1,8 @@
 package harness_test
 
 import (
+	"cmp"
+	"context"
 	"fmt"
 	"path/filepath"
 	"testing"
@@ -10,6 +12,7 @@ import (
 	"troika/bridges/harness/claude"
 	"troika/bridges/harness/codex"
 	"troika/e2e/model"
+	"troika/router/approval"
 	"troika/router/config"
 	"troika/router/cost"
 	"troika/router/run"
@@ -60,7 +63,7 @@ func TestTroikasEndpointBeatsTheUsersSettings(t *testing.T) {
 		tr.switchTo(theirs)
 		profile := tr.configure(config.Adapter{BaseURL: tr.server.URL + "/v1/", APIKey: key})
 		require.NotEqual(t, "zhipu", profile.Vendor)
-		tr.host.Request.Model = profile.Models[0]
+		tr.host.Request.Model = cmp.Or(profile.Models...)
 		tr.run(t, "Go")
 		require.Empty(t, theirs.Requests())
 		last := tr.server.Last()
@@ -95,6 +98,19 @@ func TestClaudeKeepsTheCheckoutsPersonalRulesOnly(t *testing.T) {
 	tr.Write(".claude/settings.local.json", rules)
 	tr.run(t, "Go")
 	require.Len(t, tr.asked(), 1, "a committed file allows nothing")
+}
+
+func TestClaudeShowsTheRulesWhatItWouldRunUnasked(t *testing.T) {
+	t.Parallel()
+	tr := newTrial(t, claude.Name, model.Run("cat README.md"), model.Run("touch a"))
+	tr.host.Answer = func(_ context.Context, request approval.Request) (approval.Answer, error) {
+		return approval.Answer{Allow: request.Detail == "touch a", ByPerson: true, Text: "Not that."}, nil
+	}
+	tr.run(t, "Go")
+	require.Contains(t, tr.server.Last().Results(), "Not that.")
+	require.NotContains(t, tr.server.Last().Results(), "# Sample")
+	require.FileExists(t, tr.Path("a"))
+	require.Len(t, tr.host.Seen().Asked, 2, "a person is asked once for each call")
 }
 
 func TestClaudeDoesNotWaitForABackgroundServer(t *testing.T) {

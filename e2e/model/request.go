@@ -74,7 +74,7 @@ func (r *Request) addContent(role string, parts content) {
 		case strings.Contains(part.Type, "image"):
 			r.Images++
 		default:
-			r.add(kind, part.Text)
+			r.add(kind, part.Text+part.Sealed)
 		}
 	}
 }
@@ -82,7 +82,9 @@ func (r *Request) addContent(role string, parts content) {
 // content is a string or a list of parts, as every wire allows.
 type content []struct {
 	Type, Text string
-	Content    content
+	// Sealed is what one agent tells another. The scripted model leaves it readable.
+	Sealed  string `json:"encrypted_content"`
+	Content content
 }
 
 func (c *content) UnmarshalJSON(data []byte) error {

@@ -35,6 +35,10 @@ func (responsesWire) parse(request *Request) error {
 	request.addContent("system", body.Instructions)
 	for _, item := range body.Input {
 		request.addTools("", item.Tools)
+		if item.Type == "agent_message" {
+			// A sub-agent's task comes from its parent, as the user's does to the parent.
+			item.Role = "user"
+		}
 		request.addContent(item.Role, item.Content)
 		request.addContent("tool", item.Output)
 		if strings.HasSuffix(item.Type, "_call") {

@@ -107,7 +107,9 @@ func (h *Host) Ask(ctx context.Context, request approval.Request) (approval.Answ
 func (h *Host) Alive() {}
 
 // Emit implements run.Host.
-func (h *Host) Emit(step run.Step) { h.note(func(seen *Seen) { seen.Steps = append(seen.Steps, step) }) }
+func (h *Host) Emit(step run.Step) {
+	h.note(func(seen *Seen) { seen.Steps = append(seen.Steps, step) })
+}
 
 // Spend implements run.Host.
 func (h *Host) Spend(total cost.Usage) { h.note(func(seen *Seen) { seen.Usage = total }) }

@@ -52,6 +52,8 @@ type Answer struct {
 	Allow bool `json:"allow" merge:"unite"`
 	// Text is the reason for a denial, the reply to a question, or an edited plan.
 	Text string `json:"text,omitempty"`
+	// ByPerson tells a person's answer from a rule's, so that nobody is asked the same thing twice.
+	ByPerson bool `json:"-"`
 }
 
 // Rules are patterns over commands and tool names. Deny beats ask beats allow.

@@ -5,10 +5,13 @@ import (
 	"context"
 	"encoding/json"
 	"strings"
+	"time"
 
 	"troika/bridges/harness"
 	"troika/router/approval"
 )
+
+const questionTool = "AskUserQuestion"
 
 // arguments are those of Claude Code's own tools that say what a call does.
 type arguments struct {
@@ -97,13 +100,17 @@ func (s *session) answer(ctx context.Context, id string, asked request) {
 	switch {
 	case asked.Subtype == "elicitation":
 		response["response"] = object{"action": "decline"}
+	case asked.Subtype == "hook_callback":
+		response["response"], err = s.screen(ctx, asked.Input)
 	case asked.Subtype != "can_use_tool":
 		response["subtype"], response["error"] = "error", "Troika does not handle "+asked.Subtype
-	case asked.Tool == "AskUserQuestion":
+	case asked.Tool == questionTool:
 		response["response"], err = s.relayQuestions(ctx, asked)
 	default:
-		var answer approval.Answer
-		answer, err = s.host.Ask(ctx, describe(s.request.Tree, asked))
+		answer := approval.Answer{Allow: true}
+		if _, approved := s.approved.LoadAndDelete(asked.Call); !approved {
+			answer, err = s.host.Ask(ctx, describe(s.request.Tree, asked))
+		}
 		response["response"] = decision(answer, asked.Input)
 	}
 	switch {
@@ -113,6 +120,36 @@ func (s *session) answer(ctx context.Context, id string, asked request) {
 	default:
 		s.send(object{"type": "control_response", "response": response})
 	}
+}
+
+// initialize asks to see every tool call first. Claude Code runs many unasked, by
+// its own judgement or the user's allow rules, and Troika's deny rules must still hold.
+func initialize() object {
+	const patience = 20 * 24 * time.Hour
+	hook := object{"hookCallbackIds": []string{"screen"}, "timeout": patience.Seconds()}
+	return object{"type": "control_request", "request_id": "initialize", "request": object{"subtype": "initialize", "hooks": object{"PreToolUse": []object{hook}}}}
+}
+
+// screen can only refuse a call. One that passes still meets Claude Code's own rules.
+func (s *session) screen(ctx context.Context, input json.RawMessage) (object, error) {
+	var call struct {
+		request
+		Arguments json.RawMessage `json:"tool_input"`
+	}
+	if err := json.Unmarshal(input, &call); err != nil || call.Tool == questionTool {
+		return object{}, err
+	}
+	call.Input = call.Arguments
+	described := describe(s.request.Tree, call.request)
+	described.Routine = true
+	answer, err := s.host.Ask(ctx, described)
+	if !answer.Allow {
+		return object{"hookSpecificOutput": object{"hookEventName": "PreToolUse", "permissionDecision": "deny", "permissionDecisionReason": harness.Refusal(answer)}}, err
+	}
+	if answer.ByPerson {
+		s.approved.Store(call.Call, true)
+	}
+	return object{}, err
 }
 
 func decision(answer approval.Answer, input any) object {

@@ -46,7 +46,10 @@ func (a *adapter) command(request run.Request, dir string) (run.Command, error) 
 	if len(request.Tools) > 0 {
 		servers := object{}
 		for name, tool := range request.Tools {
-			servers[name] = object{"command": tool.Path, "args": append([]string{}, tool.Args...), "env": harness.Variables(tool.Env)}
+			server := harness.MCPServer(tool)
+			// Otherwise the first request goes out before the server has listed its tools.
+			server["alwaysLoad"] = true
+			servers[name] = server
 		}
 		file, err := harness.PrivateJSON(dir, object{"mcpServers": servers})
 		if err != nil {

@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"net/http"
 	"os"
 	"strings"
 	"sync"
@@ -37,11 +38,15 @@ type session struct {
 	asking sync.WaitGroup
 	// withdraw ends an open request that Claude Code has taken back, by its id.
 	withdraw map[string]context.CancelFunc
+	// approved holds the ids of the calls that a person allowed before Claude Code asked.
+	approved sync.Map
 
 	ledger    *ledger
 	retries   harness.Retries
 	streaming message
 	limit     rateLimit
+	// repeated says that a refused request has had its one retry.
+	repeated bool
 	// errorKind is Claude Code's name for the latest failed request.
 	errorKind string
 	// busy is true from a turn's start until its background agents have finished too.
@@ -73,7 +78,10 @@ func (a *adapter) converse(ctx context.Context, request run.Request, host run.Ho
 	defer child.Close()
 	defer stop(nil)
 	defer context.AfterFunc(ctx, s.interrupt)()
-	go s.send(prompt)
+	go func() {
+		s.send(initialize())
+		s.send(prompt)
+	}()
 
 	for line := range child.Messages() {
 		var e event
@@ -104,8 +112,11 @@ func promptMessage(request run.Request) (object, error) {
 		}
 		content = append(content, object{"type": "image", "source": object{"type": "base64", "media_type": mediaType, "data": data}})
 	}
-	content = append(content, object{"type": "text", "text": request.Prompt})
-	return object{"type": "user", "message": object{"role": "user", "content": content}}, nil
+	return userMessage(append(content, object{"type": "text", "text": request.Prompt})), nil
+}
+
+func userMessage(content any) object {
+	return object{"type": "user", "message": object{"role": "user", "content": content}}
 }
 
 // send ignores a failed write: the harness is gone, which the reader finds too.
@@ -146,6 +157,11 @@ func (s *session) handle(ctx context.Context, e *event) {
 		s.result = e
 		s.ledger.settle(e.Used)
 		s.host.Spend(s.ledger.total())
+		// Claude Code does not repeat a refused request that carried Troika's key.
+		if e.ResultStatus == http.StatusUnauthorized && ctx.Err() == nil && !s.repeated {
+			s.result, s.repeated = nil, true
+			go s.send(userMessage("Continue."))
+		}
 	}
 }
 
@@ -177,7 +193,7 @@ func (s *session) system(e *event) {
 func (s *session) stream(e *event) {
 	switch e.Event.Type {
 	case "message_start":
-		s.streaming, s.retries = e.Event.Message, harness.Retries{}
+		s.streaming, s.retries, s.repeated = e.Event.Message, harness.Retries{}, false
 		s.ledger.count(s.streaming.ID, s.streaming.Model, s.streaming.Usage)
 	case "message_delta":
 		s.ledger.count(s.streaming.ID, s.streaming.Model, e.Event.Usage)

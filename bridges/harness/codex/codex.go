@@ -61,6 +61,8 @@ type adapter struct {
 	provider string
 	// usesLogin says that requests are signed with what `codex login` stored.
 	usesLogin bool
+	// foreignModel says that the user's config names a model of a provider that is not in effect.
+	foreignModel bool
 }
 
 // New returns the adapter for Codex.
@@ -80,7 +82,7 @@ func New(name string, settings config.Adapter, env environ.Env) run.Harness {
 	}
 	if settings.APIKey != "" && user.Provider != "" && user.Provider != vendor {
 		// Neither Troika's key nor another vendor's model goes with the user's own provider.
-		user = configFile{}
+		user, a.foreignModel = configFile{}, user.Model != ""
 	}
 	if len(profile.Models) == 0 && user.Model != "" {
 		profile.Models = []string{user.Model}

@@ -33,7 +33,7 @@ func (a *adapter) threadParams(request run.Request) object {
 	}
 	config := object{"projects": object{request.Tree: trust}}
 	for name, tool := range request.Tools {
-		config["mcp_servers."+name] = object{"command": tool.Path, "args": append([]string{}, tool.Args...), "env": harness.Variables(tool.Env)}
+		config["mcp_servers."+name] = harness.MCPServer(tool)
 	}
 	params := object{"cwd": request.Tree, "approvalPolicy": "untrusted", "approvalsReviewer": "user", "sandbox": "workspace-write", "config": config}
 	if request.ReadOnly {
@@ -84,6 +84,10 @@ func turnParams(request run.Request, thread string, input []object) object {
 
 func promptInput(request run.Request) []object {
 	prompt := request.Prompt
+	if notes := harness.TreeFile(request.Tree, "AGENTS.md"); notes != "" && !request.Trusted && request.Conversation == "" {
+		// Codex leaves these out with the rest of an untrusted project, though they run nothing.
+		prompt += "\n\nThe repository's AGENTS.md says:\n\n" + harness.Head(notes, 32<<10)
+	}
 	if utf8.RuneCountInString(prompt) > maxPrompt {
 		const end = 100 << 10
 		prompt = fmt.Sprintf("%s\n\n[The middle of this task is too long for a message. Read all of it in %s]\n\n%s",

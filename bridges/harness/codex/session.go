@@ -95,6 +95,13 @@ func (s *session) open(ctx context.Context, a *adapter) error {
 		}
 	}
 
+	if a.foreignModel && s.request.Model == "" {
+		var listed struct{ Data []struct{ Model string } }
+		if err := s.peer.Call(ctx, "model/list", object{}, &listed); err == nil && len(listed.Data) > 0 {
+			s.request.Model = listed.Data[0].Model
+		}
+	}
+
 	var opened struct {
 		Thread struct{ ID string }
 		Model  string

@@ -1,0 +1,42 @@
+package claude
+
+import (
+	"os"
+	"path/filepath"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"troika/credentials/environ"
+	"troika/router/config"
+	"troika/router/cost"
+)
+
+func TestEndpointInEffect(t *testing.T) {
+	const switched = "\uFEFF{\r\n\"env\": {\"ANTHROPIC_BASE_URL\": \"https://api.deepseek.com/anthropic\", \"ANTHROPIC_AUTH_TOKEN\": \"k\", \"ANTHROPIC_MODEL\": \"deepseek-v4-pro\", \"API_TIMEOUT_MS\": 600000}}"
+	for name, c := range map[string]struct {
+		file, variable string
+		settings       config.Adapter
+		vendor         string
+		billing        cost.Billing
+		models         []string
+	}{
+		"a login":                   {vendor: "anthropic", billing: cost.Subscription, models: []string{"sonnet", "opus"}},
+		"a key and a chosen model":  {file: `{"model": "opus"}`, variable: "ANTHROPIC_API_KEY=k", vendor: "anthropic", billing: cost.Metered, models: []string{"opus", "sonnet"}},
+		"the file beats a variable": {file: switched, variable: "ANTHROPIC_BASE_URL=https://api.z.ai", vendor: "deepseek", billing: cost.Metered, models: []string{"deepseek-v4-pro"}},
+		"Troika's key beats a file": {file: switched, settings: config.Adapter{APIKey: "k"}, vendor: "anthropic", billing: cost.Metered, models: []string{"sonnet", "opus"}},
+		"a cloud":                   {variable: "CLAUDE_CODE_USE_BEDROCK=1", vendor: "aws", billing: cost.Metered, models: []string{"sonnet", "opus"}},
+	} {
+		home := t.TempDir()
+		require.NoError(t, os.WriteFile(filepath.Join(home, "settings.json"), []byte(c.file), 0o600))
+		profile := New(Name, c.settings, environ.Env{"CLAUDE_CONFIG_DIR=" + home, c.variable}).Profile()
+		require.Equal(t, []any{c.vendor, c.billing, c.models}, []any{profile.Vendor, profile.Billing, profile.Models}, name)
+	}
+}
+
+func TestEditIsPreviewedInItsFile(t *testing.T) {
+	tree := t.TempDir()
+	require.NoError(t, os.WriteFile(filepath.Join(tree, "f"), []byte("one\ntwo\nthree\n"), 0o600))
+	described := describe(tree, request{Tool: "Edit", Input: []byte(`{"file_path": "f", "old_string": "wo", "new_string": "oo"}`)})
+	require.Equal(t, "--- a/f\n+++ b/f\n@@ -1,3 +1,3 @@\n one\n-two\n+too\n three\n", described.Patch)
+}
