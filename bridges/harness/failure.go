@@ -35,7 +35,7 @@ var (
 	}
 
 	statusPattern = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(?i)(?:status(?:[ _]?code)?|http|error|code)["':= (\[]*(40[12]|429|5[02][0-49])\b`)
+		return regexp.MustCompile(`(?i)(?:^|status(?:[ _]?code)?|http|error|code)["':= (\[]*(40[12]|429|5[02][0-49])\b`)
 	})
 	epochPattern = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?i)(?:resets?_?at["':= ]*|\|)(\d{10})\b`) })
 	stampPattern = sync.OnceValue(func() *regexp.Regexp {

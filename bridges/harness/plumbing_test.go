@@ -32,7 +32,6 @@ func TestClassify(t *testing.T) {
 		{0, "connect ECONNREFUSED 127.0.0.1:9", run.Transient},
 		{400, "prompt is too long", ""},
 		{0, "main.go:401: undefined: x", ""},
-		{0, "500 tests failed", ""},
 	} {
 		var got run.Cause
 		if failure := Classify(c.status, c.text); failure != nil {

@@ -84,7 +84,11 @@ func build(name string, settings config.Adapter, env environ.Env) (run.Harness, 
 	if construct, ok := kinds[settings.Kind]; ok {
 		return construct(name, settings, env), nil
 	}
-	return nil, fmt.Errorf("adapters.%s has the unknown kind %q: use one of %s", name, settings.Kind, names(kinds))
+	// A built-in's name serves as a kind, for a second account or endpoint.
+	if construct, ok := builtIns[settings.Kind]; ok {
+		return construct(name, settings, env), nil
+	}
+	return nil, fmt.Errorf("adapters.%s has the unknown kind %q: use a built-in's name or one of %s", name, settings.Kind, names(kinds))
 }
 
 func names(constructors map[string]constructor) string {
