@@ -86,6 +86,8 @@ func (v *view) denial(policy Policy, path string, writeDenied bool) string {
 	switch {
 	case v.access(real) == writable && !slices.ContainsFunc(v.protected, func(folder string) bool { return within(real, folder) }):
 		return ""
+	case err == nil && !v.visible(real) && slices.ContainsFunc(policy.absolute(policy.Hide), func(folder string) bool { return within(path, folder) }):
+		return fmt.Sprintf("The sandbox hides %s, which is Troika's own or another harness's.", path)
 	case err == nil && info.Mode()&os.ModeSocket != 0:
 		if v.access(real) == connectable {
 			return ""

@@ -205,6 +205,7 @@ func TestExplainNamesThePathAndTheGrant(t *testing.T) {
 		require.Contains(w, explain(`echo x >~/"my tool/old"`), fmt.Sprintf("sandbox: {write: [%q]}", w.path("home/my tool")))
 		require.Contains(w, explain(`mkdir ~/.tool`), fmt.Sprintf("sandbox: {write: [%q]}", w.path("home/.tool")))
 		require.Contains(w, explain(`echo x >$ROOT/checkout/README`), "in your checkout")
+		require.Contains(w, explain(`cat `+w.write("data/token", "planted")), "is Troika's own")
 		require.Empty(w, explain(`/bin/cat ~/absent`))
 		require.Empty(w, explain(`"$PWD/README"`))
 		socket := w.listen("unix", w.path("home/.docker/run.sock"))
