@@ -1,0 +1,89 @@
+package land
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"strings"
+
+	"troika/worktree"
+	"troika/worktree/git"
+)
+
+// sealed is a commit that has passed the user's hooks and is in their repository, on no branch yet.
+type sealed struct {
+	parent, commit string
+	tree           worktree.Revision
+}
+
+// seal makes the commit of tree on the tip.
+func (s *session) seal(ctx context.Context, at target, tree worktree.Revision, change Change) (sealed, error) {
+	message, err := s.runCommitHooks(ctx, at, tree, change)
+	if err != nil {
+		return sealed{}, err
+	}
+	commit, err := s.commit(ctx, at, tree, message)
+	return sealed{parent: at.tip, commit: commit, tree: tree}, err
+}
+
+// commit writes a commit with the user's identity and signature. All that it
+// needs is copied first, so their repository never depends on the store.
+func (s *session) commit(ctx context.Context, at target, tree worktree.Revision, message string) (string, error) {
+	changed, err := s.diff(ctx, at.tipTree, tree)
+	if err != nil {
+		return "", err
+	}
+	if err := s.export(ctx, at, changed.objects); err != nil {
+		return "", err
+	}
+	args := []string{"commit-tree", string(tree), "-p", at.tip}
+	if s.repo.Enabled("commit.gpgsign", false) {
+		args = append(args, "--gpg-sign")
+	}
+	// Unlike a pack, a loose object is not flushed to disk unless git is told to.
+	commit, err := s.user.WithOptions("-c", "core.fsync=loose-object").Feed(ctx, strings.NewReader(message), args...)
+	if failure, ok := errors.AsType[*git.Error](err); ok {
+		if strings.Contains(failure.Stderr, "user.email") {
+			return "", errors.New("git does not know who you are: set user.name and user.email with `git config`, then try again")
+		}
+		return "", fmt.Errorf("git could not make the commit, so nothing was changed: %s", failure.Stderr)
+	}
+	return commit, err
+}
+
+// export copies objects from the store into the user's repository.
+func (s *session) export(ctx context.Context, at target, objects []string) error {
+	return pack(ctx, s.user, s.objects(), filepath.Join(at.commonDir, "objects"), objects)
+}
+
+// pack copies objects from one objects folder to another, that of the repository dir.
+func pack(ctx context.Context, dir git.Dir, from, to string, objects []string) error {
+	if len(objects) == 0 {
+		return nil
+	}
+	_, err := borrowing(dir, from).
+		Feed(ctx, strings.NewReader(strings.Join(objects, "\n")+"\n"), "pack-objects", "--quiet", "--window=0", filepath.Join(to, "pack", "pack"))
+	return err
+}
+
+// tidyMessage cleans up white space as `git commit --message` does.
+func tidyMessage(message string) (string, error) {
+	var tidy strings.Builder
+	gap := false
+	for line := range strings.Lines(strings.TrimPrefix(message, "\ufeff")) {
+		if line = strings.TrimRight(line, " \t\r\n"); line == "" {
+			gap = tidy.Len() > 0
+			continue
+		}
+		if gap {
+			tidy.WriteString("\n")
+		}
+		tidy.WriteString(line + "\n")
+		gap = false
+	}
+	if tidy.Len() == 0 {
+		return "", errors.New("the commit message is empty: say what the change does")
+	}
+	return tidy.String(), nil
+}

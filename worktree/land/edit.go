@@ -1,0 +1,118 @@
+package land
+
+import (
+	"context"
+	"fmt"
+	"iter"
+	"path"
+	"strings"
+
+	"troika/worktree"
+	"troika/worktree/git"
+)
+
+const (
+	modeFile       = "100644"
+	modeExecutable = "100755"
+	modeLink       = "120000"
+	modeSubmodule  = "160000"
+	modeFolder     = "040000"
+	modeNone       = "000000"
+)
+
+// entry is one version of a path. The zero entry means that there is none.
+type entry struct {
+	Mode string `json:"mode,omitempty"`
+	ID   string `json:"id,omitempty"`
+}
+
+func newEntry(mode, id string) entry {
+	if mode == modeNone {
+		return entry{}
+	}
+	return entry{mode, id}
+}
+
+func (e entry) exists() bool { return e != entry{} }
+
+// edit is a path going from one version to another.
+type edit struct {
+	path     string
+	old, new entry
+}
+
+// delta is all that differs between two revisions.
+type delta struct {
+	edits []edit
+	// objects are the blobs and trees that the second revision brings.
+	objects []string
+}
+
+func (s *session) diff(ctx context.Context, from, to worktree.Revision) (delta, error) {
+	key := [2]worktree.Revision{from, to}
+	if known, ok := s.deltas[key]; ok || from == to {
+		return known, nil
+	}
+	found, err := diffIn(ctx, s.store, from, to)
+	if err == nil {
+		s.deltas[key] = found
+	}
+	return found, err
+}
+
+func diffIn(ctx context.Context, dir git.Dir, from, to worktree.Revision) (delta, error) {
+	out, err := dir.Output(ctx, "diff-tree", "-r", "-t", "-z", "--no-renames", "--ignore-submodules=none", string(from), string(to))
+	if err != nil {
+		return delta{}, err
+	}
+	found := delta{objects: []string{string(to)}}
+	for fields := records(out); len(fields) > 1; fields = fields[2:] {
+		raw := strings.Fields(strings.TrimPrefix(fields[0], ":"))
+		e := edit{path: fields[1], old: newEntry(raw[0], raw[2]), new: newEntry(raw[1], raw[3])}
+		if e.new.exists() && e.new.Mode != modeSubmodule {
+			found.objects = append(found.objects, e.new.ID)
+		}
+		if e.old.Mode != modeFolder && e.new.Mode != modeFolder {
+			found.edits = append(found.edits, e)
+		}
+	}
+	return found, nil
+}
+
+// refuseSubmodules names a submodule that the change touches. Its commits
+// belong to another repository, which a landing does not write to.
+func (s *session) refuseSubmodules(ctx context.Context, change Change) error {
+	changed, err := s.diff(ctx, change.Base.Files, change.Files)
+	for _, e := range changed.edits {
+		if e.old.Mode == modeSubmodule || e.new.Mode == modeSubmodule {
+			return fmt.Errorf("the change edits the submodule %s, which cannot land from here: land the other files by name", e.path)
+		}
+	}
+	return err
+}
+
+func paths(edits []edit) []string {
+	names := make([]string, len(edits))
+	for i, e := range edits {
+		names[i] = e.path
+	}
+	return names
+}
+
+// parents yields the folders above a slash-separated path, nearest first.
+func parents(name string) iter.Seq[string] {
+	return func(yield func(string) bool) {
+		for dir := path.Dir(name); dir != "." && yield(dir); dir = path.Dir(dir) {
+		}
+	}
+}
+
+// records splits the output of a git command that was given -z.
+func records(out string) []string {
+	return strings.FieldsFunc(out, func(r rune) bool { return r == 0 })
+}
+
+// terminated joins the input of a git command that was given -z.
+func terminated(items []string) *strings.Reader {
+	return strings.NewReader(strings.Join(items, "\x00") + "\x00")
+}

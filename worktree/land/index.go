@@ -1,0 +1,210 @@
+package land
+
+import (
+	"context"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"troika/worktree"
+	"troika/worktree/git"
+)
+
+// indexPlan is the user's index as it was read, and what must change in it so
+// that the same lines are staged on the new tip as on the old.
+type indexPlan struct {
+	stamp   fs.FileInfo
+	entries map[string]indexed
+	edits   []edit
+	// objects are blobs that only the store has yet.
+	objects []string
+}
+
+type indexed struct {
+	entry
+	// sparse is git's skip-worktree bit, and assumed its assume-unchanged bit.
+	sparse, assumed bool
+}
+
+func (t target) indexFile() string { return filepath.Join(t.gitDir, "index") }
+
+func (t target) join(name string) string { return filepath.Join(t.root, name) }
+
+// current reports whether the index is still the file that was read. Git replaces it on every write.
+func (p indexPlan) current(at target) bool {
+	now, err := os.Stat(at.indexFile())
+	if p.stamp == nil || err != nil {
+		return p.stamp == nil && err != nil
+	}
+	return os.SameFile(p.stamp, now) && p.stamp.ModTime().Equal(now.ModTime()) && p.stamp.Size() == now.Size()
+}
+
+func (s *session) readIndex(ctx context.Context, at target) (indexPlan, error) {
+	var plan indexPlan
+	plan.stamp, _ = os.Stat(at.indexFile())
+	out, err := s.in(at.root).Output(ctx, "ls-files", "--stage", "-v", "-z")
+	if err != nil {
+		return plan, err
+	}
+	plan.entries = make(map[string]indexed, strings.Count(out, "\x00"))
+	for line := range strings.SplitSeq(out, "\x00") {
+		// "TAG MODE ID STAGE\tPATH"
+		head, name, ok := strings.Cut(line, "\t")
+		if !ok {
+			break
+		}
+		if head[len(head)-1] != '0' {
+			return plan, fmt.Errorf("%s has an unresolved conflict in %s: resolve it and try again", name, at.root)
+		}
+		tag := head[0]
+		plan.entries[name] = indexed{entry{head[2:8], head[9 : len(head)-2]}, tag == 'S' || tag == 's', tag >= 'a'}
+	}
+	return plan, nil
+}
+
+// planIndex carries the user's staged work from the tip over to tree.
+func (s *session) planIndex(ctx context.Context, at target, tree worktree.Revision) (indexPlan, error) {
+	plan, err := s.readIndex(ctx, at)
+	if err != nil {
+		return plan, err
+	}
+	changed, err := s.diff(ctx, at.tipTree, tree)
+	if err != nil {
+		return plan, err
+	}
+	if !plan.overlaps(changed.edits) {
+		plan.edits = changed.edits
+		return plan, nil
+	}
+	staged, err := s.stagedTree(ctx, at)
+	if err != nil {
+		return plan, err
+	}
+	merged, conflicts, err := s.repo.Merge(ctx, at.tipTree, staged, tree)
+	if err != nil {
+		return plan, err
+	}
+	if len(conflicts) > 0 {
+		return plan, fmt.Errorf("%w in %s: commit or unstage them and try again", errStagedConflict, list(conflicts))
+	}
+	changed, err = s.diff(ctx, staged, merged)
+	plan.edits, plan.objects = changed.edits, changed.objects
+	return plan, err
+}
+
+// overlaps reports whether anything is staged at, above or below an edited path.
+func (p indexPlan) overlaps(edits []edit) bool {
+	edited, fresh := map[string]bool{}, added(edits)
+	for _, e := range edits {
+		if p.entries[e.path].entry != e.old {
+			return true
+		}
+		edited[e.path] = true
+	}
+	for name := range fresh {
+		for dir := range parents(name) {
+			if p.entries[dir].exists() && !edited[dir] {
+				return true
+			}
+		}
+	}
+	if len(fresh) == 0 {
+		return false
+	}
+	for name := range p.entries {
+		for end := strings.LastIndexByte(name, '/'); end > 0; end = strings.LastIndexByte(name[:end], '/') {
+			if fresh[name[:end]].exists() && !edited[name] {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// stagedTree writes what is staged as a tree. It works on a copy, since write-tree rewrites the index that it reads.
+func (s *session) stagedTree(ctx context.Context, at target) (worktree.Revision, error) {
+	private := filepath.Join(s.dir, "index")
+	defer os.Remove(private)
+	_ = os.Remove(private + ".lock")
+	if err := copyIndex(at.indexFile(), private); err != nil {
+		return "", err
+	}
+	tree, err := withIndex(s.in(at.root), private).Output(ctx, "write-tree")
+	return worktree.Revision(tree), err
+}
+
+// copyIndex keeps the time of the index, by which git tells which files it must read again.
+func copyIndex(from, to string) error {
+	info, err := os.Stat(from)
+	if err != nil {
+		return fmt.Errorf("read the index (`git reset` makes a new one): %w", err)
+	}
+	if err := copyFile(from, to, info.Mode()); err != nil {
+		return err
+	}
+	return os.Chtimes(to, info.ModTime(), info.ModTime())
+}
+
+func withIndex(dir git.Dir, file string) git.Dir { return dir.WithEnv("GIT_INDEX_FILE=" + file) }
+
+// write makes the planned index at file.
+func (p indexPlan) write(ctx context.Context, checkout git.Dir, at target, file string) error {
+	if err := copyIndex(at.indexFile(), file); err != nil {
+		return err
+	}
+	dir := withIndex(checkout, file)
+	if err := setEntries(ctx, dir, p.edits); err != nil {
+		return err
+	}
+	flagged := map[string][]string{}
+	for _, e := range p.edits {
+		if was := p.entries[e.path]; was.sparse && e.new.exists() {
+			flagged["--skip-worktree"] = append(flagged["--skip-worktree"], e.path)
+		}
+		if was := p.entries[e.path]; was.assumed && e.new.exists() {
+			flagged["--assume-unchanged"] = append(flagged["--assume-unchanged"], e.path)
+		}
+	}
+	for flag, names := range flagged {
+		if _, err := dir.Feed(ctx, terminated(names), "update-index", flag, "-z", "--stdin"); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func setEntries(ctx context.Context, dir git.Dir, edits []edit) error {
+	var removals, additions []string
+	for _, e := range edits {
+		if e.new.exists() {
+			additions = append(additions, e.new.Mode+" "+e.new.ID+"\t"+e.path)
+		} else {
+			removals = append(removals, "0 "+e.old.ID+"\t"+e.path)
+		}
+	}
+	if len(edits) == 0 {
+		return nil
+	}
+	_, err := dir.Feed(ctx, terminated(append(removals, additions...)), "update-index", "-z", "--index-info")
+	return err
+}
+
+// refresh tells git that the files just written match the index. It is a courtesy
+// to plumbing such as `git apply --index`: `git status` would find out by itself.
+func (s *session) refresh(ctx context.Context, next *step, index string) {
+	written, staged := map[string]entry{}, []string{}
+	for _, file := range next.files {
+		written[file.path] = file.new
+	}
+	for _, e := range next.index.edits {
+		if e.new.exists() && written[e.path] == e.new {
+			staged = append(staged, e.path)
+		}
+	}
+	if len(staged) > 0 {
+		_, _ = withIndex(s.in(next.root), index).WithOptions("--literal-pathspecs").
+			Feed(ctx, terminated(staged), "add", "--refresh", "--sparse", "--pathspec-from-file=-", "--pathspec-file-nul")
+	}
+}

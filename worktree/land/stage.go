@@ -1,0 +1,261 @@
+package land
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strconv"
+)
+
+const stageName = "troika-landing"
+
+// stage is where a step keeps the new files until they are swapped in, and the
+// old ones until it has happened.
+type stage struct{ root, gitDir string }
+
+// own holds the new index, on the file system of the old one.
+func (s stage) own() string { return filepath.Join(s.gitDir, stageName) }
+
+func (s stage) index() string { return filepath.Join(s.own(), "index") }
+
+// files is on the file system of the checkout, which a linked worktree's git folder may not be.
+func (s stage) files() string {
+	if filepath.Dir(s.gitDir) == s.root {
+		return s.own()
+	}
+	return filepath.Join(s.root, "."+stageName)
+}
+
+func (s stage) fresh(name string) string { return filepath.Join(s.files(), "new", name) }
+
+func (s stage) aside(i int) string { return filepath.Join(s.files(), "old", strconv.Itoa(i)) }
+
+func (s stage) create() error {
+	if err := errors.Join(s.remove(), os.MkdirAll(s.own(), 0o777), os.MkdirAll(s.files(), 0o777)); err != nil {
+		return err
+	}
+	return errors.Join(os.WriteFile(filepath.Join(s.files(), ".gitignore"), []byte("*\n"), 0o666),
+		os.MkdirAll(filepath.Dir(s.aside(0)), 0o777), os.MkdirAll(s.fresh(""), 0o777))
+}
+
+func (s stage) remove() error { return errors.Join(os.RemoveAll(s.files()), os.RemoveAll(s.own())) }
+
+// stagedFile is what a rollback must know of one swap.
+type stagedFile struct {
+	// Path is bytes, since JSON would mangle a name that is not UTF-8.
+	Path []byte `json:"path"`
+	// Written is the new file's exact state, by which a later edit of the user's is told from it.
+	Written entry `json:"written"`
+}
+
+// writeFiles has git write the new files into the stage, through the user's filters and line endings.
+func (s *session) writeFiles(ctx context.Context, next *step, into stage) ([]stagedFile, error) {
+	var edits []edit
+	var names []string
+	attributes := false
+	for _, file := range next.files {
+		edits = append(edits, file.edit)
+		attributes = attributes || path.Base(file.path) == ".gitattributes"
+		if file.new.exists() {
+			names = append(names, file.path)
+		}
+	}
+	// Where the files are the commit's, a crash cannot lose them, and the new index lists them.
+	committed := next.tree != "" && slices.Equal(edits, next.index.edits) && next.index.objects == nil
+	listing := into.index()
+	if !committed {
+		listing = filepath.Join(into.own(), "listing")
+		if err := (indexPlan{edits: edits}).write(ctx, borrowing(s.in(next.root), s.objects()), next.target, listing); err != nil {
+			return nil, err
+		}
+	}
+	if len(names) > 0 {
+		dir, prefix := s.in(next.root), filepath.ToSlash(into.fresh(""))+"/"
+		if attributes {
+			// Git prefers the attributes in its working tree, and the checkout still has the old ones.
+			dir, prefix = s.in(into.fresh("")).WithOptions("--git-dir", next.gitDir, "--work-tree", "."), ""
+		}
+		_, err := withIndex(borrowing(dir, s.objects()), listing).
+			Feed(ctx, terminated(names), "checkout-index", "--prefix="+prefix, "--ignore-skip-worktree-bits", "-z", "--stdin")
+		if err != nil {
+			return nil, err
+		}
+	}
+	staged := make([]stagedFile, len(next.files))
+	for i, file := range next.files {
+		staged[i].Path = []byte(file.path)
+		if !file.new.exists() {
+			continue
+		}
+		err := finishFile(into.fresh(file.path), next.join(file.path), !committed)
+		if err == nil {
+			staged[i].Written, err = onDisk(into.fresh(file.path), next.tip)
+		}
+		if err != nil {
+			return nil, err
+		}
+	}
+	return staged, nil
+}
+
+// finishFile keeps a private file private, and flushes one that holds lines which no commit has.
+func finishFile(fresh, old string, flush bool) error {
+	info, err := os.Lstat(fresh)
+	if err != nil || !info.Mode().IsRegular() {
+		return err
+	}
+	if flush {
+		file, err := os.OpenFile(fresh, os.O_WRONLY, 0)
+		if err != nil {
+			return err
+		}
+		if err := errors.Join(file.Sync(), file.Close()); err != nil {
+			return err
+		}
+	}
+	was, err := os.Lstat(old)
+	if err != nil || !was.Mode().IsRegular() || was.Mode() == info.Mode() {
+		return nil
+	}
+	perm := was.Mode().Perm() &^ 0o111
+	if info.Mode()&0o100 != 0 {
+		perm |= perm & 0o444 >> 2
+	}
+	return os.Chmod(fresh, perm)
+}
+
+// swapIn moves each old file aside and its new one in. It never overwrites, and
+// checks what it moved aside, so a save in the user's editor at any moment survives.
+func (s stage) swapIn(files []swap, like string) error {
+	// Deletions go first, to make room where a file becomes a folder or a folder a file.
+	for _, deleting := range []bool{true, false} {
+		for i, file := range files {
+			if file.new.exists() == deleting {
+				continue
+			}
+			if file.old.exists() {
+				if err := os.Rename(filepath.Join(s.root, file.path), s.aside(i)); absent(err) {
+					return &movedError{file.path}
+				} else if err != nil {
+					return fmt.Errorf("replace %s: %w", file.path, errors.Unwrap(err))
+				}
+			}
+			if deleting {
+				s.prune(file.path)
+			} else if err := s.put(s.fresh(file.path), file.path); errors.Is(err, fs.ErrExist) {
+				return &movedError{file.path}
+			} else if err != nil {
+				return fmt.Errorf("write %s: %w", file.path, err)
+			}
+		}
+	}
+	for i, file := range files {
+		if found, err := onDisk(s.aside(i), like); err != nil {
+			return err
+		} else if found != file.found {
+			return &movedError{file.path}
+		}
+	}
+	return nil
+}
+
+// swapOut reverses as much of swapIn as happened. It can be repeated, and
+// leaves alone a file that the user has saved since.
+func (s stage) swapOut(files []stagedFile) error {
+	for _, file := range files {
+		name := string(file.Path)
+		if !file.Written.exists() || exists(s.fresh(name)) || behindLink(s.root, name) {
+			continue
+		}
+		found, err := onDisk(filepath.Join(s.root, name), file.Written.ID)
+		if err == nil && found == file.Written {
+			err = os.Rename(filepath.Join(s.root, name), s.fresh(name))
+		}
+		if err != nil {
+			return err
+		}
+	}
+	for i, file := range files {
+		if !exists(s.aside(i)) {
+			s.prune(string(file.Path))
+		}
+	}
+	for i, file := range files {
+		if !exists(s.aside(i)) {
+			continue
+		}
+		name := filepath.Join(s.root, string(file.Path))
+		if info, err := os.Lstat(name); err == nil && !info.IsDir() {
+			continue
+		}
+		if err := s.put(s.aside(i), string(file.Path)); err != nil {
+			return fmt.Errorf("put %s back as %s: %w", s.aside(i), name, err)
+		}
+	}
+	return nil
+}
+
+// put moves a file into the checkout, in place of nothing but empty folders.
+func (s stage) put(from, name string) error {
+	if behindLink(s.root, name) {
+		return fs.ErrExist
+	}
+	to := filepath.Join(s.root, name)
+	if err := os.MkdirAll(filepath.Dir(to), 0o777); err != nil {
+		return err
+	}
+	removeEmpty(to)
+	return renameNew(from, to)
+}
+
+// prune removes the folders that a file's going has left empty, as git does.
+func (s stage) prune(name string) {
+	if behindLink(s.root, name) {
+		return
+	}
+	for dir := range parents(name) {
+		if err := os.Remove(filepath.Join(s.root, dir)); err != nil && !absent(err) {
+			return
+		}
+	}
+}
+
+// removeEmpty removes a folder that holds only folders.
+func removeEmpty(dir string) {
+	if info, err := os.Lstat(dir); err != nil || !info.IsDir() {
+		return
+	}
+	items, _ := os.ReadDir(dir)
+	for _, item := range items {
+		removeEmpty(filepath.Join(dir, item.Name()))
+	}
+	_ = os.Remove(dir)
+}
+
+// renameIfFree is renameNew for a file system that cannot check and rename in one step.
+func renameIfFree(from, to string) error {
+	if exists(to) {
+		return fs.ErrExist
+	}
+	return os.Rename(from, to)
+}
+
+func copyFile(from, to string, mode fs.FileMode) error {
+	source, err := os.Open(from)
+	if err != nil {
+		return err
+	}
+	defer source.Close()
+	copied, err := os.OpenFile(to, os.O_WRONLY|os.O_CREATE|os.O_TRUNC, mode)
+	if err != nil {
+		return err
+	}
+	_, err = io.Copy(copied, source)
+	return errors.Join(err, copied.Close())
+}
