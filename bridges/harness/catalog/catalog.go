@@ -52,16 +52,13 @@ func Harnesses(cfg *config.Config, env environ.Env) ([]run.Harness, error) {
 	if cfg.Discover != nil && !*cfg.Discover {
 		return harnesses, nil
 	}
-	for _, name := range BuiltIns() {
+	for _, name := range slices.Sorted(maps.Keys(builtIns)) {
 		if _, named := cfg.Adapters[name]; !named {
 			harnesses = append(harnesses, discovered{builtIns[name](name, config.Adapter{}, env)})
 		}
 	}
 	return harnesses, nil
 }
-
-// BuiltIns names the adapters that need no kind.
-func BuiltIns() []string { return slices.Sorted(maps.Keys(builtIns)) }
 
 // Logins lists where every built-in keeps its login and sessions.
 func Logins(env environ.Env) []string {
@@ -74,8 +71,12 @@ func Logins(env environ.Env) []string {
 }
 
 func build(name string, settings config.Adapter, env environ.Env) (run.Harness, error) {
+	builtIn := name
+	if meant, ok := deadCommand(settings); ok {
+		builtIn, settings.Kind, settings.Bin, settings.Args = meant, "", "", nil
+	}
 	if settings.Kind == "" {
-		if construct, ok := builtIns[name]; ok {
+		if construct, ok := builtIns[builtIn]; ok {
 			return construct(name, settings, env), nil
 		}
 		return nil, fmt.Errorf("adapters.%s is not a built-in (%s): give it a kind (%s)", name, names(builtIns), names(kinds))
@@ -83,7 +84,11 @@ func build(name string, settings config.Adapter, env environ.Env) (run.Harness, 
 	if construct, ok := kinds[settings.Kind]; ok {
 		return construct(name, settings, env), nil
 	}
-	return nil, fmt.Errorf("adapters.%s has the unknown kind %q: use one of %s", name, settings.Kind, names(kinds))
+	// A built-in's name serves as a kind, for a second account or endpoint.
+	if construct, ok := builtIns[settings.Kind]; ok {
+		return construct(name, settings, env), nil
+	}
+	return nil, fmt.Errorf("adapters.%s has the unknown kind %q: use a built-in's name or one of %s", name, settings.Kind, names(kinds))
 }
 
 func names(constructors map[string]constructor) string {
