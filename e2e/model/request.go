@@ -45,6 +45,9 @@ func (r Request) Key() string {
 // Prompts is everything that the user has said in the conversation.
 func (r Request) Prompts() string { return r.join(userText) }
 
+// Said is everything that the model has said in the conversation.
+func (r Request) Said() string { return r.join(modelText) }
+
 // Results is everything that tools have returned in the conversation.
 func (r Request) Results() string { return r.join(toolResult) }
 

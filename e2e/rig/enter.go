@@ -119,7 +119,11 @@ func prepareAndRun(build bool, sets []string) (int, error) {
 		programVariable + "=" + program, baseVariable + "=" + base,
 	}
 	isolate(cmd)
-	return exitCode(cmd.Run())
+	code, err := exitCode(cmd.Run())
+	if err != nil {
+		return 0, fmt.Errorf("allow this user to make user and network namespaces, which keep the harnesses offline: %w", err)
+	}
+	return code, nil
 }
 
 // buildProgram builds into a lasting place, where go build skips an unchanged program.

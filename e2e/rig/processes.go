@@ -43,6 +43,11 @@ func (w *World) Running(text string) bool {
 	return slices.ContainsFunc(w.Processes(), func(p Process) bool { return strings.Contains(p.Command, text) })
 }
 
+// Started reports whether a program of this world has exactly this command line.
+func (w *World) Started(command string) bool {
+	return slices.ContainsFunc(w.Processes(), func(p Process) bool { return p.Command == command })
+}
+
 // EnginePID returns the engine's process id.
 func (w *World) EnginePID() int {
 	w.t.Helper()

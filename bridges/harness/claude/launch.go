@@ -5,6 +5,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 
 	"troika/bridges/harness"
@@ -34,6 +35,9 @@ func (a *adapter) command(request run.Request, dir string) (run.Command, error) 
 		a.signIn(request), command.Env)
 	if request.Model != "" {
 		command.Args = append(command.Args, "--model="+request.Model)
+	}
+	if request.MaxTurns > 0 {
+		command.Args = append(command.Args, "--max-turns", strconv.Itoa(request.MaxTurns))
 	}
 	if request.Conversation != "" {
 		command.Args = append(command.Args, "--resume="+request.Conversation)

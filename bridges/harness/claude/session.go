@@ -231,7 +231,10 @@ func (s *session) failure() error {
 		return errForgotten
 	}
 	failure := cmp.Or(harness.Classify(s.result.ResultStatus, text), harness.Classify(0, s.errorKind))
-	if s.result.Subtype == "error_max_turns" || s.result.Subtype == "error_max_budget_usd" {
+	switch s.result.Subtype {
+	case "error_max_turns":
+		return harness.TurnLimit(s.request)
+	case "error_max_budget_usd":
 		failure = &run.Failure{Cause: run.Limit}
 	}
 	if failure == nil {

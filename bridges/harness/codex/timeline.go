@@ -92,6 +92,10 @@ func (s *session) started(it item) {
 	default:
 		return
 	}
+	// Codex counts a reply only after its tool has run, which is too late for the router.
+	if s.request.MaxTurns > 0 && s.usage.Turns >= s.request.MaxTurns {
+		s.stop(harness.TurnLimit(s.request))
+	}
 	step.Text = harness.Line(step.Text)
 	s.host.Emit(step)
 }
