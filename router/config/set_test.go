@@ -1,0 +1,84 @@
+package config
+
+import (
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"troika/router/cost"
+)
+
+func TestSetKeepsCommentsAndOrder(t *testing.T) {
+	path := saved(t, `# 我的配置
+prefer: cost # for now
+
+# gone soon
+theme: dark
+
+approvals: # careful
+  allow:
+    - make # fast
+
+  deny: ["git push *"]
+budgets: # later
+`)
+	require.NoError(t, Set(path, map[string]any{
+		"prefer": "quality", "theme": nil, "absent.key": nil, "budgets.day": "5cny",
+		"approvals.allow": []string{"make", "* --help"}, `prices.glm-5\.3`: cost.Price{Input: 1, Output: 2},
+	}))
+	require.Equal(t, `# 我的配置
+prefer: quality # for now
+
+# gone soon
+
+approvals: # careful
+  allow:
+    - make # fast
+    - '* --help'
+
+  deny: ["git push *"]
+budgets: # later
+  day: 5cny
+prices:
+  glm-5.3:
+    input: 1
+    output: 2
+`, contentOf(t, path))
+}
+
+func TestSetLeavesTheRestAsItWas(t *testing.T) {
+	path := saved(t, strings.ReplaceAll(contentOf(t, "testdata/copied.yaml"), "\n", "\r\n"))
+	want, err := Read(path)
+	require.NoError(t, err)
+	want.Setup = []string{"true", "null", "a: b", "two\nlines", "! x", "1"}
+	require.NoError(t, Set(path, map[string]any{"setup": want.Setup}))
+	got, err := Read(path)
+	require.NoError(t, err)
+	require.Equal(t, want, got)
+	for _, comment := range []string{"团队共用的路由配置\r\n", "四条不能用的命令行", "包名不对", "秒", "小改动"} {
+		require.Contains(t, contentOf(t, path), "# "+comment)
+	}
+}
+
+func TestSetCreatesTheFile(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "new", "config.yaml")
+	require.NoError(t, Set(path, map[string]any{"checks": []Check{{Run: "make test"}}, "vendors": []string{}}))
+	got, err := Read(path)
+	require.NoError(t, err)
+	require.Equal(t, &Config{Checks: []Check{{Run: "make test"}}, Vendors: []string{}}, got)
+
+	path = saved(t, "# only a note")
+	require.NoError(t, Set(path, map[string]any{"region": "cn"}))
+	require.Equal(t, "# only a note\nregion: cn\n", contentOf(t, path))
+}
+
+func TestSetRefusesAndChangesNothing(t *testing.T) {
+	const text = "prefer:   cost\n"
+	path := saved(t, text)
+	for key, want := range map[string]string{"prefer": "balanced", "prefr": "nearest", "prefer.x": "by hand"} {
+		require.ErrorContains(t, Set(path, map[string]any{key: "bad"}), want)
+		require.Equal(t, text, contentOf(t, path))
+	}
+}
