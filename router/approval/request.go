@@ -49,7 +49,7 @@ type Request struct {
 
 // Answer settles a request.
 type Answer struct {
-	Allow bool `json:"allow" merge:"unite"`
+	Allow bool `json:"allow"`
 	// Text is the reason for a denial, the reply to a question, or an edited plan.
 	Text string `json:"text,omitempty"`
 	// ByPerson tells a person's answer from a rule's, so that nobody is asked the same thing twice.
@@ -60,5 +60,5 @@ type Answer struct {
 type Rules struct {
 	Deny  []string `json:"deny,omitempty" merge:"unite"`
 	Ask   []string `json:"ask,omitempty" merge:"unite"`
-	Allow []string `json:"allow,omitempty"`
+	Allow []string `json:"allow,omitempty" merge:"unite"`
 }

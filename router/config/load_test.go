@@ -231,6 +231,18 @@ func TestExpand(t *testing.T) {
 	}
 }
 
+func TestDecodeYAMLReadsOtherFiles(t *testing.T) {
+	var plan struct {
+		Leaves []struct {
+			ID    string   `json:"id" required:"true"`
+			Needs []string `json:"needs"`
+		} `json:"leaves"`
+	}
+	require.NoError(t, DecodeYAML("plan", []byte("leaves: [{id: 01, needs: no}]"), &plan))
+	require.Equal(t, []any{"01", []string{"no"}}, []any{plan.Leaves[0].ID, plan.Leaves[0].Needs})
+	require.EqualError(t, DecodeYAML("plan", []byte("leaves:\n- id: a\n- needs: a"), &plan), "plan:3: leaves[2] has no id; add it")
+}
+
 func FuzzLoad(f *testing.F) {
 	f.Add(contentOf(f, "testdata/copied.yaml"))
 	f.Add("adapters: {a: &a {bin: '{{MODEL|truncate 3}}'}, b: {<<: *a}}\napprovals: {deny: ['a *']}")

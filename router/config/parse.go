@@ -21,7 +21,32 @@ func parse(name, text string) (*yaml.Node, error) {
 	case len(documents) == 0:
 		return nil, nil
 	}
+	if strings.Contains(text, "!") {
+		var lines [][]rune
+		for line := range strings.Lines(text) {
+			lines = append(lines, []rune(line))
+		}
+		if node := findTag(documents[0], lines); node != nil {
+			return nil, place{name, node.Line}.errorf("a value starts with !; put it in quotes")
+		}
+	}
 	return documents[0], nil
+}
+
+// findTag looks in the source for a value such as "! grep TODO". YAML takes the ! for
+// a tag and drops it, which would turn a check into its opposite.
+func findTag(node *yaml.Node, lines [][]rune) *yaml.Node {
+	if node.Kind == yaml.ScalarNode && node.Line <= len(lines) {
+		if line := lines[node.Line-1]; node.Column <= len(line) && line[node.Column-1] == '!' {
+			return node
+		}
+	}
+	for _, child := range node.Content {
+		if found := findTag(child, lines); found != nil {
+			return found
+		}
+	}
+	return nil
 }
 
 func parseAll(text string) ([]*yaml.Node, error) {

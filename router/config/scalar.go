@@ -22,10 +22,6 @@ func (d *decoder) scalar(node *yaml.Node, into reflect.Value, at slot) error {
 	if node.Kind != yaml.ScalarNode {
 		return d.at(node).errorf("%s must be a single value; if it is text with a colon or brackets, put it in quotes", at.name())
 	}
-	// YAML reads the ! of "! grep x" or "!*.md" as a tag, and drops it.
-	if !strings.HasPrefix(node.ShortTag(), "!!") {
-		return d.at(node).errorf("%s starts with !; put it in quotes", at.name())
-	}
 	if err := setScalar(node.Value, into, at.tag); err != nil {
 		return d.at(node).errorf("%s: %v", at.name(), err)
 	}

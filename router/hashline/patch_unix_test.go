@@ -82,14 +82,14 @@ func TestARefusedPatchChangesNothing(t *testing.T) {
 		header + "@@ -1 +1 @@\n-x\n+y\n+lost\n":               "more lines than its header",
 		header + "@@ -1,0 +2 @@\n+y\n":                        "no line to anchor",
 		"--- a/f\n+++ /dev/null\n@@ -2 +0,0 @@\n-a\n":         "more than the patch deletes",
-		create("f"):             "already exists",
-		create("../escape"):     "leaves the working tree",
-		create("/absolute"):     "leaves the working tree",
-		create(".GIT/hooks/x"):  "inside .git",
-		create("link/new-hook"): "is a link",
-		create("z"):             "exists",
+		create("f"):         "already exists",
+		create("../escape"): "leaves the working tree",
+		strings.Replace(create("/absolute"), "b/", "", 1): "leaves the working tree",
+		create(".GIT/hooks/x"):                            "inside .git",
+		create("link/new-hook"):                           "is a link",
+		create("z"):                                       "exists",
 	} {
-		require.ErrorContains(t, applyTo(t, r.Path, good+patch), want)
+		require.ErrorContains(t, applyTo(t, r.Path, good+patch), want, patch)
 		require.Empty(t, r.Git("status", "--porcelain"), want)
 		require.NoDirExists(t, r.Join("a"))
 	}
