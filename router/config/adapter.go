@@ -5,7 +5,7 @@ import "troika/router/cost"
 // Adapter configures one harness. Under a built-in's name and with no Kind, it
 // overrides only the fields given.
 type Adapter struct {
-	Kind string            `json:"kind,omitempty" enum:"cli-stdin,headless-subprocess,acp,bot-webhook-poll,feishu-bot,ui-automation"`
+	Kind string            `json:"kind,omitempty"`
 	Bin  string            `json:"bin,omitempty"`
 	Args []string          `json:"args,omitempty"`
 	Env  map[string]string `json:"env,omitempty"`

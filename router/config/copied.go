@@ -21,8 +21,9 @@ type copiedCommand struct {
 	Adapter string `json:"adapter"`
 	Bin     string `json:"bin"`
 	// KeepPath says that Bin is the right program, and only its arguments are wrong.
-	KeepPath bool     `json:"keep_path"`
-	Marks    []string `json:"marks"`
+	KeepPath bool `json:"keep_path"`
+	// Mark is an argument that the real program has never taken.
+	Mark string `json:"mark"`
 }
 
 var copiedCommands = sync.OnceValue(func() (commands []copiedCommand) {
@@ -34,12 +35,8 @@ var copiedCommands = sync.OnceValue(func() (commands []copiedCommand) {
 
 func (c copiedCommand) matches(adapter Adapter) bool {
 	program := filepath.Base(adapter.Bin)
-	for _, mark := range c.Marks {
-		if !slices.ContainsFunc(adapter.Args, func(arg string) bool { return arg == mark || strings.HasPrefix(arg, mark+"@") }) {
-			return false
-		}
-	}
-	return strings.TrimSuffix(program, filepath.Ext(program)) == c.Bin
+	return strings.TrimSuffix(program, filepath.Ext(program)) == c.Bin &&
+		slices.ContainsFunc(adapter.Args, func(arg string) bool { return arg == c.Mark || strings.HasPrefix(arg, c.Mark+"@") })
 }
 
 // adoptCopied turns each copied command line into its built-in adapter, and says so.

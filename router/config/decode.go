@@ -91,7 +91,7 @@ func (d *decoder) value(node *yaml.Node, into reflect.Value, at slot) error {
 		into = into.Elem()
 	}
 	target := into.Addr().Interface()
-	if custom, ok := target.(flexible); ok && into.Kind() != reflect.Slice {
+	if custom, ok := target.(flexible); ok {
 		err = custom.UnmarshalYAML(func(form any) error { return d.value(node, reflect.ValueOf(form).Elem(), at) })
 	} else {
 		err = d.byKind(node, into, at)

@@ -45,16 +45,6 @@ type Condition struct {
 // AnyOf is a list of alternatives. In a file, one alone needs no brackets.
 type AnyOf []string
 
-// UnmarshalYAML reads a list or a single value.
-func (a *AnyOf) UnmarshalYAML(unmarshal func(any) error) error {
-	var one string
-	if unmarshal(&one) == nil {
-		*a = AnyOf{one}
-		return nil
-	}
-	return unmarshal((*[]string)(a))
-}
-
 // The keys of a condition, without or_.
 const (
 	KeyKeyword      = "has_keyword"
