@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"syscall"
 
 	"golang.org/x/sync/errgroup"
 )
@@ -38,7 +37,7 @@ func (s *session) transact(ctx context.Context, id string, undo bool, plan func(
 		if conflict, ok := errors.AsType[*ConflictError](err); ok {
 			conflict.ID = id
 		}
-		if errors.Is(err, syscall.ENOSPC) {
+		if diskFull(err) {
 			err = fmt.Errorf("the disk is full, so nothing was changed: free some space and try again (%w)", err)
 		}
 		return outcome, err
@@ -93,8 +92,10 @@ func (s *session) advance(ctx context.Context, next *step, r *record) error {
 	if err != nil {
 		return err
 	}
-	group.Go(func() error { return s.save(r, true) })
-	if err := errors.Join(s.checkStillHeld(ctx, next), group.Wait()); err != nil {
+	if err := s.save(r, true); err != nil {
+		return err
+	}
+	if err := s.checkStillHeld(ctx, next); err != nil {
 		return err
 	}
 	if err := r.stage().swapIn(next.files, next.tip); err != nil {
@@ -147,7 +148,7 @@ func (s *session) checkStillHeld(ctx context.Context, next *step) error {
 		}
 		return err
 	}
-	ref, err := currentRef(ctx, s.in(next.root))
+	ref, err := s.currentRef(ctx, next.target)
 	if err == nil && ref != refName(next.branch) {
 		return &movedError{"HEAD"}
 	}

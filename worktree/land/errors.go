@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"strings"
+	"syscall"
 
 	"troika/worktree"
 )
@@ -59,6 +60,12 @@ var (
 
 func inTheWay(path string) error {
 	return fmt.Errorf("your uncommitted or ignored %s is in the way of the change: move it and try again", path)
+}
+
+// diskFull also knows the two ways in which git says so.
+func diskFull(err error) bool {
+	text := strings.ToLower(fmt.Sprint(err))
+	return errors.Is(err, syscall.ENOSPC) || strings.Contains(text, "no space left on device") || strings.Contains(text, "out of diskspace")
 }
 
 // list names the first few paths.

@@ -42,6 +42,13 @@ func (p indexPlan) current(at target) bool {
 }
 
 func (s *session) readIndex(ctx context.Context, at target) (indexPlan, error) {
+	if s.index.entries != nil && s.index.current(at) {
+		return s.index, nil
+	}
+	return s.listIndex(ctx, at)
+}
+
+func (s *session) listIndex(ctx context.Context, at target) (indexPlan, error) {
 	var plan indexPlan
 	plan.stamp, _ = os.Stat(at.indexFile())
 	out, err := s.in(at.root).Output(ctx, "ls-files", "--stage", "-v", "-z")
@@ -56,7 +63,7 @@ func (s *session) readIndex(ctx context.Context, at target) (indexPlan, error) {
 			break
 		}
 		if head[len(head)-1] != '0' {
-			return plan, fmt.Errorf("%s has an unresolved conflict in %s: resolve it and try again", name, at.root)
+			return indexPlan{}, fmt.Errorf("%s has an unresolved conflict in %s: resolve it and try again", name, at.root)
 		}
 		tag := head[0]
 		plan.entries[name] = indexed{entry{head[2:8], head[9 : len(head)-2]}, tag == 'S' || tag == 's', tag >= 'a'}
@@ -154,7 +161,8 @@ func (p indexPlan) write(ctx context.Context, checkout git.Dir, at target, file 
 	if err := copyIndex(at.indexFile(), file); err != nil {
 		return err
 	}
-	dir := withIndex(checkout, file)
+	// In a sparse index, git 2.39 would add an entry twice. It shrinks the index again on its next write.
+	dir := withIndex(checkout, file).WithOptions("-c", "index.sparse=false")
 	if err := setEntries(ctx, dir, p.edits); err != nil {
 		return err
 	}

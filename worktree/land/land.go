@@ -7,7 +7,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"strings"
 
 	"troika/worktree"
 )
@@ -109,16 +108,16 @@ func (s *session) planLanding(ctx context.Context, change Change) (*step, error)
 }
 
 func (s *session) landingNotice(next *step) string {
-	var notices []string
+	var notice string
 	switch {
 	case next.tree != "":
 	case len(next.files) == 0:
-		notices = append(notices, "Your files already hold this change, so nothing was committed.")
+		notice = "Your files already hold this change, so nothing was committed."
 	default:
-		notices = append(notices, "The change cannot be separated from your uncommitted work, so it was applied to your working files and nothing was committed.")
+		notice = "The change cannot be separated from your uncommitted work, so it was applied to your working files and nothing was committed."
 	}
 	if next.root != s.repo.Root {
-		notices = append(notices, fmt.Sprintf("%s is checked out in %s, so it landed there.", next.branch, next.root))
+		return joinSentences(notice, fmt.Sprintf("%s is checked out in %s, so it landed there.", next.branch, next.root))
 	}
-	return strings.Join(notices, " ")
+	return notice
 }

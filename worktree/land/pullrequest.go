@@ -38,14 +38,14 @@ func PullRequest(ctx context.Context, repo *worktree.Repo, change Change, env en
 	if err != nil {
 		return "", err
 	}
-	// A branch that no pull request follows would be litter, so gh is tried first.
-	if _, err := gh.run(ctx, "", "repo", "view", "--json", "name"); err != nil {
+	// A branch that no pull request follows would be litter, so gh is asked first.
+	at.branch = "troika/" + change.ID
+	if url, err = gh.run(ctx, "", "pr", "list", "--head", at.branch, "--json", "url", "--jq", ".[].url"); err != nil {
 		return "", err
 	}
 	if at.tip, at.tipTree, err = s.fetchBase(ctx, &up); err != nil {
 		return "", err
 	}
-	at.branch = "troika/" + change.ID
 	commit, err := s.sealOnRemote(ctx, at, up, change)
 	if err != nil {
 		return "", err
@@ -54,10 +54,8 @@ func PullRequest(ctx context.Context, repo *worktree.Repo, change Change, env en
 	if err != nil {
 		return "", err
 	}
-	if again {
-		if url, err := gh.run(ctx, "", "pr", "list", "--head", at.branch, "--json", "url", "--jq", ".[].url"); err != nil || url != "" {
-			return url, err
-		}
+	if again && url != "" {
+		return url, nil
 	}
 	title, body, _ := strings.Cut(change.Message, "\n")
 	return gh.run(ctx, strings.TrimSpace(body), "pr", "create", "--base", up.branch, "--head", up.owner+at.branch, "--title="+title, "--body-file", "-")

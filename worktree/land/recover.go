@@ -132,7 +132,7 @@ func (s *session) finishIndex(ctx context.Context, r *record) error {
 	if err := s.lockIndex(ctx, r); err != nil {
 		return err
 	}
-	ref, err := currentRef(ctx, s.in(r.Root))
+	ref, err := s.currentRef(ctx, at)
 	if err != nil || ref != refName(r.Branch) {
 		return err
 	}

@@ -16,6 +16,8 @@ type session struct {
 	// dir holds the journal, for all checkouts of the repository.
 	dir    string
 	deltas map[[2]worktree.Revision]delta
+	// index is the last listing of an index, good while its file stays the same.
+	index indexPlan
 }
 
 func newSession(repo *worktree.Repo) *session {

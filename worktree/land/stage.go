@@ -1,6 +1,7 @@
 package land
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -84,7 +85,8 @@ func (s *session) writeFiles(ctx context.Context, next *step, into stage) ([]sta
 		_, err := withIndex(borrowing(dir, s.objects()), listing).
 			Feed(ctx, terminated(names), "checkout-index", "--prefix="+prefix, "--ignore-skip-worktree-bits", "-z", "--stdin")
 		if err != nil {
-			return nil, err
+			// Git does not say why it could not write. A write of our own does, if the disk is full.
+			return nil, cmp.Or(os.WriteFile(filepath.Join(into.files(), "probe"), make([]byte, 64<<10), 0o600), err)
 		}
 	}
 	staged := make([]stagedFile, len(next.files))

@@ -63,8 +63,13 @@ func (s *session) current(ctx context.Context, at target) (worktree.Base, error)
 func (s *session) locateWith(ctx context.Context, change Change) (target, error) {
 	var group errgroup.Group
 	group.Go(func() error { return s.refuseSubmodules(ctx, change) })
+	group.Go(func() error {
+		// Most landings need this checkout's index next. If it cannot be read, they find out then.
+		s.index, _ = s.listIndex(ctx, target{root: s.repo.Root, gitDir: s.repo.GitDir()})
+		return nil
+	})
 	at, err := s.locate(ctx, change.Base.Branch, change.Base.Head)
-	return at, errors.Join(err, group.Wait())
+	return at, cmp.Or(group.Wait(), err)
 }
 
 // describe returns the repository as the task's own checkout sees it, with the branch at revision.
@@ -82,12 +87,9 @@ func (s *session) describe(ctx context.Context, branch, revision string) (target
 // locate finds a branch that once was at commit known. It refuses while the
 // user is in the middle of a merge, a rebase or the like.
 func (s *session) locate(ctx context.Context, branch, known string) (target, error) {
-	var group errgroup.Group
-	var current string
-	group.Go(func() (err error) { current, err = currentRef(ctx, s.user); return err })
 	ref := refName(branch)
 	at, err := s.describe(ctx, branch, ref)
-	if err = errors.Join(err, group.Wait()); errors.Is(err, errGone) && branch != "" {
+	if errors.Is(err, errGone) && branch != "" {
 		return at, fmt.Errorf("branch %s, which the task started from, is gone: bring it back with `git branch %[1]s %.12s`", branch, known)
 	} else if err != nil {
 		return at, err
@@ -95,7 +97,9 @@ func (s *session) locate(ctx context.Context, branch, known string) (target, err
 	if err := refuseUnfinished(at.root, at.gitDir); err != nil {
 		return at, err
 	}
-	switch {
+	switch current, err := s.currentRef(ctx, at); {
+	case err != nil:
+		return at, err
 	case branch == "" && (current != ref || !s.contains(ctx, at.tip, known)):
 		return at, fmt.Errorf("the task started on a detached HEAD that you have left: go back with `git switch --detach %.12s`", known)
 	case current == ref:
@@ -139,8 +143,12 @@ func (s *session) holder(ctx context.Context, branch string) (string, error) {
 }
 
 // currentRef returns the branch that is checked out, or HEAD when none is.
-func currentRef(ctx context.Context, dir git.Dir) (string, error) {
-	ref, err := dir.Output(ctx, "symbolic-ref", "--quiet", "HEAD")
+func (s *session) currentRef(ctx context.Context, at target) (string, error) {
+	// The usual answer needs no process.
+	if head, _ := os.ReadFile(filepath.Join(at.gitDir, "HEAD")); string(head) == "ref: "+refName(at.branch)+"\n" {
+		return refName(at.branch), nil
+	}
+	ref, err := s.in(at.root).Output(ctx, "symbolic-ref", "--quiet", "HEAD")
 	if git.Exited(err, 1) {
 		return "HEAD", nil
 	}

@@ -105,7 +105,7 @@ func (s *session) planUndoOfFiles(ctx context.Context, landing Landing) (*step, 
 		return nil, err
 	}
 	there := newSession(checkout)
-	ref, err := currentRef(ctx, there.user)
+	ref, err := s.currentRef(ctx, target{root: checkout.Root, gitDir: checkout.GitDir()})
 	if err != nil {
 		return nil, err
 	}
