@@ -170,11 +170,6 @@ func (r Rule) Validate() error {
 }
 
 func (t Target) validate() error {
-	for _, limit := range []float64{float64(t.MaxTurns), float64(t.TimeoutSec), t.BudgetCNY, t.BudgetUSD} {
-		if limit < 0 || math.IsNaN(limit) || math.IsInf(limit, 0) {
-			return fmt.Errorf("a limit of %v cannot be met: give a number above zero, or leave it out", limit)
-		}
-	}
 	if t.Adapter == "" && (t.Model != "" || len(t.Fallback) > 0) {
 		return errors.New("a model or fallback needs an adapter beside it: add one under then")
 	}

@@ -6,7 +6,7 @@ import (
 )
 
 // Every value here is in successes: 1 is one task done right.
-var (
+const (
 	// attemptToll is the nuisance of any attempt, so that a hopeless one is not made just because it is free.
 	attemptToll = 0.01
 	// consentToll is the nuisance of being asked.
@@ -16,10 +16,6 @@ var (
 	// lookahead is how many attempts a plan is searched over.
 	lookahead = 3
 )
-
-// worth is what a success is worth, in mean prices of the arms. Tying it to their
-// prices makes one setting fit any currency, size of task and set of arms.
-var worth = map[string]float64{"cost": 3, "balanced": 10, "quality": 100}
 
 // cascade values sequences of attempts: each is made only if the checks fail the one before.
 type cascade struct {
@@ -108,7 +104,8 @@ func leader(values []float64) int {
 func (c *cascade) worthRepairing(index int, surprises float64, attempts int) bool {
 	const fairTrial, costShare = 4, 0.4
 	o := c.options[index]
-	mended := o.past[0].Mended
+	repairs := o.past[0].Repairs
+	mended := mean{repairs.Passed, repairs.Passed + repairs.Failed}
 	if mended.N < fairTrial {
 		return true
 	}

@@ -5,7 +5,6 @@ import (
 	"context"
 	"fmt"
 	"math"
-	"math/rand/v2"
 	"slices"
 	"strings"
 
@@ -13,17 +12,14 @@ import (
 	"troika/router/cost"
 )
 
-var (
+const (
 	defaultAttempts = 3
 	// closeCall is the lead under which the classifier is asked.
 	closeCall = 0.02
-	// unchecked multiplies the worth of a success when a person must catch every mistake.
-	unchecked = 5.0
-	// patience is the wait that is as bad as a failed task, in seconds.
-	patience, urgentPatience = 4 * 3600.0, 1800.0
-	boldest                  = 1.0
-	ramp                     = 10.0
-	jitter                   = 1.0
+	// longShot is the chance below which a rescue is made only if it is expected to pay.
+	longShot = 0.2
+	// decisive is a lead that no difference in value makes up.
+	decisive = 1e6
 )
 
 // routing is one decision in the making.
@@ -50,7 +46,7 @@ type routing struct {
 func Decide(ctx context.Context, learner *Learner, request Request) Decision {
 	r := &routing{Request: request}
 	r.Config = cmp.Or(r.Config, &config.Config{})
-	r.prices = cost.Table{}
+	r.prices = r.Config.PriceTable()
 	if r.AttemptsLeft <= 0 {
 		r.AttemptsLeft = cmp.Or(r.Config.MaxAttempts, defaultAttempts) - len(r.Tried)
 	}
@@ -94,57 +90,11 @@ func (r *routing) believe(options []*option, scopes [3]string) (falsePass float6
 	return falsePass
 }
 
-func (r *routing) cascade(options []*option, falsePass float64) *cascade {
-	c := &cascade{options: options, falsePass: falsePass}
-	var prices mean
-	var tasks float64
-	for _, o := range options {
-		if tasks += o.tasks; o.Excluded == "" || o.tried {
-			prices.add(o.usd)
-		}
-	}
-	care := cmp.Or(worth[r.Config.Prefer], worth["balanced"])
-	if r.surprises > 0 {
-		// Thrift picks the order. It is no reason to end with nothing.
-		care = max(care, worth["balanced"])
-	}
-	if !r.Checks {
-		care *= unchecked
-	}
-	wait := patience
-	if r.tagged(urgentTags) {
-		wait = urgentPatience
-	}
-	wait *= math.Sqrt(care / worth["balanced"])
-	for _, o := range options {
-		c.money = append(c.money, o.usd*scarcity(o.Arm, r.Now)/(care*cmp.Or(prices.value(), 1)))
-		c.time = append(c.time, (o.seconds+r.CheckTime.Seconds())/wait)
-		c.used = append(c.used, o.Excluded != "")
-	}
-	if !r.tagged(urgentTags) && !r.tagged(sensitiveTags) {
-		// One draw for all options keeps equals in order. The first few tasks get the plain best guess.
-		c.boldness = boldest * (1 + jitter*(2*rand.New(rand.NewPCG(r.Seed, 0)).Float64()-1)) * tasks / (tasks + ramp)
-	}
-	return c
-}
-
-var (
-	urgentTags    = []string{"urgent", "紧急", "加急"}
-	sensitiveTags = []string{"sensitive", "敏感"}
-)
-
-func (r Request) tagged(anyOf []string) bool {
-	return slices.ContainsFunc(r.Tags, func(tag string) bool {
-		return slices.ContainsFunc(anyOf, func(want string) bool { return strings.EqualFold(strings.TrimSpace(tag), want) })
-	})
-}
-
 // choose takes the best first step, and lays out the rest of the plan behind it.
 func (r *routing) choose(ctx context.Context, plan *cascade) Decision {
 	values := r.steer(plan, r.surprises, r.AttemptsLeft)
 	first := leader(values)
-	if !r.bound && r.surprises > 0 && plan.best(r.surprises, min(r.AttemptsLeft, lookahead)) <= 0 {
-		o := r.options[first]
+	if o := r.options[first]; !r.bound && r.surprises > 0 && values[first] <= 0 && o.chance(math.Sqrt(r.surprises), plan.boldness) < longShot {
 		return r.refuse(fmt.Sprintf("no further attempt is worth its cost: the best left, %s, has %s; name it with --adapter to try anyway",
 			o.Pair, r.prospects(o)))
 	}
@@ -196,7 +146,7 @@ func (r *routing) steer(plan *cascade, surprises float64, attempts int) []float6
 	if next == len(r.named) {
 		return values
 	}
-	lead := 1e9
+	lead := decisive
 	if !r.bound {
 		lead = r.headStart(plan, next, surprises, attempts)
 	}
@@ -209,9 +159,10 @@ func (r *routing) steer(plan *cascade, surprises float64, attempts int) []float6
 }
 
 // headStart puts the else rule's favourite just ahead of where prices and the matrix
-// alone would put the best arm, so that only evidence can overturn it.
+// alone would put the best arm, so that only evidence can overturn it: a rival's record,
+// or its own failures.
 func (r *routing) headStart(plan *cascade, rank int, surprises float64, attempts int) float64 {
-	const margin, patience = 0.04, 20
+	const margin, halvedAfter = 0.04, 20
 	blank := make([]*option, len(r.options))
 	var rivals float64
 	for i, o := range r.options {
@@ -225,10 +176,13 @@ func (r *routing) headStart(plan *cascade, rank int, surprises float64, attempts
 	values, favourite := cold.values(surprises, attempts), math.Inf(-1)
 	for i, o := range r.options {
 		if r.rank(o) == rank {
+			if rivals < 0.5 && o.logit >= blank[i].logit {
+				return decisive
+			}
 			favourite = max(favourite, values[i])
 		}
 	}
-	return (slices.Max(values) - favourite + margin) * patience / (patience + rivals)
+	return (slices.Max(values) - favourite + margin) * halvedAfter / (halvedAfter + rivals)
 }
 
 func (r *routing) layer(chosen *option) Layer {

@@ -69,8 +69,9 @@ func estimate(options []*option, scopes [3]string, complexity string) float64 {
 		all = all.plus(o.past[0].First).plus(o.past[0].Rescue)
 		here = here.plus(o.past[3].First).plus(o.past[3].Rescue)
 	}
-	falsePass, trust := checkQuality(all, priorFalsePass)
-	falsePass, _ = checkQuality(here, falsePass)
+	// Checks belong to a repository. Those elsewhere only say what to expect of them.
+	falsePass := here.falsePass(all.plus(here.times(-1)).falsePass(priorFalsePass))
+	trust := mean{all.Kept, all.Kept + all.Refused}.toward(priorTrust, 10)
 	pool(options, trust)
 	for level, scope := range scopes {
 		if scope != "" {
@@ -145,27 +146,4 @@ func listPrice(arm Arm, prices cost.Table, now time.Time) *float64 {
 		return new(0.0)
 	}
 	return nil
-}
-
-// scarcity is what a dollar at list price really costs the user. Quota is cheap while
-// plenty is left or it is about to be reset, and dearer than money as it runs out.
-func scarcity(arm Arm, now time.Time) float64 {
-	quota := arm.Quota
-	switch {
-	case arm.Billing == cost.Free:
-		return 0
-	case arm.Billing != cost.Subscription || quota != nil && quota.Overage:
-		return 1
-	case quota == nil:
-		return 0.3
-	}
-	used, pressure := min(max(quota.UsedPercent/100, 0), 1), 1.0
-	if !quota.ResetAt.IsZero() {
-		hours := quota.ResetAt.Sub(now).Hours()
-		if hours <= 0 {
-			used, hours = 0, 5
-		}
-		pressure = hours / (hours + 3)
-	}
-	return 0.4 * pressure * (used + 0.2) / (1.05 - used)
 }

@@ -84,7 +84,7 @@ func (l *Learner) Attempted(trial Trial) {
 	}
 	depth := l.depthAfter(trial.After)
 	r := l.record(trial.Pair)
-	r.notice(trial)
+	r.notice(trial, l.age)
 	for _, t := range r.tallies(trial, l.age) {
 		t.add(trial, depth)
 	}

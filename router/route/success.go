@@ -9,23 +9,17 @@ import "math"
 //
 // Level, slope and drop are shared, so every pair's trials teach about all. The values
 // below are the prior mean and variance of each part.
-const typicalSuccess = 0.7
-
-var (
-	levelVariance             = 0.5
-	priceSlope, slopeVariance = 0.15, 0.015
+const (
+	typicalSuccess, levelVariance = 0.7, 0.5
+	priceSlope, slopeVariance     = 0.15, 0.015
 	// Pairs tend to fail on the same tasks, so a rescue is less likely than a first attempt.
 	rescueDrop, dropVariance = -1.0, 0.3
 	pairVariance             = 0.2
 	knackVariance            = 0.06
-	// tailWeight is the degrees of freedom of a scope's prior. Few let a true specialist stand out soon.
-	tailWeight = 4.0
 
-	priorFalsePass, falsePassSamples = 0.25, 6.0
+	// Before any judgement: the chance that wrong work passes, and that a pass is right.
+	priorFalsePass, priorTrust = 0.25, 0.9
 )
-
-// scopeVariance is how much a pair differs by kind, by tags and by repository.
-var scopeVariance = [3]float64{0.08, 0.05, 0.03}
 
 // belief is what the router holds of one arm, for one task.
 type belief struct {
@@ -38,7 +32,8 @@ type belief struct {
 
 // chance is the chance of right work at a depth, boldness standard deviations above the best guess.
 func (b belief) chance(depth, boldness float64) float64 {
-	return logistic(b.logit + depth*b.drop + boldness*math.Sqrt(b.variance+depth*depth*b.dropVariance))
+	// However hopeful we are, another's failure never makes a task easier.
+	return logistic(b.logit + min(boldness*math.Sqrt(b.variance), depth*b.drop+boldness*math.Sqrt(b.variance+depth*depth*b.dropVariance)))
 }
 
 func logistic(x float64) float64 { return 1 / (1 + math.Exp(-x)) }
@@ -114,49 +109,16 @@ func pool(options []*option, trust float64) {
 		o.variance = 1 / (1/pairVariance + first.precision + weight)
 		own := o.variance * (first.precision*first.offset + weight*rescue.offset)
 		o.logit += base + own
-		o.drop = rescueDrop + common.mean[2] + knackVariance*depth*weight*(rescue.offset-own)
+		o.drop = min(0, rescueDrop+common.mean[2]+knackVariance*depth*weight*(rescue.offset-own))
 		o.dropVariance = knackVariance * (1 - knackVariance*depth*depth*weight)
 		_, o.tasks = o.past[0].First.plus(o.past[0].Rescue).evidence(trust)
 	}
 }
 
-// narrow moves each belief toward the evidence in one scope: first by what the
-// scope does to all pairs, then by what it does to each.
-func narrow(options []*option, level int, trust float64) {
-	variance := scopeVariance[level]
-	scoped := func(o *option, shift, variance float64) reading {
-		t := &o.past[level+1]
-		first := read(t.First, trust, o.logit+shift, variance)
-		rescue := read(t.Rescue, trust, o.logit+shift+t.Depth.value()*o.drop, variance)
-		precision := first.precision + rescue.precision
-		return reading{(first.offset*first.precision + rescue.offset*rescue.precision) / (precision + 1e-12), precision}
-	}
-	readings := make([]reading, len(options))
-	sum, weight := 0.0, 1/(2*variance)
-	for i, o := range options {
-		readings[i] = scoped(o, 0, 4*variance)
-		sum += readings[i].blurred(2*variance) * readings[i].offset
-		weight += readings[i].blurred(2 * variance)
-	}
-	for i, o := range options {
-		r, spread := readings[i], variance
-		r.offset -= sum / weight
-		// A heavy-tailed prior widens to meet evidence that lies far out.
-		for range 4 {
-			shift := spread * r.blurred(spread) * r.offset
-			spread = (tailWeight*variance + shift*shift + spread/(1+spread*r.precision)) / (tailWeight + 1)
-		}
-		share := spread * r.blurred(spread)
-		o.logit += sum/weight + share*r.offset
-		o.variance = (1-share)*(1-share)*o.variance + (1-share)*spread
-	}
-}
-
-// checkQuality estimates the chance that wrong work passes the checks, and the chance
-// that a pass is right, from all pairs' counts.
-func checkQuality(c counts, prior float64) (falsePass, trust float64) {
-	trust = mean{c.Kept, c.Kept + c.Refused}.toward(0.9, 10)
+// falsePass estimates the chance that wrong work passes the checks.
+func (c counts) falsePass(prior float64) float64 {
 	// Passes that nobody judged say nothing of false passes, and nor does their share of the failures.
-	judged := (c.Kept + c.Refused + 1) / (c.Kept + c.Refused + c.unjudged() + 1)
-	return mean{c.Refused, c.Refused + c.Failed*judged}.toward(prior, falsePassSamples), trust
+	judged := max(0, c.Kept+c.Refused)
+	share := (judged + 1) / (judged + c.unjudged() + 1)
+	return mean{max(0, c.Refused), max(0, c.Refused) + max(0, c.Failed)*share}.toward(prior, 6)
 }
