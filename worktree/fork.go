@@ -38,10 +38,12 @@ func (r *Repo) Fork(ctx context.Context, fork Fork) (*Tree, error) {
 	if err := r.checkID(fork.Base.Head); err != nil {
 		return nil, fmt.Errorf("make a working tree: %w", err)
 	}
-	if earlier, err := r.Tree(ctx, fork.Owner); err == nil {
-		if err := earlier.Release(ctx); err != nil {
-			return nil, err
-		}
+	earlier, err := r.Tree(ctx, fork.Owner)
+	if err == nil {
+		err = earlier.Release(ctx)
+	}
+	if err != nil && !errors.Is(err, ErrNoTree) {
+		return nil, err
 	}
 	pool := &r.home.pool
 	if err := pool.update(func() { pool.forking++ }); err != nil {

@@ -35,7 +35,11 @@ func (r *Repo) copyLocalFiles(ctx context.Context, tree string, extra []string) 
 	if err != nil || len(ignored) == 0 {
 		return nil, err
 	}
-	rules := []string{localRules, decodeText(readText(filepath.Join(r.Root, includeFile)))}
+	rules := []string{localRules, r.ReadText(includeFile)}
+	if r.Root == realPath(r.env.Home()) {
+		// In a repository of dotfiles, the harnesses' folders hold their logins.
+		rules = rules[1:]
+	}
 	for _, pattern := range extra {
 		if rest, ok := strings.CutPrefix(filepath.ToSlash(pattern), "./"); ok {
 			pattern = "/" + rest
@@ -99,8 +103,9 @@ func (r *Repo) neverCopied(name string) bool {
 	return name == BriefFile || name == r.ownFolderInCheckout() || strings.HasSuffix(name, "/") && scratchPatterns().Match(name)
 }
 
-// decodeText also reads UTF-16, which Notepad and PowerShell save.
-func decodeText(content string) string {
-	text, _, _ := transform.String(unicode.BOMOverride(transform.Nop), content)
+// ReadText returns a file of the checkout as UTF-8, or "" when there is none.
+// It also reads UTF-16, which Notepad and PowerShell save.
+func (r *Repo) ReadText(name string) string {
+	text, _, _ := transform.String(unicode.BOMOverride(transform.Nop), readText(filepath.Join(r.Root, name)))
 	return text
 }

@@ -48,21 +48,32 @@ func matchFrom(glob string, at int, name string) outcome {
 
 func matchStars(glob string, at int, name string) outcome {
 	rest := len(glob) - len(strings.TrimLeft(glob[at:], "*"))
-	deep := rest-at > 1 && (at == 0 || glob[at-1] == '/') && (rest == len(glob) || glob[rest] == '/')
-	if deep && (rest == len(glob) || matchFrom(glob, rest+1, name) == matched) {
-		return matched
+	if rest-at > 1 && (at == 0 || glob[at-1] == '/') && (rest == len(glob) || glob[rest] == '/') {
+		return matchFolders(glob, rest, name)
 	}
 	for ; ; name = name[1:] {
-		result := matchFrom(glob, rest, name)
-		switch {
-		case result == matched, result == hopeless, result == needsSlash && !deep:
+		switch result := matchFrom(glob, rest, name); {
+		case result != mismatch:
 			return result
 		case name == "":
 			return hopeless
-		case name[0] == '/' && !deep:
+		case name[0] == '/':
 			return needsSlash
 		}
 	}
+}
+
+// matchFolders lets a ** that ends at glob[rest] take any number of folders.
+func matchFolders(glob string, rest int, name string) outcome {
+	if rest == len(glob) {
+		return matched
+	}
+	for more := true; more; _, name, more = strings.Cut(name, "/") {
+		if result := matchFrom(glob, rest+1, name); result == matched || result == hopeless {
+			return result
+		}
+	}
+	return hopeless
 }
 
 // matchSet tests c against the set that starts at glob[at], and returns where the set ends.
