@@ -42,6 +42,8 @@ type Attempt struct {
 	// Conversation lets the harness continue where it stopped. Only its adapter reads it.
 	Conversation string `json:"conversation,omitempty"`
 
+	// Base moves when the attempt is handed a conflict with newer commits.
+	Base     worktree.Base     `json:"base"`
 	Revision worktree.Revision `json:"revision"`
 	// Checkpoints are the files after each prompt, oldest first.
 	Checkpoints []worktree.Revision `json:"checkpoints,omitempty"`

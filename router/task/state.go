@@ -23,17 +23,17 @@ const (
 
 // moves is every change of state that the store accepts.
 var moves = map[State][]State{
-	Queued:      {Running, Waiting, Failed, Cancelled, Interrupted},
+	Queued:      {Running, Checking, Waiting, Review, Answered, Failed, Cancelled, Interrupted},
 	Running:     {Queued, Checking, Waiting, Review, Answered, Failed, Cancelled, Interrupted},
 	Checking:    {Queued, Running, Waiting, Review, Answered, Landed, Conflict, Failed, Cancelled, Interrupted},
 	Waiting:     {Queued, Running, Checking, Review, Answered, Failed, Cancelled, Interrupted},
-	Review:      {Queued, Checking, Answered, Landed, Conflict, Discarded},
-	Answered:    {Queued, Review, Discarded},
+	Review:      {Queued, Checking, Landed, Conflict, Failed, Discarded},
+	Answered:    {Queued, Review, Failed, Discarded},
 	Landed:      {Review},
-	Conflict:    {Queued, Checking, Review, Landed, Discarded},
+	Conflict:    {Queued, Checking, Review, Landed, Failed, Discarded},
 	Failed:      {Queued, Checking, Review, Landed, Conflict, Discarded},
-	Cancelled:   {Queued, Checking, Review, Landed, Conflict, Discarded},
-	Interrupted: {Queued, Checking, Review, Landed, Conflict, Cancelled, Discarded},
+	Cancelled:   {Queued, Checking, Review, Landed, Conflict, Failed, Discarded},
+	Interrupted: {Queued, Checking, Review, Landed, Conflict, Failed, Discarded},
 	Discarded:   {Review},
 }
 
@@ -45,3 +45,6 @@ func (s State) UnderWay() bool { return s == Queued || s == Running || s == Chec
 
 // Live reports whether the task has work in flight, waiting or not.
 func (s State) Live() bool { return s.UnderWay() || s == Waiting }
+
+// Known reports whether s is one of the states.
+func (s State) Known() bool { return moves[s] != nil }

@@ -100,6 +100,7 @@ type Comment struct {
 // Row is a task as a list shows it.
 type Row struct {
 	ID      ID        `json:"id"`
+	Parent  ID        `json:"parent,omitempty"`
 	State   State     `json:"state"`
 	Repo    string    `json:"repo"`
 	Title   string    `json:"title"`
@@ -113,5 +114,5 @@ type Row struct {
 
 // Row returns the task as a list shows it.
 func (t *Task) Row() Row {
-	return Row{t.ID, t.State, t.Repo, t.Title, t.Adapter, t.Model, t.Change, t.Cost, t.Created, t.Updated}
+	return Row{t.ID, t.Parent, t.State, t.Repo, t.Title, t.Adapter, t.Model, t.Change, t.Cost, t.Created, t.Updated}
 }

@@ -1,0 +1,61 @@
+package store
+
+import (
+	"time"
+
+	"troika/router/cost"
+	"troika/router/route"
+	"troika/router/task"
+	"troika/worktree/land"
+)
+
+// Record is a task with what the router keeps to itself.
+type Record struct {
+	task.Task
+	Private Private `json:"private"`
+}
+
+// Private is what a task needs to go on after a restart.
+type Private struct {
+	// Subdir is the folder, inside the repository, that the task was sent from.
+	Subdir      string            `json:"subdir,omitempty"`
+	Images      []string          `json:"images,omitempty"`
+	Fingerprint route.Fingerprint `json:"fingerprint"`
+	Limits      route.Limits      `json:"limits"`
+	// FollowUps are the user's later messages. The first Delivered have been answered.
+	FollowUps []string `json:"follow_ups,omitempty"`
+	Delivered int      `json:"delivered,omitempty"`
+	// Sandboxed allows every command that runs inside the sandbox, for this task.
+	Sandboxed bool `json:"sandboxed,omitempty"`
+	// Metered says that the user agreed to leave a subscription for metered prices.
+	Metered bool `json:"metered,omitempty"`
+	// Blameless lists the attempts whose error was not the pair's own.
+	Blameless []int `json:"blameless,omitempty"`
+	// ChildCost is what the task's leaves, conductor and verifier have cost.
+	ChildCost cost.Cost `json:"child_cost"`
+	// TakenOver says that the user opened the tree to finish the work themselves.
+	TakenOver bool `json:"taken_over,omitempty"`
+	// Resting is the state to return to if the checks before a landing are cut short.
+	Resting task.State    `json:"resting,omitempty"`
+	Landing *land.Landing `json:"landing,omitempty"`
+}
+
+// Attempt returns the attempt with this number, counted from 1.
+func (r *Record) Attempt(number int) *task.Attempt { return &r.Attempts[number-1] }
+
+// derive fills the fields that repeat others for the client's convenience.
+func (r *Record) derive(now time.Time) {
+	r.Updated = now
+	if r.Chosen > 0 {
+		a := r.Attempt(r.Chosen)
+		r.Adapter, r.Model, r.Reason, r.Summary = a.Adapter, a.Model, a.Reason, a.Summary
+		r.Worktree, r.Artifacts, r.Base = a.Worktree, a.Artifacts, a.Base
+		r.Revision, r.Change, r.Checks, r.Verdict = a.Revision, a.Change, a.Checks, a.Verdict
+	}
+	if r.Checks == nil {
+		r.Checks = []task.Check{}
+	}
+	if r.Attempts == nil {
+		r.Attempts = []task.Attempt{}
+	}
+}

@@ -1,0 +1,180 @@
+// Package store keeps tasks, approvals, spend and the event log in SQLite.
+package store
+
+import (
+	"database/sql"
+	"embed"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"iter"
+	"net/url"
+	"path/filepath"
+	"sync"
+
+	_ "modernc.org/sqlite" // the database driver
+)
+
+//go:embed migrations/*.sql
+var migrations embed.FS
+
+// ErrNotFound is the error for an id that names nothing.
+var ErrNotFound = errors.New("not found")
+
+// Store is the engine's database. Its methods take no context: a step that has
+// been taken must be recorded even when its task is being cancelled.
+type Store struct {
+	db *sql.DB
+
+	// writing orders all writes, so that a cursor never skips one.
+	writing sync.Mutex
+	cursor  int64
+	changed chan struct{}
+	// followers maps each channel from Follow to its task.
+	followers sync.Map
+}
+
+// Open opens the database at path, creating and migrating it as needed.
+func Open(path string) (*Store, error) {
+	const pragmas = "?_pragma=busy_timeout(10000)&_pragma=journal_mode(WAL)&_pragma=synchronous(NORMAL)&_pragma=cache_size(-1024)"
+	db, err := sql.Open("sqlite", "file:"+(&url.URL{Path: filepath.ToSlash(path)}).EscapedPath()+pragmas)
+	if err != nil {
+		return nil, err
+	}
+	s := &Store{db: db, changed: make(chan struct{})}
+	if err = s.migrate(); err == nil {
+		err = db.QueryRow(`SELECT max(coalesce((SELECT max(seq) FROM events), 0), coalesce((SELECT max(version) FROM tasks), 0))`).Scan(&s.cursor)
+	}
+	if err != nil {
+		return nil, errors.Join(fmt.Errorf("open %s: %w", path, err), db.Close())
+	}
+	return s, nil
+}
+
+func (s *Store) migrate() error {
+	names, err := fs.Glob(migrations, "migrations/*.sql")
+	if err != nil {
+		return err
+	}
+	var applied int
+	if err := s.db.QueryRow(`PRAGMA user_version`).Scan(&applied); err != nil {
+		return err
+	}
+	if applied > len(names) {
+		return errors.New("a newer Troika wrote this database; upgrade Troika to open it")
+	}
+	for i, name := range names[applied:] {
+		script, err := migrations.ReadFile(name)
+		if err != nil {
+			return err
+		}
+		err = s.write(func(tx *sql.Tx) error {
+			_, err := tx.Exec(fmt.Sprintf("%s\nPRAGMA user_version = %d", script, applied+i+1))
+			return err
+		})
+		if err != nil {
+			return fmt.Errorf("apply %s: %w", name, err)
+		}
+	}
+	return nil
+}
+
+// Close closes the database.
+func (s *Store) Close() error { return s.db.Close() }
+
+// Sync makes every write so far survive a power cut, not only a crash.
+func (s *Store) Sync() error {
+	_, err := s.db.Exec(`PRAGMA wal_checkpoint(PASSIVE)`)
+	return err
+}
+
+// Cursor returns the position of the newest change, and a channel that closes at the next one.
+func (s *Store) Cursor() (int64, <-chan struct{}) {
+	s.writing.Lock()
+	defer s.writing.Unlock()
+	return s.cursor, s.changed
+}
+
+// write runs change in a transaction, and wakes watchers if it moved the cursor.
+func (s *Store) write(change func(*sql.Tx) error) error {
+	s.writing.Lock()
+	defer s.writing.Unlock()
+	tx, err := s.db.Begin()
+	if err != nil {
+		return err
+	}
+	before := s.cursor
+	if err = change(tx); err == nil {
+		err = tx.Commit()
+	}
+	if err != nil {
+		_ = tx.Rollback() // err is the one to report
+		s.cursor = before
+		return err
+	}
+	if s.cursor != before {
+		close(s.changed)
+		s.changed = make(chan struct{})
+	}
+	return nil
+}
+
+func (s *Store) exec(query string, args ...any) error {
+	return s.write(func(tx *sql.Tx) error {
+		_, err := tx.Exec(query, args...)
+		return err
+	})
+}
+
+type querier interface {
+	Query(query string, args ...any) (*sql.Rows, error)
+}
+
+// each decodes the JSON in the only column of each row.
+func each[T any](from querier, query string, args ...any) iter.Seq2[T, error] {
+	return func(yield func(T, error) bool) {
+		var none T
+		rows, err := from.Query(query, args...)
+		if err != nil {
+			yield(none, err)
+			return
+		}
+		defer rows.Close()
+		for rows.Next() {
+			var text sql.RawBytes
+			var value T
+			if err = rows.Scan(&text); err == nil {
+				err = json.Unmarshal(text, &value)
+			}
+			if !yield(value, err) || err != nil {
+				return
+			}
+		}
+		if err := rows.Err(); err != nil {
+			yield(none, err)
+		}
+	}
+}
+
+func all[T any](from querier, query string, args ...any) ([]T, error) {
+	values := []T{}
+	for value, err := range each[T](from, query, args...) {
+		if err != nil {
+			return nil, err
+		}
+		values = append(values, value)
+	}
+	return values, nil
+}
+
+func one[T any](from querier, query string, args ...any) (T, error) {
+	for value, err := range each[T](from, query, args...) {
+		return value, err
+	}
+	var none T
+	return none, ErrNotFound
+}
+
+// afterPrefix bounds a range query over the keys that start with prefix.
+func afterPrefix(prefix string) string { return prefix + "\U0010FFFF" }
