@@ -45,6 +45,9 @@ func (m *Masker) Add(secret string) {
 	}
 }
 
+// Empty reports whether no secret is known.
+func (m *Masker) Empty() bool { return len(m.known()) == 0 }
+
 func formsOf(secret string) []string {
 	const shortestLine = 32
 	forms := []string{secret, url.QueryEscape(secret)}

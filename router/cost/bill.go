@@ -53,6 +53,25 @@ func (c Cost) Plus(other Cost) Cost {
 	}
 }
 
+// Minus returns what a running bill has gained since earlier.
+func (c Cost) Minus(earlier Cost) Cost {
+	return Cost{
+		CNY:          add(c.CNY, negate(earlier.CNY)),
+		USD:          add(c.USD, negate(earlier.USD)),
+		TokensIn:     add(c.TokensIn, negate(earlier.TokensIn)),
+		TokensOut:    add(c.TokensOut, negate(earlier.TokensOut)),
+		TokensCached: add(c.TokensCached, negate(earlier.TokensCached)),
+		Partial:      c.Partial,
+	}
+}
+
+func negate[N int64 | float64](n *N) *N {
+	if n == nil {
+		return nil
+	}
+	return new(-*n)
+}
+
 // String writes the money for people, such as "at least $0.42 (¥2.86)".
 func (c Cost) String() string {
 	if c.USD == nil || c.CNY == nil {

@@ -52,13 +52,16 @@ func Harnesses(cfg *config.Config, env environ.Env) ([]run.Harness, error) {
 	if cfg.Discover != nil && !*cfg.Discover {
 		return harnesses, nil
 	}
-	for _, name := range slices.Sorted(maps.Keys(builtIns)) {
+	for _, name := range BuiltIn() {
 		if _, named := cfg.Adapters[name]; !named {
 			harnesses = append(harnesses, discovered{builtIns[name](name, config.Adapter{}, env)})
 		}
 	}
 	return harnesses, nil
 }
+
+// BuiltIn returns the names of the harnesses that need no kind.
+func BuiltIn() []string { return slices.Sorted(maps.Keys(builtIns)) }
 
 // Logins lists where every built-in keeps its login and sessions.
 func Logins(env environ.Env) []string {
@@ -71,12 +74,8 @@ func Logins(env environ.Env) []string {
 }
 
 func build(name string, settings config.Adapter, env environ.Env) (run.Harness, error) {
-	builtIn := name
-	if meant, ok := deadCommand(settings); ok {
-		builtIn, settings.Kind, settings.Bin, settings.Args = meant, "", "", nil
-	}
 	if settings.Kind == "" {
-		if construct, ok := builtIns[builtIn]; ok {
+		if construct, ok := builtIns[name]; ok {
 			return construct(name, settings, env), nil
 		}
 		return nil, fmt.Errorf("adapters.%s is not a built-in (%s): give it a kind (%s)", name, names(builtIns), names(kinds))

@@ -56,21 +56,6 @@ func TestBuiltInServesAsAKind(t *testing.T) {
 	require.Equal(t, []string{"Claude Code", "zhipu"}, []string{glm.Title, glm.Vendor})
 }
 
-func TestDeadCommandLinesBecomeBuiltIns(t *testing.T) {
-	cfg := config.Config{Adapters: map[string]config.Adapter{
-		"claude-native": {Kind: "cli-stdin", Bin: "claude", Args: []string{"--no-browser", "-p", "@{{PROMPT_FILE}}"}},
-		"codex-native":  {Kind: "cli-stdin", Bin: "npx", Args: []string{"-y", "openai-codex@latest", "run"}},
-		"dsh-native":    {Kind: "headless-subprocess", Bin: "npx", Args: []string{"-y", "@deepseek-harness/headless"}},
-		"kimi-native":   {Kind: "cli-stdin", Bin: "kimi-cli", Args: []string{"--cwd", "{{WORKTREE}}"}},
-		"mine":          {Kind: "cli-stdin", Bin: "claude", Args: []string{"-p"}},
-	}}
-	found := profiles(t, cfg)
-	for name := range cfg.Adapters {
-		require.Equal(t, name == "mine", found[name].Title == name, name)
-	}
-	require.Len(t, Notices(&cfg), 4)
-}
-
 func TestLogins(t *testing.T) {
 	env := bare(t)
 	require.Subset(t, Logins(env), []string{filepath.Join(env.Home(), ".claude"), filepath.Join(env.Home(), ".codex")})

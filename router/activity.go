@@ -1,0 +1,163 @@
+package router
+
+import (
+	"context"
+	"slices"
+	"sync"
+	"time"
+
+	"troika/router/store"
+	"troika/router/task"
+)
+
+// activity is one strand of a job's work. A task's state is derived from its
+// strands and those of its leaves, so none has to know of the others.
+type activity struct {
+	job *job
+	// adapter is whose slots the activity takes, besides the engine's.
+	adapter string
+
+	mu       sync.Mutex
+	state    task.State
+	question *question
+	// timers run only while the activity works.
+	timers  []*timer
+	release func()
+	worked  time.Duration
+	since   time.Time
+}
+
+// shownState is what was last written to the task.
+type shownState struct {
+	state    task.State
+	question *question
+	working  bool
+}
+
+func working(state task.State) bool { return state == task.Running || state == task.Checking }
+
+// work waits for a slot, unless the activity has one, and goes on in this state.
+func (a *activity) work(ctx context.Context, state task.State) error {
+	a.mu.Lock()
+	held := a.release != nil
+	a.mu.Unlock()
+	if !held {
+		release, err := a.takeSlots(ctx)
+		if err != nil {
+			return err
+		}
+		a.mu.Lock()
+		a.release = release
+		a.mu.Unlock()
+	}
+	a.become(state, nil)
+	return context.Cause(ctx)
+}
+
+func (a *activity) takeSlots(ctx context.Context) (release func(), err error) {
+	j := a.job
+	queued := func() { a.become(task.Queued, nil) }
+	// The adapter's come first, so that waiting for one holds up no other adapter.
+	own, done := j.adapterSlots.use(a.adapter)
+	if err := own.enter(ctx, j.config.Adapters[a.adapter].Concurrency, queued); err != nil {
+		done()
+		return nil, err
+	}
+	leaveOwn := func() { own.leave(); done() }
+	if err := j.slots.enter(ctx, j.config.Concurrency, queued); err != nil {
+		leaveOwn()
+		return nil, err
+	}
+	return func() { j.slots.leave(); leaveOwn() }, nil
+}
+
+// pause gives up the slot. The task keeps its state until another is set.
+func (a *activity) pause() { a.become("", nil) }
+
+// become changes the activity's state. Only working states keep a slot.
+func (a *activity) become(state task.State, asked *question) {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	if !working(state) && a.release != nil {
+		a.release()
+		a.release = nil
+	}
+	if working(a.state) {
+		a.worked += time.Since(a.since)
+	}
+	a.since = time.Now()
+	a.job.clock.set(working(state), a.timers...)
+	for j := a.job; j != nil; j = j.parent {
+		j.shift(a.state, state, a.question, asked)
+	}
+	a.state, a.question = state, asked
+}
+
+// time runs timers whenever the activity works, until its result is called.
+func (a *activity) time(timers ...*timer) (stop func()) {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	a.timers = timers
+	a.job.clock.set(working(a.state), timers...)
+	return func() {
+		a.mu.Lock()
+		defer a.mu.Unlock()
+		a.timers = nil
+		a.job.clock.set(false, timers...)
+	}
+}
+
+// takeWorked returns the working time up to the last change of state, and starts over.
+func (a *activity) takeWorked() time.Duration {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	worked := a.worked
+	a.worked = 0
+	return worked
+}
+
+// shift notes that one strand changed state, and shows the task's state if that changed too.
+func (j *job) shift(from, to task.State, answered, asked *question) {
+	j.showing.Lock()
+	defer j.showing.Unlock()
+	j.doing[from]--
+	j.doing[to]++
+	j.asking = slices.DeleteFunc(j.asking, func(q *question) bool { return q == answered })
+	if asked != nil {
+		j.asking = append(j.asking, asked)
+	}
+
+	next := shownState{state: j.shown.state, working: j.doing[task.Running]+j.doing[task.Checking] > 0}
+	j.clock.set(next.working, j.deadline)
+	urgency := []task.State{task.Waiting, task.Running, task.Checking, task.Queued}
+	if i := slices.IndexFunc(urgency, func(state task.State) bool { return j.doing[state] > 0 }); i >= 0 {
+		next.state = urgency[i]
+	} else if next.state != task.Waiting {
+		return // between two steps
+	} else {
+		next.state = task.Queued
+	}
+	if len(j.asking) > 0 {
+		next.question = j.asking[0]
+	}
+	if next == j.shown {
+		return
+	}
+	j.shown = next
+	j.set(func(r *store.Record) {
+		r.State, r.Approval = next.state, nil
+		if next.question != nil {
+			r.Approval = &next.question.Approval
+		}
+		if stopClock(r); next.working {
+			r.WorkingSince = time.Now()
+		}
+	})
+}
+
+func stopClock(r *store.Record) {
+	if !r.WorkingSince.IsZero() {
+		r.WorkedMS += time.Since(r.WorkingSince).Milliseconds()
+		r.WorkingSince = time.Time{}
+	}
+}

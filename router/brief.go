@@ -1,0 +1,111 @@
+package router
+
+import (
+	"fmt"
+	"strings"
+
+	"troika/router/approval"
+	"troika/router/store"
+	"troika/router/task"
+)
+
+const resumePrompt = "You were interrupted. Look at the state of the files, then carry on with the task."
+
+// brief returns what to tell the harness next. It is the user's words and little
+// else; only a harness with no memory of the task is told the story so far.
+func (a *attempt) brief(record *store.Record) string {
+	stored, followUps := record.Attempt(a.number), record.Private.FollowUps
+	news := followUps[record.Private.Delivered:]
+	if len(news) == 0 && a.prompt != "" {
+		news = []string{a.prompt}
+	}
+	if stored.Conversation != "" {
+		if len(news) == 0 {
+			return resumePrompt
+		}
+		return strings.Join(news, "\n\n")
+	}
+
+	parts := []string{a.text}
+	if subdir := record.Private.Subdir; subdir != "" && subdir != "." {
+		parts = append(parts, fmt.Sprintf("(The user sent this from the folder %s.)", subdir))
+	}
+	for _, earlier := range followUps[:record.Private.Delivered] {
+		parts = append(parts, "The user later added:\n"+earlier)
+	}
+	if stored.Revision != stored.Base.Files {
+		parts = append(parts, a.account(record))
+	}
+	return strings.Join(append(parts, news...), "\n\n")
+}
+
+// account says, in short, what was done to the files that the harness is given.
+func (a *attempt) account(record *store.Record) string {
+	const lastSteps = 12
+	earlier := record.Attempt(a.number)
+	if a.inherits != 0 {
+		earlier = record.Attempt(a.inherits)
+	}
+	var text strings.Builder
+	text.WriteString("Work on this has begun, and its changes are already in the files. Build on them.")
+	if earlier.Summary != "" {
+		text.WriteString("\nIts last report: " + clip(earlier.Summary, 1000))
+	}
+	cursor, _ := a.store.Cursor()
+	events, _ := a.store.EventsBefore(a.id, cursor+1, 200) // the files are what matters; this is a courtesy
+	var steps []string
+	for _, event := range events {
+		if event.Attempt == earlier.Number && event.Kind == task.EventCalled {
+			steps = append(steps, "- "+headline(event.Text))
+		}
+	}
+	if len(steps) > 0 {
+		text.WriteString("\nIts last steps:\n" + strings.Join(steps[max(0, len(steps)-lastSteps):], "\n"))
+	}
+	return text.String()
+}
+
+func repairPrompt(checks []task.Check) string {
+	var text strings.Builder
+	text.WriteString("These checks fail after your change. Fix the cause; do not weaken the checks.")
+	for _, check := range checks {
+		if !check.OK && !check.RedOnBase {
+			fmt.Fprintf(&text, "\n\n$ %s\n%s", check.Command, check.Output)
+		}
+	}
+	return text.String()
+}
+
+func conflictPrompt(paths []string) string {
+	return "The branch has newer commits, which are now merged into your files. These files conflict:\n- " +
+		strings.Join(paths, "\n- ") + "\n\nResolve each so that both sides' intent is kept, and leave no conflict marker."
+}
+
+// answerPrompt tells a parked harness what the user said to its request.
+func answerPrompt(request approval.Request, answer approval.Answer) string {
+	verdict := "The user refused. "
+	switch {
+	case request.Kind == approval.Question:
+		verdict = "The user's answer: "
+	case answer.Allow:
+		verdict = "The user allowed it, so do it now. "
+	}
+	return fmt.Sprintf("You were paused while asking about this:\n%s\n\n%s%s\n\nCarry on with the task.", request.Detail, verdict, answer.Text)
+}
+
+// withComments joins a message and its line comments into one follow-up.
+func withComments(text string, comments []task.Comment) string {
+	var joined strings.Builder
+	joined.WriteString(text)
+	if len(comments) > 0 {
+		joined.WriteString("\n\nComments on your change:")
+	}
+	for _, comment := range comments {
+		side := ""
+		if comment.Removed {
+			side = " (a removed line)"
+		}
+		fmt.Fprintf(&joined, "\n- %s:%d%s: %s", comment.Path, comment.Line, side, comment.Text)
+	}
+	return strings.TrimSpace(joined.String())
+}

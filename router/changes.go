@@ -1,0 +1,145 @@
+package router
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"io"
+
+	"troika/router/store"
+	"troika/router/task"
+	"troika/worktree"
+	"troika/worktree/diff"
+)
+
+// largestBlob bounds a file that is sent whole to a client.
+const largestBlob = 16 << 20
+
+// ChangesRequest names a task's work: that of its chosen attempt, or of another.
+type ChangesRequest struct {
+	Ref
+	Attempt int `json:"attempt,omitempty"`
+}
+
+// Changes lists what a task changed.
+type Changes struct {
+	// Revision is what to name when landing, so that what lands is what was shown.
+	Revision worktree.Revision `json:"revision"`
+	Files    []diff.File       `json:"files"`
+	// Message is the proposed commit message, without trailers.
+	Message string `json:"message"`
+}
+
+// work is a task's saved change, open for reading.
+type work struct {
+	repo     *worktree.Repo
+	record   *store.Record
+	from, to string
+}
+
+// Changes returns the files of a task's saved work, in any state.
+func (s *Service) Changes(ctx context.Context, caller Caller, request ChangesRequest) (Changes, error) {
+	w, err := s.work(ctx, caller, request)
+	if err != nil {
+		return Changes{}, err
+	}
+	files, err := diff.Files(ctx, w.repo.Store(), w.from, w.to)
+	if err != nil {
+		return Changes{}, err
+	}
+	message, err := proposedMessage(ctx, w.repo, w.record)
+	return Changes{worktree.Revision(w.to), append([]diff.File{}, files...), message}, err
+}
+
+// Patch writes a task's saved work as a patch that `git apply` takes. It is exact, and never masked.
+func (s *Service) Patch(ctx context.Context, caller Caller, request ChangesRequest, out io.Writer) error {
+	w, err := s.work(ctx, caller, request)
+	if err != nil {
+		return err
+	}
+	return diff.Patch(ctx, w.repo.Store(), w.from, w.to, out)
+}
+
+func (s *Service) work(ctx context.Context, caller Caller, request ChangesRequest) (work, error) {
+	repo, record, err := s.repoOf(ctx, caller, request.Ref)
+	if err != nil {
+		return work{}, err
+	}
+	if record.Private.TakenOver {
+		if record, err = s.takeInEdits(ctx, repo, record.ID); err != nil {
+			return work{}, err
+		}
+	}
+	base, files := record.Base.Files, cmp.Or(record.Revision, record.Base.Files)
+	if request.Attempt != 0 {
+		if err := requireAttempt(record, request.Attempt); err != nil {
+			return work{}, err
+		}
+		base, files = record.Attempt(request.Attempt).Base.Files, record.Attempt(request.Attempt).Revision
+	}
+	return work{repo, record, string(base), string(files)}, nil
+}
+
+func (s *Service) repoOf(ctx context.Context, caller Caller, ref Ref) (*worktree.Repo, *store.Record, error) {
+	record, err := s.find(ctx, caller, ref)
+	if err != nil {
+		return nil, nil, err
+	}
+	repo, err := s.openRepo(ctx, caller, record.Repo)
+	return repo, record, err
+}
+
+// takeInEdits saves what the user changed by hand in a resting task's tree.
+func (s *Service) takeInEdits(ctx context.Context, repo *worktree.Repo, id task.ID) (*store.Record, error) {
+	defer s.lock(id)()
+	record, err := s.store.Get(id)
+	if err != nil || requireState(record, reopenable...) != nil {
+		return record, err
+	}
+	tree, err := repo.Tree(ctx, owner(id, record.Chosen))
+	if errors.Is(err, worktree.ErrNoTree) {
+		return record, nil
+	} else if err != nil {
+		return nil, err
+	}
+	if err := s.capture(ctx, repo, tree, id, record.Chosen); err != nil {
+		return nil, err
+	}
+	if record, err = s.store.Get(id); err != nil || record.State != task.Answered || record.Revision == record.Base.Files {
+		return record, err
+	}
+	return s.store.Update(id, func(r *store.Record) error {
+		r.State = task.Review
+		return nil
+	})
+}
+
+// ContentsRequest asks for the hunks of some files that Changes listed.
+type ContentsRequest struct {
+	Ref
+	Files []diff.File `json:"files"`
+}
+
+// Contents returns the hunks of changed files, in the order asked.
+func (s *Service) Contents(ctx context.Context, caller Caller, request ContentsRequest) ([]diff.Content, error) {
+	repo, _, err := s.repoOf(ctx, caller, request.Ref)
+	if err != nil {
+		return nil, err
+	}
+	return diff.Contents(ctx, repo.Store(), request.Files)
+}
+
+// BlobRequest asks for one side of a changed file, by its blob id.
+type BlobRequest struct {
+	Ref
+	Blob string `json:"blob"`
+}
+
+// Blob returns a file whole, for an image or for more context.
+func (s *Service) Blob(ctx context.Context, caller Caller, request BlobRequest) ([]byte, error) {
+	repo, _, err := s.repoOf(ctx, caller, request.Ref)
+	if err != nil {
+		return nil, err
+	}
+	return diff.Blob(ctx, repo.Store(), request.Blob, largestBlob)
+}

@@ -1,0 +1,165 @@
+// Package check decides what a repository's checks say of a change.
+package check
+
+import (
+	"context"
+	"crypto/sha256"
+	"fmt"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/bmatcuk/doublestar/v4"
+	"golang.org/x/sync/semaphore"
+
+	"troika/router/config"
+	"troika/router/store"
+	"troika/router/task"
+	"troika/worktree"
+)
+
+// A verdict is trusted for this long. After that the world around the tree may have changed.
+const verdictLife = 24 * time.Hour
+
+const verdictPrefix = "verdict/"
+
+// Suites runs checks, one suite at a time in each repository, and remembers their verdicts.
+type Suites struct {
+	store *store.Store
+	mu    sync.Mutex
+	repos map[string]*repository
+}
+
+type repository struct {
+	// turn is held by the running suite, since suites share databases and ports.
+	turn *semaphore.Weighted
+	took time.Duration
+}
+
+// NewSuites returns a runner that keeps its verdicts in db.
+func NewSuites(db *store.Store) *Suites { return &Suites{store: db, repos: map[string]*repository{}} }
+
+// Subject is a set of files that checks can run on.
+type Subject struct {
+	Files worktree.Revision
+	// Run runs one check there. Its error is for a check that could not run at all.
+	Run func(ctx context.Context, check config.Check) (task.Check, error)
+}
+
+// Suite is the checks of one change.
+type Suite struct {
+	Repo   string
+	Checks []config.Check
+	// Setting stands for everything besides the files that a verdict depends on.
+	Setting string
+	Changed []string
+	Change  Subject
+	// Base is where a failed check is tried next. With none, every failure counts.
+	Base *Subject
+	// Report is told each result as it comes.
+	Report func(task.Check)
+}
+
+type verdict struct {
+	task.Check
+	At time.Time `json:"at"`
+}
+
+// Run runs the checks that the changed paths call for. A failure is run again, then tried on the base.
+func (s *Suites) Run(ctx context.Context, suite Suite) ([]task.Check, error) {
+	checks := slices.DeleteFunc(slices.Clone(suite.Checks), func(check config.Check) bool { return !applies(check, suite.Changed) })
+	repo := s.repository(suite.Repo)
+	if slices.ContainsFunc(checks, func(check config.Check) bool { return !check.Parallel }) {
+		if err := repo.turn.Acquire(ctx, 1); err != nil {
+			return nil, context.Cause(ctx)
+		}
+		defer repo.turn.Release(1)
+	}
+	results := []task.Check{}
+	var took time.Duration
+	for _, check := range checks {
+		result, err := s.verdict(ctx, suite, suite.Change, check, 2)
+		if err == nil && !result.OK && !result.TimedOut && suite.Base != nil {
+			var onBase task.Check
+			onBase, err = s.verdict(ctx, suite, *suite.Base, check, 1)
+			result.RedOnBase = !onBase.OK && !onBase.TimedOut
+		}
+		if err != nil {
+			return nil, err
+		}
+		results, took = append(results, result), took+time.Duration(result.TookMS)*time.Millisecond
+		suite.Report(result)
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	repo.took = took
+	return results, nil
+}
+
+// verdict returns what is remembered of a check on these files, or runs it up to tries times.
+func (s *Suites) verdict(ctx context.Context, suite Suite, subject Subject, check config.Check, tries int) (task.Check, error) {
+	key := fmt.Sprintf("%s%x", verdictPrefix, sha256.Sum256(fmt.Appendf(nil, "%q %q %q %q", suite.Repo, subject.Files, check.Run, suite.Setting)))
+	known, err := store.Fact[verdict](s.store, key)
+	if err != nil || time.Since(known.At) < verdictLife {
+		return known.Check, err
+	}
+	var result task.Check
+	for try := range tries {
+		if result, err = subject.Run(ctx, check); err != nil || result.TimedOut {
+			return result, err
+		}
+		if result.OK {
+			result.Flaky = try > 0
+			break
+		}
+	}
+	return result, s.store.Put(key, verdict{result, time.Now()})
+}
+
+// Typical returns how long the repository's last suite ran, or 0.
+func (s *Suites) Typical(repo string) time.Duration {
+	known := s.repository(repo)
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return known.took
+}
+
+// Forget drops every remembered verdict.
+func (s *Suites) Forget() error { return s.store.DeleteAll(verdictPrefix) }
+
+func (s *Suites) repository(key string) *repository {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.repos[key] == nil {
+		s.repos[key] = &repository{turn: semaphore.NewWeighted(1)}
+	}
+	return s.repos[key]
+}
+
+// applies reports whether a check is called for. A pattern also matches below a folder that it names.
+func applies(check config.Check, changed []string) bool {
+	return len(check.Paths) == 0 || slices.ContainsFunc(changed, func(path string) bool {
+		return slices.ContainsFunc(check.Paths, func(pattern string) bool {
+			return doublestar.MatchUnvalidated("{,**/}"+strings.TrimSuffix(pattern, "/")+"{,/**}", path)
+		})
+	})
+}
+
+// Verdict sums up a suite's results.
+func Verdict(results []task.Check) task.Verdict {
+	if len(results) == 0 {
+		return ""
+	}
+	verdict := task.Passed
+	for _, result := range results {
+		switch {
+		case result.OK:
+		case result.TimedOut || result.RedOnBase:
+			verdict = task.Unverified
+		default:
+			return task.Rejected
+		}
+	}
+	return verdict
+}

@@ -1,0 +1,157 @@
+package router
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"strings"
+	"time"
+
+	"troika/router/check"
+	"troika/router/config"
+	"troika/router/task"
+	"troika/worktree"
+	"troika/worktree/diff"
+	"troika/worktree/sandbox"
+)
+
+// setupLimit ends a setup command that hangs.
+const setupLimit = 30 * time.Minute
+
+var errTimedOut = errors.New("timed out")
+
+// setUp runs the repository's setup commands in a tree, unless their result is cached.
+func (j *job) setUp(ctx context.Context, tree *worktree.Tree) error {
+	if len(j.config.Setup) == 0 {
+		return nil
+	}
+	return tree.Setup(ctx, j.config.Setup, func(ctx context.Context, command string) error {
+		j.note("Setting up: %s", command)
+		ctx, stop := j.clock.limit(ctx, setupLimit, fmt.Errorf("the setup command `%s` ran for %s and was stopped", command, setupLimit))
+		defer stop()
+		output, ok, err := j.shell(ctx, tree.Path, command, func(policy *sandbox.Policy) {
+			policy.Read = append(policy.Read, j.expandHomes(j.config.Sandbox.SetupRead)...)
+			policy.PassEnv = append(policy.PassEnv, j.config.Sandbox.SetupEnv...)
+		})
+		if err == nil && !ok {
+			err = fmt.Errorf("the setup command `%s` failed; mend it, then `troika resume`:\n%s", command, lastLines(output, 12))
+		}
+		return err
+	})
+}
+
+func lastLines(text string, count int) string {
+	lines := strings.Split(strings.TrimSpace(text), "\n")
+	return strings.Join(lines[max(0, len(lines)-count):], "\n")
+}
+
+// check runs the checks on the attempt's change. The diff can be read meanwhile.
+func (a *attempt) check(ctx context.Context) error {
+	stored, err := a.stored()
+	if err != nil || len(a.config.Checks) == 0 || stored.Revision == stored.Base.Files && !a.strict {
+		return err
+	}
+	if err := a.activity.work(ctx, task.Checking); err != nil {
+		return err
+	}
+	results, err := a.runChecks(ctx, a.tree, stored.Base, stored.Revision, func(result task.Check) task.Event {
+		return a.checked(result, a.number)
+	})
+	if err != nil {
+		return err
+	}
+	verdict := check.Verdict(results)
+	if a.strict && verdict == task.Unverified {
+		verdict = task.Rejected
+	}
+	a.change(func(stored *task.Attempt) { stored.Checks, stored.Verdict = results, verdict })
+	if verdict == task.Rejected {
+		return checksFailed(results)
+	}
+	return nil
+}
+
+func checksFailed(results []task.Check) error {
+	var commands []string
+	for _, result := range results {
+		if !result.OK && !result.RedOnBase {
+			commands = append(commands, "`"+result.Command+"`")
+		}
+	}
+	return fmt.Errorf("%w: %s", errChecksFailed, strings.Join(commands, ", "))
+}
+
+func (j *job) checked(result task.Check, attempt int) task.Event {
+	event := j.event(j.id, task.EventChecked, result.Output)
+	event.Attempt, event.Tool, event.Failed = attempt, result.Command, !result.OK
+	return event
+}
+
+// runChecks judges files against their base. They are in tree, or else get a tree of their own.
+func (j *job) runChecks(ctx context.Context, tree *worktree.Tree, base worktree.Base, files worktree.Revision, event func(task.Check) task.Event) ([]task.Check, error) {
+	changes, err := diff.Files(ctx, j.repo.Store(), string(base.Files), string(files))
+	if err != nil {
+		return nil, err
+	}
+	changed, release := j.subject(tree, base, files)
+	defer release()
+	suite := check.Suite{
+		Repo: repoKey(j.repo), Checks: j.config.Checks, Change: changed,
+		Setting: fmt.Sprint(j.config.Setup, j.config.Copy, j.config.Sandbox, j.Env.Get("PATH")),
+		Report:  func(result task.Check) { j.log(event(result)) },
+	}
+	for _, file := range changes {
+		if suite.Changed = append(suite.Changed, file.Path); file.OldPath != "" {
+			suite.Changed = append(suite.Changed, file.OldPath)
+		}
+	}
+	if !j.strict {
+		unchanged, release := j.subject(nil, base, base.Files)
+		defer release()
+		suite.Base = &unchanged
+	}
+	return j.checks.Run(ctx, suite)
+}
+
+// subject runs checks on files. With no tree given, it forks one when a check first really runs.
+func (j *job) subject(tree *worktree.Tree, base worktree.Base, files worktree.Revision) (subject check.Subject, release func()) {
+	borrowed := tree != nil
+	run := func(ctx context.Context, c config.Check) (result task.Check, err error) {
+		if tree == nil {
+			fork := worktree.Fork{Owner: fmt.Sprintf("%s-checks-%s", j.id, newID()), Base: base, Files: files, Copy: j.config.Copy}
+			if tree, err = j.repo.Fork(ctx, fork); err != nil {
+				return result, err
+			}
+			if err := j.setUp(ctx, tree); err != nil {
+				return result, err
+			}
+		}
+		err = tree.Unrecorded(ctx, func() (err error) {
+			result, err = j.runCheck(ctx, tree.Path, c)
+			return err
+		})
+		return result, err
+	}
+	return check.Subject{Files: files, Run: run}, func() {
+		if borrowed || tree == nil {
+			return
+		}
+		if err := tree.Release(context.Background()); err != nil {
+			slog.Error("release a tree of checks", "task", j.id, "error", err)
+		}
+	}
+}
+
+func (j *job) runCheck(ctx context.Context, tree string, c config.Check) (task.Check, error) {
+	limited, stop := j.clock.limit(ctx, c.Limit(), errTimedOut)
+	defer stop()
+	started := time.Now()
+	output, ok, err := j.shell(limited, tree, c.Run, nil)
+	result := task.Check{Command: c.Run, OK: ok, Output: output, TookMS: time.Since(started).Milliseconds()}
+	if errors.Is(err, errTimedOut) {
+		result.OK, result.TimedOut, err = false, true, nil
+		result.Output += fmt.Sprintf("\n(stopped after %s)", c.Limit())
+	}
+	return result, err
+}

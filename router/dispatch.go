@@ -1,0 +1,226 @@
+package router
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"troika/credentials/environ"
+	"troika/router/config"
+	"troika/router/run"
+	"troika/router/store"
+	"troika/router/task"
+	"troika/worktree"
+	"troika/worktree/sandbox"
+)
+
+// Attachment equips one run of a harness before it starts, as the meter and the
+// toolbox do. detach, which may be nil, is called once the harness has gone.
+type Attachment func(ctx context.Context, launch *Launch) (detach func(), err error)
+
+// Launch is a run about to start. An attachment may change Request and Policy, and wrap Host.
+type Launch struct {
+	Request run.Request
+	Policy  sandbox.Policy
+	Host    run.Host
+
+	Task     task.ID
+	Repo     *worktree.Repo
+	Config   *config.Config
+	Settings config.Adapter
+	Profile  run.Profile
+	// Env is the sender's, with the configured proxy.
+	Env environ.Env
+	// Toolbox says that the adapter or the matched rule opts in.
+	Toolbox bool
+	// Stop ends the run with a cause. Record changes the stored attempt.
+	Stop   func(cause error)
+	Record func(change func(*task.Attempt))
+}
+
+// dispatch gives the harness its prompt and waits for its answer. A harness that
+// was stopped to wait for a person is resumed with what they said.
+func (a *attempt) dispatch(ctx context.Context) error {
+	record, err := a.record()
+	if err != nil {
+		return err
+	}
+	sent := len(record.Private.FollowUps)
+	a.change(func(stored *task.Attempt) { stored.Outcome, stored.Error = "", "" })
+	limit := time.Duration(record.Private.Limits.TimeoutSec) * time.Second
+	timeout := &timer{limit: limit}
+
+	var granted *grant
+	for {
+		session := &session{attempt: a, granted: granted, started: time.Now()}
+		result, err := session.run(ctx, record, timeout)
+		if session.suspended == nil || ctx.Err() != nil {
+			return a.receive(record, sent, session, result, err)
+		}
+		if err := a.collect(ctx); err != nil {
+			return err
+		}
+		if granted, err = session.suspended(ctx); err != nil {
+			return err
+		}
+		if err := a.activity.work(ctx, task.Running); err != nil {
+			return err
+		}
+		if record, err = a.record(); err != nil {
+			return err
+		}
+		record.Private.Delivered, sent = sent, len(record.Private.FollowUps)
+	}
+}
+
+// run is one process of the harness, from its brief to its end.
+func (s *session) run(ctx context.Context, record *store.Record, timeout *timer) (run.Result, error) {
+	ctx, s.end = context.WithCancelCause(ctx)
+	defer s.end(nil)
+	s.ended = ctx
+	slot, release := s.numbers.take()
+	defer release()
+	if err := s.prepare(ctx, record, slot); err != nil {
+		return run.Result{}, err
+	}
+	for _, attach := range s.options.Attachments {
+		detach, err := attach(ctx, s.launch)
+		if err != nil {
+			return run.Result{}, err
+		}
+		if detach != nil {
+			defer detach()
+		}
+	}
+	if err := writeBrief(s.tree.Path, s.launch.Request.Prompt); err != nil {
+		return run.Result{}, fmt.Errorf("write the brief: %w", err)
+	}
+
+	timeout.expire = func() { s.end(limitReached("the time limit of %s ran out", timeout.limit)) }
+	s.silence = &timer{limit: time.Duration(s.config.StallSec) * time.Second, expire: func() {
+		s.end(&run.Failure{Cause: run.Transient, Message: fmt.Sprintf(
+			"%s gave no sign of life for %s and was stopped; `troika resume` continues it, and stall_sec sets the limit", s.profile.Title, s.silence.limit)})
+	}}
+	defer s.activity.time(timeout, s.silence)()
+
+	s.dispatched = true
+	result, err := s.harness.Run(ctx, s.launch.Request, s.launch.Host)
+	if ctx.Err() != nil {
+		err = context.Cause(ctx)
+	}
+	return result, err
+}
+
+// prepare builds the request and the confinement for one run.
+func (s *session) prepare(ctx context.Context, record *store.Record, slot int) error {
+	stored := record.Attempt(s.number)
+	s.spentBefore, s.turnsBefore, s.maxTurns = stored.Cost, stored.Turns, record.Private.Limits.MaxTurns
+	scratch := s.scratch(s.id, s.number)
+	if err := os.MkdirAll(scratch, 0o700); err != nil {
+		return err
+	}
+	trusted, err := s.trustsTree()
+	if err != nil {
+		return err
+	}
+	request := run.Request{
+		RunID: string(s.id), Title: record.Title, Prompt: s.brief(record), Images: record.Private.Images,
+		BriefFile: filepath.Join(s.tree.Path, worktree.BriefFile), Model: s.model, Conversation: stored.Conversation,
+		Tree: s.tree.Path, Checkout: s.repo.Root, Scratch: scratch, MaxTurns: s.maxTurns,
+		ReadOnly: s.readOnly, Goal: record.Options.Goal, Trusted: trusted, Confined: sandbox.Available().Confines(),
+	}
+	if stored.Conversation != "" {
+		request.Images = nil // it has seen them
+	}
+	vars := map[string]string{
+		"WORKTREE": request.Tree, "PROMPT_FILE": request.BriefFile, "PROMPT_CONTENT": request.Prompt, "MODEL": request.Model,
+		"RUN_ID": request.RunID, "TASK_TITLE": request.Title, "MAX_TURNS": strconv.Itoa(request.MaxTurns),
+	}
+	request.Expand = s.expander(ctx, s.site, vars)
+	settings := s.config.Adapters[s.profile.Name]
+	if request.BaseURL, err = request.Expand(settings.BaseURL); err != nil {
+		return err
+	}
+	if request.APIKey, err = request.Expand(settings.APIKey); err != nil {
+		return err
+	}
+	s.secrets.Add(request.APIKey)
+
+	policy := s.harnessPolicy(s.site, s.candidates, s.profile, s.tree.Path, scratch)
+	policy.ReadOnlyTree = s.readOnly
+	policy.Read = append(policy.Read, record.Private.Images...)
+	withSlot(&policy, slot)
+	s.launch = &Launch{
+		Request: request, Policy: policy, Host: s,
+		Task: s.id, Repo: s.repo, Config: &s.config.Config, Settings: settings, Profile: s.profile, Env: policy.Env,
+		Toolbox: settings.Toolbox || record.Private.Limits.Toolbox,
+		Stop:    s.end, Record: func(change func(*task.Attempt)) { s.change(change) },
+	}
+	return nil
+}
+
+// trustsTree reports whether the tree's harness hooks and MCP servers are
+// exactly those that the user accepted. An earlier prompt may have changed them.
+func (a *attempt) trustsTree() (bool, error) {
+	contents := a.harnessFiles(a.tree.Path)
+	files, err := a.untrusted(a.repo, contents)
+	if len(files) > 0 {
+		paths := make([]string, len(files))
+		for i, file := range files {
+			paths[i] = file.Path
+		}
+		a.notify(fmt.Sprintf("The repository's own harness settings were left out, since you have not accepted %s; `troika trust` does that.", strings.Join(paths, ", ")))
+	}
+	// With no such file there is nothing to lose by keeping a harness from looking for others.
+	return len(contents) > 0 && len(files) == 0, err
+}
+
+// writeBrief replaces whatever has the brief's name, never writing through a link.
+func writeBrief(tree, prompt string) error {
+	path := filepath.Join(tree, worktree.BriefFile)
+	if err := os.RemoveAll(path); err != nil {
+		return err
+	}
+	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
+	if err != nil {
+		return err
+	}
+	_, err = file.WriteString(prompt)
+	return errors.Join(err, file.Close())
+}
+
+// receive takes in the harness's answer, and whatever it wrote as artifacts.
+func (a *attempt) receive(record *store.Record, sent int, s *session, result run.Result, failure error) error {
+	a.repo.Replenish()
+	if s.launch == nil {
+		return failure
+	}
+	summary, err := s.readReport(record.Attempt(a.number).Revision)
+	if failure == nil {
+		failure = err
+	}
+	if summary == "" {
+		summary = result.Answer
+	}
+	summary = clip(a.Mask(strings.TrimSpace(clip(summary, 32<<10))), 16<<10)
+	keep := a.repairing || summary == ""
+	a.prompt, a.repairing, a.inherits = "", false, 0
+	a.set(func(r *store.Record) {
+		stored := r.Attempt(a.number)
+		if !keep {
+			stored.Summary = summary
+		}
+		// A message that never reached the model is sent again.
+		if failure == nil || !slices.Contains([]run.Cause{run.Login, run.Quota, run.Transient}, causeOf(failure)) && s.turns() > 0 {
+			stored.FollowUps += sent - r.Private.Delivered
+			r.Private.Delivered = sent
+		}
+	})
+	return failure
+}

@@ -1,0 +1,189 @@
+package router
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"slices"
+	"sync"
+	"time"
+
+	"troika/router/route"
+	"troika/router/run"
+	"troika/router/store"
+	"troika/router/task"
+)
+
+// job is a task while it is live: from a person's command until it next rests.
+type job struct {
+	*Service
+	*site
+	id task.ID
+	// parent is the job whose budget, clock and approvals this one shares.
+	parent *job
+	text   string
+	// draft is the task as the command found it. Its options and base hold for the whole job.
+	draft      *store.Record
+	candidates []run.Harness
+
+	// first routes a new attempt. Without it the chosen attempt goes on, with nudge
+	// as its prompt unless the user has sent a message.
+	first *route.Decision
+	nudge string
+	// tried counts the attempts of this job, against max_attempts.
+	tried int
+	// strict makes every failed check count, even one that is red on the base.
+	strict   bool
+	readOnly bool
+	// unrecorded is a trial with no task behind it, which has no timeline.
+	unrecorded bool
+	// declined says why the user ruled an adapter out for this task.
+	declined map[string]string
+
+	stop     context.CancelCauseFunc
+	done     chan struct{}
+	deadline *timer
+
+	// showing guards what the task's state is derived from.
+	showing sync.Mutex
+	doing   map[task.State]int
+	asking  []*question
+	shown   shownState
+}
+
+func (s *Service) newJob(at *site, record *store.Record, text string) (*job, error) {
+	harnesses, err := s.harnesses(at)
+	return &job{
+		Service: s, site: at, id: record.ID, text: text, draft: record, candidates: harnesses,
+		declined: map[string]string{}, done: make(chan struct{}), doing: map[task.State]int{},
+	}, err
+}
+
+// start runs work in the background. work must end by calling rest.
+func (j *job) start(ctx context.Context, work func(context.Context)) {
+	ctx, j.stop = context.WithCancelCause(ctx)
+	limit, _ := time.ParseDuration(j.draft.Options.Deadline) // checked when it was sent
+	j.deadline = &timer{limit: limit, expire: func() {
+		j.stop(limitReached("the deadline of %s ran out", j.draft.Options.Deadline))
+	}}
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	if j.closed {
+		j.stop(errInterrupted)
+	}
+	j.jobs[j.id] = j
+	j.background.Go(func() {
+		defer close(j.done)
+		defer j.stop(nil)
+		work(ctx)
+	})
+}
+
+// rest ends the job with the change that puts its task to rest. The caller holds the task's lock.
+func (j *job) rest(change func(*store.Record)) {
+	j.clock.set(false, j.deadline)
+	// A full disk must not leave the task looking live, so this outlasts one.
+	for j.update(func(r *store.Record) {
+		stopClock(r)
+		r.Approval = nil
+		change(r)
+	}) != nil && !j.isClosed() {
+		time.Sleep(time.Second)
+	}
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	delete(j.jobs, j.id)
+}
+
+func (s *Service) isClosed() bool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.closed
+}
+
+// lock keeps other commands off a task.
+func (s *Service) lock(id task.ID) (unlock func()) {
+	mutex, done := s.commands.use(id)
+	mutex.Lock()
+	return sync.OnceFunc(func() {
+		mutex.Unlock()
+		done()
+	})
+}
+
+// root is the job of the task that the user sent.
+func (j *job) root() *job {
+	if j.parent == nil {
+		return j
+	}
+	return j.parent.root()
+}
+
+func (j *job) record() (*store.Record, error) { return j.store.Get(j.id) }
+
+// update changes the task. Work that cannot be recorded must not go on, so a failure also stops the job.
+func (j *job) update(change func(*store.Record), events ...task.Event) error {
+	if j.unrecorded {
+		return nil
+	}
+	_, err := j.store.Update(j.id, func(r *store.Record) error {
+		change(r)
+		return nil
+	}, events...)
+	return j.stopOn(err)
+}
+
+// set is update for a caller that the stopped job will reach soon enough.
+func (j *job) set(change func(*store.Record), events ...task.Event) { _ = j.update(change, events...) }
+
+func (j *job) log(events ...task.Event) {
+	if !j.unrecorded {
+		_ = j.stopOn(j.store.Append(events...))
+	}
+}
+
+func (j *job) stopOn(err error) error {
+	if err != nil {
+		slog.Error("record a task", "task", j.id, "error", err)
+		j.stop(fmt.Errorf("could not record the task (%w): %w", err, errInterrupted))
+	}
+	return err
+}
+
+// note adds a line of Troika's own to the timeline.
+func (j *job) note(format string, args ...any) {
+	j.log(j.event(j.id, task.EventNoted, fmt.Sprintf(format, args...)))
+}
+
+// notify adds something to know to the task, once.
+func (j *job) notify(notice string) {
+	j.set(func(r *store.Record) { addNotice(r, j.Mask(notice)) })
+}
+
+func addNotice(r *store.Record, notice string) {
+	if notice != "" && !slices.Contains(r.Notices, notice) {
+		r.Notices = append(r.Notices, notice)
+	}
+}
+
+// event makes a log entry, masked and bounded.
+func (s *Service) event(id task.ID, kind task.EventKind, text string) task.Event {
+	limit := 16 << 10
+	if kind == task.EventPrompt || kind == task.EventSaid {
+		limit = 128 << 10
+	}
+	// Masking comes before the last cut, which could split a secret.
+	return task.Event{Task: id, Kind: kind, Text: clip(s.Mask(clip(text, 2*limit)), limit)}
+}
+
+func limitReached(format string, args ...any) error {
+	return &run.Failure{Cause: run.Limit, Message: fmt.Sprintf(format, args...)}
+}
+
+func causeOf(err error) run.Cause {
+	if failure, ok := errors.AsType[*run.Failure](err); ok {
+		return failure.Cause
+	}
+	return ""
+}

@@ -1,0 +1,248 @@
+package router
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"slices"
+	"strings"
+
+	"troika/router/approval"
+	"troika/router/route"
+	"troika/router/store"
+	"troika/router/task"
+	"troika/worktree"
+	"troika/worktree/land"
+)
+
+// reopenable are the states from which a task can be set going again.
+var reopenable = []task.State{task.Review, task.Conflict, task.Failed, task.Interrupted, task.Cancelled, task.Answered}
+
+// Order sets a resting task going again, with new limits if they are given.
+type Order struct {
+	Ref
+	Budget   string `json:"budget,omitempty"`
+	Deadline string `json:"deadline,omitempty"`
+}
+
+// ReplyRequest is a follow-up.
+type ReplyRequest struct {
+	Order
+	Text     string         `json:"text"`
+	Comments []task.Comment `json:"comments,omitempty"`
+}
+
+// Reply follows up in the harness's own conversation, and returns at once. It
+// answers a harness's question; otherwise a live task gets it after its current prompt.
+func (s *Service) Reply(ctx context.Context, caller Caller, request ReplyRequest) (task.Task, error) {
+	text := withComments(request.Text, request.Comments)
+	if strings.TrimSpace(text) == "" {
+		return task.Task{}, Errorf(Invalid, "the reply is empty; say what should change")
+	}
+	if err := checkText(text); err != nil {
+		return task.Task{}, err
+	}
+	record, unlock, err := s.seize(ctx, caller, request.Ref, slices.Concat([]task.State{task.Waiting, task.Running}, reopenable)...)
+	if err != nil {
+		return task.Task{}, err
+	}
+	defer unlock()
+	if asked := record.Approval; asked != nil && asked.Kind == approval.Question {
+		return s.Answer(ctx, caller, AnswerRequest{Ref: Ref{ID: asked.ID}, Answer: approval.Answer{Allow: true, Text: text}})
+	}
+	add := func(r *store.Record) { r.Private.FollowUps = append(r.Private.FollowUps, text) }
+	said := s.event(record.ID, task.EventPrompt, text)
+	if live := s.job(record.ID); live != nil {
+		if record.Private.Resting != "" {
+			return task.Task{}, Errorf(Stale, "task %s is being landed; cancel that first", record.ID)
+		}
+		if err := live.update(add, said); err != nil {
+			return task.Task{}, err
+		}
+		return s.view(record.ID)
+	}
+	j, err := s.reopen(ctx, caller, record, request.Order, reopenable...)
+	if err != nil {
+		return task.Task{}, err
+	}
+	return j.restart(ctx, add, said)
+}
+
+// Resume continues a task that was interrupted, cancelled or stopped by a limit.
+func (s *Service) Resume(ctx context.Context, caller Caller, order Order) (task.Task, error) {
+	stopped := []task.State{task.Interrupted, task.Cancelled, task.Failed}
+	record, unlock, err := s.seize(ctx, caller, order.Ref, stopped...)
+	if err != nil {
+		return task.Task{}, err
+	}
+	defer unlock()
+	j, err := s.reopen(ctx, caller, record, order, stopped...)
+	if err != nil {
+		return task.Task{}, err
+	}
+	if record.Verdict == task.Rejected {
+		j.nudge = repairPrompt(record.Checks)
+	}
+	return j.restart(ctx, nil)
+}
+
+// RetryRequest tries another pair: the one named, or the router's next best.
+type RetryRequest struct {
+	Order
+	route.Pair
+}
+
+// Retry starts a new attempt on a fresh tree. The earlier attempts stay reviewable.
+func (s *Service) Retry(ctx context.Context, caller Caller, request RetryRequest) (task.Task, error) {
+	record, unlock, err := s.seize(ctx, caller, request.Ref, task.Failed, task.Review, task.Interrupted, task.Cancelled, task.Conflict, task.Answered)
+	if err != nil {
+		return task.Task{}, err
+	}
+	defer unlock()
+	j, err := s.reopen(ctx, caller, record, request.Order, reopenable...)
+	if err != nil {
+		return task.Task{}, err
+	}
+	tried := triedPairs(record.Attempts)
+	if request.Pair != (route.Pair{}) {
+		record.Options.Adapter, record.Options.Model, tried = request.Adapter, request.Model, nil
+	}
+	decision, err := j.decide(ctx, record, tried)
+	if err == nil && !decision.Available {
+		// With every pair tried, or the task bound to one, a retry is another go at the best.
+		decision, err = j.decide(ctx, record, nil)
+	}
+	if err != nil {
+		return task.Task{}, err
+	}
+	j.first = &decision
+	return j.restart(ctx, nil)
+}
+
+// Resolve hands a conflict back to the harness, on the branch as it is now.
+func (s *Service) Resolve(ctx context.Context, caller Caller, order Order) (task.Task, error) {
+	record, unlock, err := s.seize(ctx, caller, order.Ref, task.Conflict)
+	if err != nil {
+		return task.Task{}, err
+	}
+	defer unlock()
+	j, err := s.reopen(ctx, caller, record, order, task.Conflict)
+	if err != nil {
+		return task.Task{}, err
+	}
+	_, err = land.Preview(ctx, j.repo, land.Change{ID: string(record.ID), Base: record.Base, Files: record.Revision})
+	conflict, ok := errors.AsType[*land.ConflictError](err)
+	if !ok {
+		return task.Task{}, cmp.Or(err, Errorf(Stale, "task %s no longer conflicts with the branch; land it", record.ID))
+	}
+	name := owner(record.ID, record.Chosen)
+	if err := j.repo.Keep(ctx, name+"-before-"+newID(), record.Base.Files, record.Revision, conflict.Base.Files, conflict.Files); err != nil {
+		return task.Task{}, err
+	}
+	if tree, err := j.repo.Tree(ctx, name); err == nil {
+		if err := tree.Rebase(ctx, conflict.Base, conflict.Files); err != nil {
+			return task.Task{}, err
+		}
+	} else if !errors.Is(err, worktree.ErrNoTree) {
+		return task.Task{}, err
+	}
+	j.nudge = conflictPrompt(conflict.Paths)
+	return j.restart(ctx, func(r *store.Record) {
+		stored := r.Attempt(r.Chosen)
+		stored.Base, stored.Revision, stored.Checkpoints = conflict.Base, conflict.Files, nil
+		stored.Checks, stored.Verdict = []task.Check{}, ""
+	}, s.event(record.ID, task.EventPrompt, j.nudge))
+}
+
+// reopen makes the job that goes on with a resting task, in the caller's environment.
+func (s *Service) reopen(ctx context.Context, caller Caller, record *store.Record, order Order, allowed ...task.State) (*job, error) {
+	if err := requireState(record, allowed...); err != nil {
+		return nil, err
+	}
+	if record.Parent != "" {
+		return nil, Errorf(Invalid, "task %s is part of task %s; act on that one", record.ID, record.Parent)
+	}
+	record.Options.Budget, record.Options.Deadline = cmp.Or(order.Budget, record.Options.Budget), cmp.Or(order.Deadline, record.Options.Deadline)
+	if err := checkOptions(record.Options); err != nil {
+		return nil, err
+	}
+	at, err := s.visitTrusted(ctx, caller, record.Repo)
+	if err != nil {
+		return nil, err
+	}
+	text, err := s.store.Text(record.ID)
+	if err != nil {
+		return nil, err
+	}
+	s.learnSecrets(ctx, at)
+	return s.newJob(at, record, text)
+}
+
+// restart queues the task with one more change, and starts its job. The caller holds the task's lock.
+func (j *job) restart(ctx context.Context, change func(*store.Record), events ...task.Event) (task.Task, error) {
+	if j.first == nil && j.draft.Chosen == 0 {
+		decision, err := j.decide(ctx, j.draft, nil)
+		if err != nil {
+			return task.Task{}, err
+		}
+		j.first = &decision
+	}
+	if j.first != nil && !j.first.Available {
+		return task.Task{}, Errorf(NoHarness, "%s", j.first.Reason)
+	}
+	if j.first == nil {
+		if err := j.stillAllowed(j.draft.Attempt(j.draft.Chosen)); err != nil {
+			return task.Task{}, err
+		}
+	}
+	record, err := j.store.Update(j.id, func(r *store.Record) error {
+		r.State, r.Options, r.Error, r.Conflicts, r.Notices = task.Queued, j.draft.Options, "", nil, nil
+		if change != nil {
+			change(r)
+		}
+		return nil
+	}, events...)
+	if err != nil {
+		return task.Task{}, err
+	}
+	j.start(context.WithoutCancel(ctx), j.flow)
+	return record.Task, nil
+}
+
+// stillAllowed checks that an attempt's harness is there, and that the config has not since barred its vendor.
+func (j *job) stillAllowed(stored *task.Attempt) error {
+	harness, err := j.harness(stored.Adapter)
+	if err != nil {
+		return err
+	}
+	if vendor := harness.Profile().Vendor; j.config.Vendors != nil && !slices.Contains(j.config.Vendors, vendor) {
+		return Errorf(NoHarness, "%s now sends the code to %s, which `vendors` does not allow; use `troika retry` to try another", stored.Adapter, vendor)
+	}
+	return nil
+}
+
+// Cancel stops a live task and returns once its processes are gone and its work is saved.
+func (s *Service) Cancel(ctx context.Context, caller Caller, ref Ref) (task.Task, error) {
+	record, err := s.find(ctx, caller, ref, task.Running, task.Waiting, task.Checking, task.Queued)
+	if err != nil {
+		return task.Task{}, err
+	}
+	if !s.halt(ctx, record.ID) && record.State != task.Cancelled {
+		return task.Task{}, Errorf(Stale, "task %s is %s, so there is nothing to cancel", record.ID, record.State)
+	}
+	return s.view(record.ID)
+}
+
+// halt cancels a task's job and waits until the task rests. It reports whether there was one.
+func (s *Service) halt(ctx context.Context, id task.ID) bool {
+	live := s.job(id)
+	if live == nil {
+		return false
+	}
+	live.stop(errCancelled)
+	select {
+	case <-live.done:
+	case <-ctx.Done():
+	}
+	return true
+}

@@ -1,0 +1,98 @@
+package router
+
+import (
+	"cmp"
+	"context"
+	"path/filepath"
+
+	"troika/router/config"
+	"troika/router/run"
+	"troika/worktree"
+)
+
+// RepoConfigFile is the repository's own config, relative to its root.
+const RepoConfigFile = ".router/harness-router.yaml"
+
+// site is where a command happens: a sender, a repository, and the config in force there.
+type site struct {
+	Caller
+	// repo is nil for a command that needs none and was given none.
+	repo   *worktree.Repo
+	config *config.Loaded
+}
+
+// visit reads the repository at dir, or at the caller's folder, and its config. It trusts nothing yet.
+func (s *Service) visit(ctx context.Context, caller Caller, dir string) (*site, error) {
+	repo, err := s.openRepo(ctx, caller, dir)
+	if err != nil {
+		return nil, err
+	}
+	loaded, err := config.Load(config.Files{
+		User:  s.options.ConfigFile,
+		Local: localConfigFile(repo),
+		Repo:  sharedConfigFile(repo),
+	})
+	return &site{caller, repo, loaded}, err
+}
+
+// visitTrusted is visit for a command that runs what the config says.
+func (s *Service) visitTrusted(ctx context.Context, caller Caller, dir string) (*site, error) {
+	at, err := s.visit(ctx, caller, dir)
+	if err != nil {
+		return nil, err
+	}
+	return at, s.requireTrust(at)
+}
+
+// visitHome is the site of a command that has no repository.
+func (s *Service) visitHome(caller Caller) (*site, error) {
+	loaded, err := config.Load(config.Files{User: s.options.ConfigFile})
+	return &site{Caller: caller, config: loaded}, err
+}
+
+func (s *Service) openRepo(ctx context.Context, caller Caller, dir string) (*worktree.Repo, error) {
+	if dir = cmp.Or(dir, caller.Dir); dir == "" {
+		return nil, Errorf(Invalid, "no repository was given; choose one first")
+	}
+	return s.trees.Open(ctx, caller.Env.ExpandHome(dir), caller.Env)
+}
+
+// localConfigFile holds what the user set for one repository, outside it.
+func localConfigFile(repo *worktree.Repo) string { return filepath.Join(repo.Data, "config.yaml") }
+
+func sharedConfigFile(repo *worktree.Repo) string { return filepath.Join(repo.Root, RepoConfigFile) }
+
+// repoKey names a repository in stored facts. Its linked worktrees share it.
+func repoKey(repo *worktree.Repo) string { return filepath.Base(repo.Data) }
+
+// harnesses returns every harness that the config allows, installed or not.
+func (s *Service) harnesses(at *site) ([]run.Harness, error) {
+	if err := at.config.CheckAdapters(s.options.Catalog.BuiltIn); err != nil {
+		return nil, err
+	}
+	harnesses, err := s.options.Catalog.Harnesses(&at.config.Config, at.Env)
+	if err != nil {
+		return nil, Errorf(BadConfig, "%v", err)
+	}
+	return harnesses, nil
+}
+
+// expander fills a config's placeholders, and has each secret that it reads masked from then on.
+func (s *Service) expander(ctx context.Context, at *site, vars map[string]string) func(string) (string, error) {
+	return func(template string) (string, error) {
+		return at.config.Expand(ctx, template, vars, at.Env, s.secrets.Add)
+	}
+}
+
+// learnSecrets has the masker know the credentials that can be read without
+// waking a keyring or a password manager. A task may come across them unasked.
+func (s *Service) learnSecrets(ctx context.Context, at *site) {
+	for _, source := range at.config.Credentials {
+		if source.FromEnv == "" && source.FromFile == "" {
+			continue
+		}
+		if secret, err := source.Read(ctx, at.Env); err == nil {
+			s.secrets.Add(secret)
+		}
+	}
+}

@@ -1,0 +1,201 @@
+package router
+
+import (
+	"context"
+	"crypto/rand"
+	"encoding/hex"
+	"errors"
+	"fmt"
+	"net/http"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+	"unicode/utf8"
+
+	"troika/router/cost"
+	"troika/router/route"
+	"troika/router/store"
+	"troika/router/task"
+)
+
+// The limits on what a task may hold.
+const (
+	MaxText   = 4 << 20
+	MaxImage  = 10 << 20
+	MaxImages = 10
+)
+
+// Submission is a task as a person sends it.
+type Submission struct {
+	// Repo is any folder of the repository. It defaults to the caller's.
+	Repo string `json:"repo,omitempty"`
+	Text string `json:"text"`
+	// Images are PNG, JPEG, GIF or WebP files.
+	Images [][]byte `json:"images,omitempty"`
+	task.Options
+}
+
+// Submit starts a task from the user's files as they are now, and returns at once.
+// A task that is refused leaves nothing behind.
+func (s *Service) Submit(ctx context.Context, caller Caller, submission Submission) (task.Task, error) {
+	if err := checkText(submission.Text); err != nil {
+		return task.Task{}, err
+	}
+	at, err := s.visitTrusted(ctx, caller, submission.Repo)
+	if err != nil {
+		return task.Task{}, err
+	}
+	return s.submit(ctx, at, submission)
+}
+
+func (s *Service) submit(ctx context.Context, at *site, submission Submission) (task.Task, error) {
+	j, decision, err := s.propose(ctx, at, submission)
+	if err != nil {
+		return task.Task{}, err
+	}
+	if !decision.Available {
+		return task.Task{}, Errorf(NoHarness, "%s", decision.Reason)
+	}
+	record := j.draft
+	if record.Base, err = at.repo.Snapshot(ctx, submission.From); err != nil {
+		return task.Task{}, Errorf(Invalid, "%v", err)
+	}
+	if record.Private.Images, err = s.saveImages(record.ID, submission.Images); err != nil {
+		return task.Task{}, err
+	}
+	record.Adapter, record.Model, record.Reason = decision.Adapter, decision.Model, decision.Reason
+	record.Notices = at.config.Notices
+	if err := s.store.Create(record, submission.Text, s.event(record.ID, task.EventPrompt, submission.Text)); err != nil {
+		return task.Task{}, errors.Join(err, os.RemoveAll(s.folder(record.ID)))
+	}
+	submitted := record.Task
+	j.first = &decision
+	j.start(context.Background(), j.flow)
+	return submitted, nil
+}
+
+// Route explains who would get a task, and runs nothing. It works on an untrusted config.
+func (s *Service) Route(ctx context.Context, caller Caller, submission Submission) (route.Decision, error) {
+	at, err := s.visit(ctx, caller, submission.Repo)
+	if err != nil {
+		return route.Decision{}, err
+	}
+	if s.requireTrust(at) != nil {
+		// An untrusted file must not have the text or a secret sent to a server of its choice.
+		at.config.Classifier.BaseURL = ""
+	}
+	_, decision, err := s.propose(ctx, at, submission)
+	return decision, err
+}
+
+// propose makes the job for a submission and routes it, storing nothing.
+func (s *Service) propose(ctx context.Context, at *site, submission Submission) (*job, route.Decision, error) {
+	if err := errors.Join(checkOptions(submission.Options), checkImages(submission.Images)); err != nil {
+		return nil, route.Decision{}, err
+	}
+	s.learnSecrets(ctx, at)
+	record := &store.Record{
+		Task: task.Task{
+			ID: task.ID(newID()), State: task.Queued, Repo: at.repo.Root, Via: at.Via, Created: time.Now(),
+			Title: s.Mask(headline(submission.Text)), Options: submission.Options,
+		},
+		Private: store.Private{Subdir: at.repo.Subdir, Images: make([]string, len(submission.Images))},
+	}
+	j, err := s.newJob(at, record, submission.Text)
+	if err != nil {
+		return nil, route.Decision{}, err
+	}
+	decision, err := j.decide(ctx, record, nil)
+	return j, decision, err
+}
+
+func checkText(text string) error {
+	switch {
+	case strings.TrimSpace(text) == "":
+		return Errorf(Invalid, "the task is empty; say what should be done")
+	case len(text) > MaxText:
+		return Errorf(Invalid, "the task is over the limit of %d MiB; put the detail in a file of the repository and name that file", MaxText>>20)
+	case strings.ContainsRune(text, 0):
+		return Errorf(Invalid, "the task holds binary data; send text, and attach pictures as images")
+	}
+	return nil
+}
+
+func checkOptions(options task.Options) error {
+	if options.Budget != "" {
+		if _, err := cost.ParseMoney(options.Budget); err != nil {
+			return Errorf(Invalid, "budget: %v", err)
+		}
+	}
+	if limit, err := time.ParseDuration(options.Deadline); options.Deadline != "" && (err != nil || limit <= 0) {
+		return Errorf(Invalid, "the deadline %q is not a length of time; write it like 90m or 2h", options.Deadline)
+	}
+	return nil
+}
+
+// imageType returns png, jpeg, gif or webp, or "" for anything else.
+func imageType(image []byte) string {
+	kind := strings.TrimPrefix(http.DetectContentType(image), "image/")
+	if !slices.Contains([]string{"png", "jpeg", "gif", "webp"}, kind) {
+		return ""
+	}
+	return kind
+}
+
+func checkImages(images [][]byte) error {
+	if len(images) > MaxImages {
+		return Errorf(Invalid, "a task takes at most %d images", MaxImages)
+	}
+	for i, image := range images {
+		if len(image) > MaxImage {
+			return Errorf(Invalid, "image %d is over the limit of %d MiB; scale it down", i+1, MaxImage>>20)
+		}
+		if imageType(image) == "" {
+			return Errorf(Invalid, "image %d is not a PNG, JPEG, GIF or WebP file", i+1)
+		}
+	}
+	return nil
+}
+
+func (s *Service) saveImages(id task.ID, images [][]byte) ([]string, error) {
+	var paths []string
+	for i, image := range images {
+		path := s.folder(id, "images", fmt.Sprintf("%d.%s", i+1, imageType(image)))
+		if err := errors.Join(os.MkdirAll(filepath.Dir(path), 0o700), os.WriteFile(path, image, 0o600)); err != nil {
+			return nil, err
+		}
+		paths = append(paths, path)
+	}
+	return paths, nil
+}
+
+func newID() string {
+	var id [6]byte
+	_, _ = rand.Read(id[:]) // it never fails
+	return hex.EncodeToString(id[:])
+}
+
+// headline returns the first line of text that says something, cut to fit a list.
+func headline(text string) string {
+	const longest = 120
+	for line := range strings.Lines(text) {
+		if line = strings.TrimSpace(strings.TrimLeft(strings.TrimSpace(line), "#")); line == "" {
+			continue
+		}
+		if line = clip(line, 4*longest); utf8.RuneCountInString(line) > longest {
+			line = string([]rune(line)[:longest-1]) + "…"
+		}
+		return line
+	}
+	return ""
+}
+
+// clip cuts text to about limit bytes, between characters.
+func clip(text string, limit int) string {
+	if len(text) <= limit {
+		return text
+	}
+	return strings.ToValidUTF8(text[:limit], "") + "…"
+}
