@@ -1,0 +1,94 @@
+package api
+
+import (
+	"context"
+	"crypto/subtle"
+	"encoding/json"
+	"io"
+	"net/http"
+
+	"troika/credentials/environ"
+	"troika/router"
+)
+
+// largestRequest fits a task at its limit with all its images, encoded.
+const largestRequest = 192 << 20
+
+// errorTrailer carries the failure of a stream that had already begun.
+const errorTrailer = "Troika-Error"
+
+type envelope[Params any] struct {
+	Caller router.Caller `json:"caller"`
+	Params Params        `json:"params"`
+}
+
+// Server serves operations to the holders of one token.
+type Server struct {
+	token string
+	// loginEnv stands in for a caller that sends no environment, such as the window.
+	loginEnv func() environ.Env
+	mux      http.ServeMux
+}
+
+// NewServer returns a server with no operations yet.
+func NewServer(token string, loginEnv func() environ.Env) *Server {
+	return &Server{token: token, loginEnv: loginEnv}
+}
+
+func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	if subtle.ConstantTimeCompare([]byte(r.Header.Get("Authorization")), []byte("Bearer "+s.token)) != 1 {
+		http.Error(w, "the engine's token is needed", http.StatusUnauthorized)
+		return
+	}
+	s.mux.ServeHTTP(w, r)
+}
+
+// Handle serves an operation.
+func Handle[Params, Result any](s *Server, op Op[Params, Result], serve func(context.Context, router.Caller, Params) (Result, error)) {
+	handle(s, op.Name, func(ctx context.Context, w http.ResponseWriter, request envelope[Params]) {
+		result, err := serve(ctx, request.Caller, request.Params)
+		if err != nil {
+			writeError(w, err)
+			return
+		}
+		_ = json.NewEncoder(w).Encode(result) // it fails only when the client has gone
+	})
+}
+
+// HandleStream serves an operation that writes bytes.
+func HandleStream[Params any](s *Server, op Stream[Params], serve func(context.Context, router.Caller, Params, io.Writer) error) {
+	handle(s, op.Name, func(ctx context.Context, w http.ResponseWriter, request envelope[Params]) {
+		w.Header().Set("Trailer", errorTrailer)
+		if err := serve(ctx, request.Caller, request.Params, w); err != nil {
+			failure, _ := json.Marshal(wireError(err)) // two strings always encode
+			w.Header().Set(errorTrailer, string(failure))
+		}
+	})
+}
+
+func handle[Params any](s *Server, name string, serve func(context.Context, http.ResponseWriter, envelope[Params])) {
+	s.mux.HandleFunc("POST /v1/"+name, func(w http.ResponseWriter, r *http.Request) {
+		var request envelope[Params]
+		body, err := io.ReadAll(http.MaxBytesReader(w, r.Body, largestRequest))
+		if err == nil {
+			err = json.Unmarshal(body, &request)
+		}
+		if err != nil {
+			writeError(w, router.Errorf(router.Invalid, "the request to %s cannot be read: %v", name, err))
+			return
+		}
+		if request.Caller.Env == nil {
+			request.Caller.Env = s.loginEnv()
+		}
+		serve(r.Context(), w, request)
+	})
+}
+
+func wireError(err error) *router.Error {
+	return &router.Error{Code: router.CodeOf(err), Message: err.Error()}
+}
+
+func writeError(w http.ResponseWriter, err error) {
+	w.WriteHeader(http.StatusUnprocessableEntity)
+	_ = json.NewEncoder(w).Encode(wireError(err)) // it fails only when the client has gone
+}

@@ -1,0 +1,142 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"troika/app/api"
+	"troika/router"
+	"troika/router/task"
+)
+
+func (a *app) lsCommand() *cobra.Command {
+	var request router.ListRequest
+	var states []string
+	cmd := &cobra.Command{
+		Use:   "ls [WORD...]",
+		Short: "List this repository's tasks, newest first",
+		RunE: func(cmd *cobra.Command, words []string) error {
+			request.Query = strings.Join(words, " ")
+			for _, state := range states {
+				if !task.State(state).Known() {
+					return usageError("%q is not a state; `troika ls` shows some, such as review and waiting", state)
+				}
+				request.States = append(request.States, task.State(state))
+			}
+			if !cmd.Flags().Changed("limit") && a.json {
+				request.Limit = 200
+			}
+			listing, err := api.Call(cmd.Context(), a.client, api.List, request)
+			if err == nil {
+				emit(a, listing.Tasks, func(rows []task.Row) { a.printRows(rows, request) })
+			}
+			return err
+		},
+	}
+	cmd.Flags().BoolVarP(&request.All, "all", "a", false, "list the tasks of every repository")
+	cmd.Flags().StringSliceVar(&states, "state", nil, "list only tasks in this state")
+	cmd.Flags().IntVarP(&request.Limit, "limit", "n", 30, "list at most this many, up to 10000 (200 with --json)")
+	cmd.Flags().StringVar((*string)(&request.Before), "before", "", "list the tasks older than the one with this whole `ID`")
+	return cmd
+}
+
+func (a *app) printRows(tasks []task.Row, request router.ListRequest) {
+	if len(tasks) == 0 {
+		a.println(`No tasks. Start one with: troika run "what to do"`)
+		return
+	}
+	var rows [][]cell
+	for _, t := range tasks {
+		title, spent := t.Title, ""
+		if request.All {
+			title = filepath.Base(t.Repo) + ": " + title
+		}
+		if t.Cost.USD != nil {
+			spent = dollars(t.Cost.USD)
+		}
+		rows = append(rows, []cell{
+			{short(t.ID), bold}, {string(t.State), stateStyles[t.State]}, {ago(t.Created), dim},
+			{text: pairName(t.Adapter, t.Model)}, {text: spent}, {text: title},
+		})
+	}
+	a.printTable([]string{"ID", "STATE", "AGE", "PAIR", "COST", "TASK"}, rows)
+	if len(tasks) == request.Limit {
+		a.println(a.paint(dim, "There may be older tasks; --limit shows more."))
+	}
+}
+
+func ago(then time.Time) string {
+	switch age := time.Since(then); {
+	case age < time.Minute:
+		return "now"
+	case age < time.Hour:
+		return fmt.Sprintf("%dm", int(age.Minutes()))
+	case age < 48*time.Hour:
+		return fmt.Sprintf("%dh", int(age.Hours()))
+	default:
+		return fmt.Sprintf("%dd", int(age.Hours()/24))
+	}
+}
+
+func (a *app) showCommand() *cobra.Command {
+	return a.taskCommand("show [ID]", "Show a task: its attempts, checks and what it needs", func(ctx context.Context, ref router.Ref, _ []string) error {
+		_, err := report(ctx, a, api.Show, ref, a.printTask)
+		return err
+	})
+}
+
+func (a *app) waitCommand() *cobra.Command {
+	return a.taskCommand("wait [ID]", "Block until a task needs a person or is over", func(ctx context.Context, ref router.Ref, _ []string) error {
+		rested, err := report(ctx, a, api.Wait, ref, a.printOutcome)
+		a.exitFor(rested.State)
+		return err
+	})
+}
+
+func (a *app) logsCommand() *cobra.Command {
+	var follow bool
+	cmd := a.taskCommand("logs [ID]", "Print a task's timeline", func(ctx context.Context, ref router.Ref, _ []string) error {
+		shown := api.Show
+		if follow && a.json {
+			shown = api.Wait
+		}
+		t, err := api.Call(ctx, a.client, shown, ref)
+		if err != nil {
+			return err
+		}
+		f := &follower{app: a, task: t, full: true}
+		switch {
+		case a.json:
+			return f.printEventsAsJSON(ctx)
+		case follow:
+			return f.stream(ctx)
+		}
+		return f.catchUp(ctx)
+	})
+	cmd.Flags().BoolVarP(&follow, "follow", "f", false, "go on until the task needs a person or is over")
+	return cmd
+}
+
+// printEventsAsJSON prints one array, a page at a time, however long the timeline is.
+func (f *follower) printEventsAsJSON(ctx context.Context) error {
+	for separator := "["; ; {
+		timeline, err := api.Call(ctx, f.client, api.Events, router.EventsRequest{Ref: f.ref(), After: f.cursor, Limit: 2000})
+		if err != nil {
+			return err
+		}
+		if len(timeline.Events) == 0 {
+			f.println(strings.TrimSuffix(separator, ",") + "]")
+			return nil
+		}
+		for _, event := range timeline.Events {
+			f.printf("%s", separator)
+			f.printJSON(event)
+			separator, f.cursor = ",", event.Seq
+		}
+	}
+}

@@ -1,0 +1,130 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"strconv"
+	"strings"
+
+	"troika/app/api"
+	"troika/router"
+	"troika/router/approval"
+	"troika/router/task"
+)
+
+// longestInlineDiff is how many lines of a change are shown in the review, before it points to `troika diff`.
+const longestInlineDiff = 300
+
+// askApproval asks the task's pending request. goOn is false when the person has gone.
+func (f *follower) askApproval(ctx context.Context) (goOn bool, err error) {
+	request := *f.task.Approval
+	f.printApproval(request)
+	asking, cancel := context.WithCancel(ctx)
+	defer cancel()
+	go func(ref router.Ref, after int64) {
+		if f.settledElsewhere(asking, ref, request.ID, after) {
+			cancel()
+		}
+	}(f.ref(), f.cursor)
+
+	answer, ok := f.readAnswer(asking, request)
+	if !ok {
+		return asking.Err() != nil, nil
+	}
+	if _, err = api.Call(ctx, f.client, api.Answer, answer); router.CodeOf(err) == router.Stale {
+		f.println(f.paint(yellow, err.Error()))
+		return true, nil
+	}
+	return true, err
+}
+
+// settledElsewhere blocks until the request is no longer the task's pending one.
+func (a *app) settledElsewhere(ctx context.Context, ref router.Ref, request string, after int64) bool {
+	for {
+		news, err := api.Call(ctx, a.client, api.Watch, router.WatchRequest{After: after})
+		if err != nil {
+			return ctx.Err() == nil
+		}
+		after = news.Cursor
+		if current, err := api.Call(ctx, a.client, api.Show, ref); err == nil && (current.Approval == nil || current.Approval.ID != request) {
+			return true
+		}
+	}
+}
+
+func (f *follower) readAnswer(ctx context.Context, request task.Approval) (answer router.AnswerRequest, ok bool) {
+	answer.ID = request.ID
+	if request.Kind == approval.Question {
+		answer.Text, ok = f.ask(ctx, "Your answer (none declines) ›")
+		if number, err := strconv.Atoi(answer.Text); err == nil && number >= 1 && number <= len(request.Options) {
+			answer.Text = request.Options[number-1]
+		}
+		answer.Allow = answer.Text != ""
+		return answer, ok
+	}
+	always, sandboxed := "always "+oneLine(strings.Join(request.Always, ", ")), "sandboxed commands for this task"
+	choices := []string{"yes", "no"}
+	if len(request.Always) > 0 {
+		choices = append(choices, always)
+	}
+	if request.Sandboxed {
+		choices = append(choices, sandboxed)
+	}
+	choice, ok := f.choose(ctx, "Allow?", choices...)
+	answer.Allow, answer.Scope = ok && choice != "no", map[string]router.Scope{always: router.Always, sandboxed: router.Sandboxed}[choice]
+	if choice == "no" {
+		answer.Text, ok = f.ask(ctx, "Why, or what to do instead (optional) ›")
+	}
+	return answer, ok
+}
+
+// offerReview shows a resting task's change and does what the person chooses.
+// goOn says that the task is under way again.
+func (f *follower) offerReview(ctx context.Context) (goOn bool, err error) {
+	choices := map[task.State][]string{
+		task.Review:   {"land", "reply", "discard", "quit"},
+		task.Conflict: {"hand the conflict back", "discard", "quit"},
+	}[f.task.State]
+	if f.task.State == task.Failed && f.task.Change.Files > 0 {
+		choices = []string{"try another", "reply", "land anyway", "discard", "quit"}
+	}
+	if choices == nil {
+		return false, nil
+	}
+	if f.task.State != task.Conflict {
+		f.println("")
+		if err := f.printPatch(ctx, f.console, router.ChangesRequest{Ref: f.ref()}, longestInlineDiff); err != nil {
+			return false, err
+		}
+	}
+	f.println("")
+	f.printStanding(f.task)
+	for {
+		choice, _ := f.choose(ctx, "What now?", choices...)
+		after, err := f.act(ctx, choice)
+		if refusal, ok := errors.AsType[*router.Error](err); ok && refusal.Code != api.Unreachable {
+			f.println(f.paint(red, refusal.Message))
+			continue
+		}
+		return after.State.Live() || after.State == task.Conflict, err
+	}
+}
+
+func (f *follower) act(ctx context.Context, choice string) (task.Task, error) {
+	order := router.Order{Ref: f.ref()}
+	switch choice {
+	case "land", "land anyway":
+		f.setStatus("landing")
+		return api.Call(ctx, f.client, api.Land, router.LandRequest{Ref: f.ref(), Revision: f.task.Revision, Anyway: choice != "land"})
+	case "reply":
+		text, _ := f.ask(ctx, "What should change? ›")
+		return api.Call(ctx, f.client, api.Reply, router.ReplyRequest{Order: order, Text: text})
+	case "discard":
+		return api.Call(ctx, f.client, api.Discard, f.ref())
+	case "try another":
+		return api.Call(ctx, f.client, api.Retry, router.RetryRequest{Order: order})
+	case "hand the conflict back":
+		return api.Call(ctx, f.client, api.Resolve, order)
+	}
+	return task.Task{}, nil
+}

@@ -1,0 +1,259 @@
+package cli
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"troika/router/approval"
+	"troika/router/cost"
+	"troika/router/route"
+	"troika/router/task"
+	"troika/worktree/diff"
+)
+
+var stateStyles = map[task.State]style{
+	task.Waiting: yellow, task.Conflict: yellow, task.Interrupted: yellow, task.Review: cyan,
+	task.Landed: green, task.Answered: green, task.Failed: red, task.Cancelled: dim, task.Discarded: dim,
+}
+
+// short is an id as people type it.
+func short[ID ~string](id ID) string { return string(id[:min(len(id), 7)]) }
+
+func pairName(adapter, model string) string {
+	return route.Pair{Adapter: adapter, Model: model}.String()
+}
+
+func count(n int, noun string) string {
+	if n != 1 {
+		noun += "s"
+	}
+	return fmt.Sprintf("%d %s", n, noun)
+}
+
+func describeChange(change diff.Stat) string {
+	if change.Files == 0 {
+		return ""
+	}
+	return fmt.Sprintf("%s +%d -%d", count(change.Files, "file"), change.Added, change.Removed)
+}
+
+func worked(t task.Task) time.Duration {
+	elapsed := time.Duration(t.WorkedMS) * time.Millisecond
+	if !t.WorkingSince.IsZero() {
+		elapsed += time.Since(t.WorkingSince)
+	}
+	return elapsed.Round(time.Second)
+}
+
+// facts is the one-line account of a task: pair, change, time and cost.
+func facts(t task.Task) string {
+	spent := ""
+	if t.Cost.USD != nil || t.Cost.TokensIn != nil {
+		spent = t.Cost.String()
+		if t.Options.Budget != "" {
+			spent += " of " + t.Options.Budget
+		}
+		if t.Chosen > 0 && t.Attempts[t.Chosen-1].Billing == cost.Subscription {
+			spent += " at list price"
+		}
+	}
+	parts := []string{pairName(t.Adapter, t.Model), describeChange(t.Change), worked(t).String(), spent}
+	return strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), " · ")
+}
+
+// printOutcome says where a task stands, and what can be done next.
+func (a *app) printOutcome(t task.Task) {
+	a.printStanding(t)
+	if t.Approval != nil {
+		a.printApproval(*t.Approval)
+	}
+	if steps := nextSteps(t); steps != "" {
+		a.println(a.paint(dim, "Next: "+strings.ReplaceAll(steps, "ID", short(t.ID))))
+	}
+}
+
+func (a *app) printStanding(t task.Task) {
+	a.printf("%s %s  %s\n", a.paint(bold, short(t.ID)), a.paint(stateStyles[t.State], string(t.State)), a.paint(dim, facts(t)))
+	if t.Commit != nil {
+		a.printf("Committed %s on %s.\n", short(*t.Commit), plain(cmp.Or(t.Base.Branch, "the detached HEAD")))
+	}
+	if t.PullRequest != "" {
+		a.println(plain(t.PullRequest))
+	}
+	if t.Error != "" {
+		a.println(a.paint(red, t.Error))
+	}
+	notices := t.Notices
+	if t.State == task.Review && t.Verdict == task.Unverified {
+		notices = append(notices, "Unverified: a check timed out, or fails without this change too.")
+	}
+	if t.State == task.Review && (t.Change.Tests || t.Change.CI) {
+		notices = append(notices, "The change touches tests or CI files.")
+	}
+	for _, notice := range notices {
+		a.println(a.paint(yellow, notice))
+	}
+}
+
+func nextSteps(t task.Task) string {
+	switch {
+	case t.State.UnderWay():
+		return "troika wait ID"
+	case t.Approval != nil && t.Approval.Kind == approval.Question:
+		return "troika reply ID TEXT"
+	case t.State == task.Failed && t.Change.Files > 0:
+		return "troika diff ID, then retry, resume, land --anyway or discard"
+	}
+	return map[task.State]string{
+		task.Waiting:     "troika approve ID, or troika deny ID",
+		task.Review:      "troika diff ID, then land, reply or discard",
+		task.Conflict:    "troika resolve ID hands the conflict to the harness",
+		task.Failed:      "troika logs ID, then retry or resume",
+		task.Interrupted: "troika resume ID",
+		task.Cancelled:   "troika resume ID, or troika discard ID",
+	}[t.State]
+}
+
+func (a *app) printApproval(request task.Approval) {
+	title := map[approval.Kind]string{
+		approval.Command: "Run this command?", approval.Edit: "Make this edit?", approval.Read: "Read this?",
+		approval.Tool: "Use " + request.Tool + "?", approval.Question: "A question for you", approval.Plan: "Run this plan?",
+	}[request.Kind]
+	bar := a.paint(yellow, "│ ")
+	a.println(bar + a.paint(bold, cmp.Or(title, "Your say is needed")))
+	a.println(indent(plain(request.Detail), bar+"  "))
+	if request.Reason != "" {
+		a.println(indent(a.paint(dim, oneLine(request.Reason)), bar+"  "))
+	}
+	for i, option := range request.Options {
+		a.printf("%s  %d. %s\n", bar, i+1, oneLine(option))
+	}
+	for line := range strings.Lines(request.Patch) {
+		a.println(bar + "  " + a.paintPatchLine(line))
+	}
+}
+
+// printTask is everything about a task but its timeline and diff.
+func (a *app) printTask(t task.Task) {
+	a.println(a.paint(bold, t.Title))
+	for _, field := range [][2]string{{"Repository", t.Repo}, {"Branch", t.Base.Branch}, {"Route", t.Reason}, {"Tree", t.Worktree}, {"Artifacts", t.Artifacts}} {
+		if field[1] != "" {
+			a.printf("%s %s\n", a.paint(dim, fmt.Sprintf("%-10s", field[0])), plain(field[1]))
+		}
+	}
+	if len(t.Attempts) > 0 {
+		a.println("")
+		a.printAttempts(t)
+	}
+	if t.Summary != "" {
+		a.printf("\n%s\n", plain(t.Summary))
+	}
+	a.println("")
+	for _, check := range t.Checks {
+		a.printCheck("", check.Command, check.Output, !check.OK)
+	}
+	a.printOutcome(t)
+}
+
+func (a *app) printAttempts(t task.Task) {
+	var rows [][]cell
+	for _, attempt := range t.Attempts {
+		number, spent := fmt.Sprint(attempt.Number), ""
+		if attempt.Number == t.Chosen && len(t.Attempts) > 1 {
+			number += " *"
+		}
+		if attempt.Cost.USD != nil {
+			spent = attempt.Cost.String()
+		}
+		rows = append(rows, []cell{
+			{text: number}, {text: pairName(attempt.Adapter, attempt.Model)}, {text: cmp.Or(string(attempt.Outcome), "under way")},
+			{text: describeChange(attempt.Change)}, {text: fmt.Sprint(len(attempt.Checkpoints))}, {text: spent}, {text: attempt.Sandbox},
+		})
+	}
+	a.printTable([]string{"#", "PAIR", "OUTCOME", "CHANGE", "CHECKPOINTS", "COST", "SANDBOX"}, rows)
+}
+
+func (a *app) printCheck(margin, command, output string, failed bool) {
+	if !failed {
+		a.printf("%s%s %s\n", margin, a.paint(green, "✓"), plain(command))
+		return
+	}
+	a.printf("%s%s %s\n", margin, a.paint(red, "✗"), plain(command))
+	a.printOutput(output, 12)
+}
+
+// printOutput shows the end of a program's output.
+func (a *app) printOutput(output string, most int) {
+	lines := strings.Split(strings.TrimSpace(output), "\n")
+	for _, line := range lines[max(0, len(lines)-most):] {
+		if line != "" {
+			a.println(eventMargin + "  " + a.paint(dim, line))
+		}
+	}
+}
+
+// eventMargin is as wide as an event's time.
+const eventMargin = "       "
+
+// printEvent adds one event to the timeline. Thoughts and tools' output show only in full.
+func (a *app) printEvent(event task.Event, start time.Time, full bool) {
+	since := max(event.Time.Sub(start), 0)
+	stamp := a.paint(dim, fmt.Sprintf("%2d:%02d  ", int(since.Minutes()), int(since.Seconds())%60))
+	block := func(mark, text string) {
+		a.println(stamp + strings.TrimPrefix(indent(mark+text, eventMargin), eventMargin))
+	}
+	switch event.Kind {
+	case task.EventPrompt:
+		if full {
+			block(a.paint(bold, "› "), plain(event.Text))
+		}
+	case task.EventRouted:
+		block(a.paint(cyan, "→ "+event.Tool+"  "), a.paint(dim, event.Text))
+	case task.EventSaid:
+		block("", plain(event.Text))
+	case task.EventThought:
+		if full {
+			block("", a.paint(dim, event.Text))
+		}
+	case task.EventCalled:
+		block(a.paint(cyan, "• "), fit(event.Text, a.width()-10))
+	case task.EventToolResult:
+		if full {
+			a.printOutput(event.Text, 1<<20)
+		} else if event.Failed {
+			a.printOutput(event.Text, 3)
+		}
+	case task.EventNoted:
+		block("", a.paint(yellow, event.Text))
+	case task.EventAnswered:
+		if event.Failed {
+			block(a.paint(red, "denied "), fit(event.Text, a.width()/2)+a.paint(dim, " ("+event.By+")"))
+		} else if full || event.Call != "" {
+			block(a.paint(green, "allowed "), fit(event.Text, a.width()/2)+a.paint(dim, " ("+event.By+")"))
+		}
+	case task.EventChecked:
+		a.printCheck(stamp, event.Tool, event.Text, event.Failed)
+	case task.EventAsked, task.EventState:
+		if full {
+			block(a.paint(dim, string(event.Kind)+": "), plain(event.Text))
+		}
+	}
+}
+
+func (c *console) paintPatchLine(line string) string {
+	var s style
+	switch line = strings.TrimSuffix(strings.TrimSuffix(line, "\n"), "\r"); {
+	case strings.HasPrefix(line, "diff "):
+		s = bold
+	case strings.HasPrefix(line, "@@"):
+		s = cyan
+	case strings.HasPrefix(line, "+"):
+		s = green
+	case strings.HasPrefix(line, "-"):
+		s = red
+	}
+	return c.paint(s, line)
+}

@@ -1,0 +1,210 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"io"
+	"os"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"troika/app/api"
+	"troika/router"
+	"troika/router/config"
+	"troika/router/cost"
+	"troika/router/route"
+	"troika/router/task"
+)
+
+// taskFlags are what run and route take.
+type taskFlags struct {
+	task.Options
+	file   string
+	images []string
+}
+
+func (f *taskFlags) bind(cmd *cobra.Command) {
+	flags := cmd.Flags()
+	flags.StringVarP(&f.file, "file", "f", "", "read the task from `FILE`")
+	flags.StringVar(&f.Adapter, "adapter", "", "use this harness, and no other")
+	flags.StringVar(&f.Model, "model", "", "use this model")
+	flags.StringSliceVar(&f.Tags, "tag", nil, "tag the task, for routing rules")
+	flags.StringArrayVar(&f.images, "image", nil, "attach a picture from `FILE`")
+	flags.StringVar(&f.From, "from", "", "start from this commit, not from your files as they are")
+	bindLimits(cmd, &f.Budget, &f.Deadline)
+}
+
+func bindLimits(cmd *cobra.Command, budget, deadline *string) {
+	cmd.Flags().StringVar(budget, "budget", "", "stop at this cost, such as 5cny or 2usd")
+	cmd.Flags().StringVar(deadline, "deadline", "", "stop after this much working time, such as 2h")
+}
+
+func (f *taskFlags) submission(args []string) (submission router.Submission, err error) {
+	submission.Options = f.Options
+	if submission.Text, err = readWords(args, f.file); err != nil {
+		return submission, err
+	}
+	for _, path := range f.images {
+		image, err := readFile(path, router.MaxImage)
+		if err != nil {
+			return submission, err
+		}
+		submission.Images = append(submission.Images, image)
+	}
+	return submission, nil
+}
+
+// readWords returns the user's text: from the arguments, from a file, or with "-" from standard input.
+func readWords(args []string, file string) (string, error) {
+	if len(args) == 1 && args[0] == "-" && file == "" {
+		args, file = nil, "-"
+	}
+	if file == "" {
+		return strings.Join(args, " "), nil
+	}
+	if len(args) > 0 {
+		return "", usageError("the text is given twice; use the arguments or --file, not both")
+	}
+	data, err := readFile(file, router.MaxText)
+	if err != nil {
+		return "", err
+	}
+	text, err := config.Text(data)
+	if err != nil {
+		return "", usageError("%s: %v", file, err)
+	}
+	return strings.ReplaceAll(text, "\r\n", "\n"), nil
+}
+
+// readFile reads a file that the user named, or standard input for "-", and refuses one past limit.
+func readFile(path string, limit int64) ([]byte, error) {
+	file := os.Stdin
+	if path != "-" {
+		var err error
+		if file, err = os.Open(path); err != nil {
+			return nil, usageError("%v", err)
+		}
+		defer file.Close()
+	}
+	data, err := io.ReadAll(io.LimitReader(file, limit+1))
+	if err != nil {
+		return nil, usageError("%v", err)
+	}
+	if int64(len(data)) > limit {
+		return nil, usageError("%s is over the limit of %d MiB; make it smaller, or put it in the repository and name it in the task", file.Name(), limit>>20)
+	}
+	return data, nil
+}
+
+func (a *app) runCommand() *cobra.Command {
+	var flags taskFlags
+	var detach bool
+	cmd := &cobra.Command{
+		Use:   "run TEXT | -f FILE | -",
+		Short: "Send a task, and follow it to its review",
+		Example: `  troika run "make the failing test pass" --budget 2usd
+  troika run -f task.md --detach`,
+		RunE: func(cmd *cobra.Command, args []string) error {
+			submission, err := flags.submission(args)
+			if err != nil {
+				return err
+			}
+			if err := a.settleRepository(cmd.Context(), submission.Text); err != nil {
+				return err
+			}
+			started, err := api.Call(cmd.Context(), a.client, api.Submit, submission)
+			if err != nil {
+				return err
+			}
+			return a.afterSending(cmd.Context(), started, detach)
+		},
+	}
+	flags.bind(cmd)
+	cmd.Flags().BoolVarP(&detach, "detach", "d", false, "return at once")
+	cmd.Flags().BoolVar(&flags.Land, "land", false, "land the change without a review if its checks pass")
+	return cmd
+}
+
+func (a *app) afterSending(ctx context.Context, started task.Task, detach bool) error {
+	if detach {
+		emit(a, started, a.printOutcome)
+		return nil
+	}
+	return a.follow(ctx, started, 0)
+}
+
+// settleRepository asks a person at the terminal for trust, and offers the first setup.
+func (a *app) settleRepository(ctx context.Context, text string) error {
+	if !a.interactive() || strings.TrimSpace(text) == "" {
+		return nil
+	}
+	repo, err := api.Call(ctx, a.client, api.Repository, router.RepoRequest{})
+	if err != nil {
+		return err
+	}
+	if repo.Trust.Blocks {
+		if _, err := a.askTrust(ctx, repo.Trust); err != nil {
+			return err
+		}
+	}
+	if repo.Proposal == nil {
+		return nil
+	}
+	return a.offerProposal(ctx, *repo.Proposal, false)
+}
+
+func (a *app) routeCommand() *cobra.Command {
+	var flags taskFlags
+	cmd := &cobra.Command{
+		Use:   "route TEXT | -f FILE | -",
+		Short: "Explain who would get a task, and run nothing",
+		RunE: func(cmd *cobra.Command, args []string) error {
+			submission, err := flags.submission(args)
+			if err != nil {
+				return err
+			}
+			if strings.TrimSpace(submission.Text) == "" {
+				return usageError("the task is empty; say what should be done")
+			}
+			_, err = report(cmd.Context(), a, api.Route, submission, a.printDecision)
+			return err
+		},
+	}
+	flags.bind(cmd)
+	return cmd
+}
+
+func (a *app) printDecision(decision route.Decision) {
+	choice := a.paint(cyan, "→ "+pairName(decision.Adapter, decision.Model))
+	if !decision.Available {
+		choice = a.paint(red, "Nothing can take this task.")
+	}
+	shape := decision.Fingerprint
+	a.printf("%s\n%s\n", choice, plain(decision.Reason))
+	a.println(a.paint(dim, fmt.Sprintf("Kind %s, complexity %s, autonomy %s, about %s. Decided by: %s.",
+		shape.Kind, shape.Complexity, shape.Autonomy, count(shape.FileEstimate, "file"), cmp.Or(string(decision.Layer), "hard limits"))))
+	var rows [][]cell
+	for _, candidate := range decision.Candidates {
+		name := pairName(candidate.Adapter, candidate.Model)
+		if candidate.Excluded != "" {
+			rows = append(rows, []cell{{name, dim}, {}, {}, {}, {candidate.Excluded, dim}})
+			continue
+		}
+		rows = append(rows, []cell{{text: name}, {text: percent(candidate.Success)}, {text: dollars(candidate.USD)}, {text: fmt.Sprintf("%.0f", candidate.Tasks)}, {}})
+	}
+	if len(rows) > 0 {
+		a.println("")
+		a.printTable([]string{"PAIR", "EST. SUCCESS", "EST. COST", "TASKS SEEN", "RULED OUT"}, rows)
+	}
+}
+
+func percent(share float64) string { return fmt.Sprintf("%.0f%%", 100*share) }
+
+func dollars(usd *float64) string {
+	if usd == nil {
+		return "unknown"
+	}
+	return cost.Money{Amount: *usd, Currency: cost.USD}.String()
+}

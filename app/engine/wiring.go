@@ -1,0 +1,25 @@
+package engine
+
+import (
+	"context"
+
+	"troika/app/home"
+	"troika/bridges/harness/catalog"
+	"troika/bridges/host"
+	"troika/credentials/environ"
+	"troika/router"
+	"troika/router/config"
+)
+
+// routerOptions gives the router its vendors and its machine.
+func routerOptions(at home.Home, socketDir string) router.Options {
+	return router.Options{
+		ConfigFile: at.ConfigFile,
+		Data:       at.Data,
+		Hidden:     []string{socketDir},
+		Catalog:    router.Catalog{Harnesses: catalog.Harnesses, Logins: catalog.Logins, BuiltIn: catalog.BuiltIn(), RepoFiles: catalog.RepoFiles},
+		Classifier: func(context.Context, *config.Config, environ.Env) router.Classify { return nil },
+		KeepAwake:  host.KeepAwake,
+		Online:     host.Online,
+	}
+}
