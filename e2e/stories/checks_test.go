@@ -1,0 +1,89 @@
+package stories
+
+import (
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"troika/e2e/rig"
+	"troika/router/task"
+)
+
+// withTally configures checks that may write to $TALLY, a folder outside every tree.
+func withTally(t *testing.T, script, checks string) (w *rig.World, tally string) {
+	w = worldWith(t, script, "")
+	tally = filepath.Join(w.Root, "tally")
+	w.Write(filepath.Join(tally, "runs"), "")
+	w.Env = w.Env.With("TALLY=" + tally)
+	w.Config("adapters:\n" + shellAdapter("mine", script) + "max_attempts: 1\nsandbox: {env: [TALLY], write: ['" + tally + "']}\nchecks:\n" + checks)
+	return w, tally
+}
+
+func TestFailedCheckIsRerunThenTriedOnTheBase(t *testing.T) {
+	w, tally := withTally(t, `touch broken`, `- 'echo run >> $TALLY/runs; echo it broke; test ! -e broken'`)
+	failed := w.Expect(task.Failed, "run", "go")
+	require.Equal(t, task.OutcomeChecksFailed, failed.Attempts[0].Outcome)
+	require.Equal(t, "it broke\n", failed.Checks[0].Output)
+	require.Equal(t, 3, strings.Count(w.Read(filepath.Join(tally, "runs")), "run"))
+
+	w.Expect(task.Failed, "run", "the same files again")
+	require.Equal(t, 3, strings.Count(w.Read(filepath.Join(tally, "runs")), "run"), "verdicts are cached by tree")
+}
+
+func TestCheckThatIsRedOnTheBaseLeavesTheChangeUnverifiedAndUnlanded(t *testing.T) {
+	w, _ := withTally(t, `touch new`, `- "false"`)
+	done, code := w.Task("run", "--land", "go")
+	require.Equal(t, 0, code)
+	require.Equal(t, task.Review, done.State)
+	require.Equal(t, task.Unverified, done.Verdict)
+	require.True(t, done.Checks[0].RedOnBase)
+}
+
+func TestFlakyCheckPassesAndIsMarked(t *testing.T) {
+	w, _ := withTally(t, `touch new`, `- 'test -e $TALLY/seen || { touch $TALLY/seen; false; }'`)
+	done := w.Expect(task.Review, "run", "go")
+	require.True(t, done.Checks[0].OK)
+	require.True(t, done.Checks[0].Flaky)
+}
+
+func TestChecksFollowPathsAndTimeOutAndLeaveNothingInTheDiff(t *testing.T) {
+	w, _ := withTally(t, `mkdir docs; touch docs/a.md`, `
+- {run: "false", paths: ["*.go"]}
+- {run: "touch litter; test -n \"$TROIKA_SLOT\"", paths: [docs]}
+- {run: sleep 4000, timeout: 1s}`)
+	done := w.Expect(task.Review, "run", "go")
+	require.Len(t, done.Checks, 2)
+	require.True(t, done.Checks[0].OK)
+	require.True(t, done.Checks[1].TimedOut)
+	w.Task("reply", "again")
+	w.Expect(task.Review, "wait")
+	require.NotContains(t, w.Troika("diff").Stdout, "litter")
+}
+
+func TestOneSuiteRunsAtATimeAndTheDiffIsReadableMeanwhile(t *testing.T) {
+	w, tally := withTally(t, `cat > asked`, `- 'mkdir $TALLY/busy && until [ -e $TALLY/go ]; do sleep 0.02; done && rmdir $TALLY/busy'`)
+	first, _ := w.Task("run", "-d", "first")
+	second, _ := w.Task("run", "-d", "second")
+	for _, started := range []task.Task{first, second} {
+		w.Await(started.ID, task.Checking)
+		require.Contains(t, w.Troika("diff", string(started.ID)).Stdout, "+"+started.Title)
+	}
+	w.Write(filepath.Join(tally, "go"), "")
+	for _, started := range []task.Task{first, second} {
+		check := w.Expect(task.Review, "wait", string(started.ID)).Checks[0]
+		require.True(t, check.OK && !check.Flaky, check.Output)
+	}
+}
+
+func TestInitWritesTrustedSettingsAndTriesThem(t *testing.T) {
+	w := worldWith(t, `touch new`, "")
+	w.Write("Makefile", "test:\n\ttest -e Makefile\n")
+	w.Commit("Add a Makefile")
+	var done struct{ Results []task.Check }
+	require.Equal(t, 0, w.JSON(&done, "init"))
+	require.True(t, done.Results[0].OK)
+	require.Contains(t, w.Read(".router/harness-router.yaml"), "make test")
+	require.Equal(t, task.Passed, w.Expect(task.Review, "run", "go").Verdict)
+}

@@ -1,0 +1,81 @@
+package stories
+
+import (
+	"context"
+	"net"
+	"net/http"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"sync"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"troika/app/api"
+	"troika/app/home"
+	"troika/e2e/rig"
+	"troika/router/task"
+)
+
+func TestClientsThatStartAtOnceShareOneEngine(t *testing.T) {
+	w := worldWith(t, ``, "")
+	pids := make([]int, 6)
+	var clients sync.WaitGroup
+	for i := range pids {
+		clients.Go(func() { pids[i] = w.EnginePID() })
+	}
+	clients.Wait()
+	for _, pid := range pids {
+		require.Equal(t, pids[0], pid)
+	}
+}
+
+func TestEngineRefusesCallersWithoutItsToken(t *testing.T) {
+	w := worldWith(t, ``, "")
+	w.EnginePID()
+	contact, running := api.Reach(home.Home{Data: w.TroikaHome})
+	require.True(t, running)
+	folder, err := os.Stat(filepath.Dir(contact.Socket))
+	require.NoError(t, err)
+	require.EqualValues(t, 0o700, folder.Mode().Perm())
+
+	client := http.Client{Transport: &http.Transport{DialContext: func(context.Context, string, string) (net.Conn, error) {
+		return net.Dial("unix", contact.Socket)
+	}}}
+	response, err := client.Post("http://troika/v1/stop", "application/json", nil)
+	require.NoError(t, err)
+	defer response.Body.Close()
+	require.Equal(t, http.StatusUnauthorized, response.StatusCode)
+}
+
+func TestNewerClientReplacesAnEngineOnlyWhenItIsIdle(t *testing.T) {
+	w := worldWith(t, `sleep 4000`, "")
+	w.Task("run", "-d", "go")
+	old := w.EnginePID()
+	newer := filepath.Join(w.Root, "newer")
+	require.NoError(t, exec.Command("cp", rig.Program(), newer).Run())
+	status := func() {
+		cmd := w.Command("status")
+		cmd.Path = newer
+		require.Equal(t, 0, w.Run(cmd).Code)
+	}
+
+	status()
+	require.Equal(t, old, w.EnginePID())
+	w.Expect(task.Cancelled, "cancel")
+	status()
+	require.NotEqual(t, old, w.EnginePID())
+}
+
+func TestStopInterruptsTasksAndResumeContinuesThem(t *testing.T) {
+	w := worldWith(t, `[ -e half.txt ] && exit; echo half > half.txt; sleep 4000`, "")
+	w.Task("run", "-d", "go")
+	awaitFile(w, "half.txt")
+	require.Equal(t, 0, w.Troika("stop").Code)
+
+	require.Equal(t, task.OutcomeInterrupted, w.Expect(task.Interrupted, "show").Attempts[0].Outcome)
+	require.Contains(t, w.Troika("diff").Stdout, "+half")
+	w.Task("resume")
+	w.Expect(task.Review, "wait")
+}
