@@ -64,6 +64,7 @@ func (s *Service) Answer(ctx context.Context, caller Caller, request AnswerReque
 	j.log(logged)
 	// The task stops waiting before this returns, or a `wait` straight after it would end at once.
 	q.asker.become(task.Running, nil)
+	request.ByPerson = true
 	q.answered <- request.Answer
 	return s.view(j.root().id)
 }

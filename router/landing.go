@@ -90,13 +90,13 @@ func requireChange(record *store.Record, reviewed worktree.Revision) error {
 func (j *job) land(ctx context.Context, record *store.Record, request LandRequest, fallback task.State, unlock func()) error {
 	var landing land.Landing
 	change, err := j.changeToLand(ctx, record, request)
-	var merge land.Merge
+	moved := false
 	if err == nil && len(j.config.Checks) > 0 && !request.Now && !request.Anyway {
-		merge, err = land.Preview(ctx, j.repo, change)
+		moved, err = land.Moved(ctx, j.repo, change.Base)
 	}
 	switch {
 	case err != nil:
-	case merge.Moved:
+	case moved:
 		j.set(func(r *store.Record) { r.State, r.Private.Resting = task.Checking, fallback })
 		j.note("The branch has newer commits, so the checks run again on the merged result. `troika land --now` skips them.")
 		unlock()
