@@ -34,7 +34,7 @@ var copiedCommands = sync.OnceValue(func() (commands []copiedCommand) {
 })
 
 func (c copiedCommand) matches(adapter Adapter) bool {
-	program := filepath.Base(adapter.Bin)
+	program := strings.ToLower(filepath.Base(adapter.Bin))
 	return strings.TrimSuffix(program, filepath.Ext(program)) == c.Bin &&
 		slices.ContainsFunc(adapter.Args, func(arg string) bool { return arg == c.Mark || strings.HasPrefix(arg, c.Mark+"@") })
 }

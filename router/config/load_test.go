@@ -134,9 +134,9 @@ func TestAnchorsAndMergeKeys(t *testing.T) {
 }
 
 func TestErrorsNameFileLineAndFix(t *testing.T) {
-	bomb := "adapters:\n a:\n  body_template: {x: [&a [1,1,1,1,1,1,1,1,1,1]"
+	bomb := []string{"adapters:\n a:\n  body_template: {x: [&a [1,1,1,1,1,1,1,1,1,1]"}
 	for name := 'a'; name < 'k'; name++ {
-		bomb += ", &" + string(name+1) + " [" + strings.Repeat("*"+string(name)+" ,", 10) + "]"
+		bomb = append(bomb, "&"+string(name+1)+" ["+strings.Repeat("*"+string(name)+" ,", 10)+"]")
 	}
 	for _, tc := range []struct {
 		text string
@@ -179,10 +179,12 @@ func TestErrorsNameFileLineAndFix(t *testing.T) {
 		{"version: 1\nvendors: [a, b\nprefer: cost\n", 2, "brackets"},
 		{"version: 1\nsetup: [\"C:\\Users\\me\"]", 2, "single quotes"},
 		{"copy:\n  - *.env", 2, "starts with *"},
+		{"```yaml\nprefer: cost\n```", 1, "remove the ```"},
+		{"version: 1\nprefer:\u00a0cost\nregion: cn", 2, "non-breaking"},
 		{"prefer：cost", 1, "plain colon"},
 		{"version: 1\n---\nprefer: cost", 2, "second document"},
 		{"adapters: &a {x: {body_template: *a}}", 1, "repeats itself"},
-		{bomb + "]}", 3, "repeats itself"},
+		{strings.Join(bomb, ", ") + "]}", 3, "repeats itself"},
 		{"region: \xd6\xd0\xb9\xfa", 0, "save it again as UTF-8"},
 		{strings.Repeat("#", MaxFileSize+1), 0, "at most 1 MB"},
 	} {

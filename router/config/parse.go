@@ -85,6 +85,10 @@ func syntaxError(name, text string, cause error) error {
 func advice(line, problem string) string {
 	indent := line[:len(line)-len(strings.TrimLeft(line, " \t"))]
 	switch {
+	case strings.HasPrefix(line, "```"):
+		return "remove the ``` lines that came with the copied text"
+	case strings.ContainsAny(line, "\u00a0\u3000"):
+		return "replace the non-breaking or full-width space here with a plain one"
 	case strings.Contains(indent, "\t"):
 		return "indent with spaces, not tabs"
 	case strings.Contains(line, `\`) && strings.Contains(line, `"`):
