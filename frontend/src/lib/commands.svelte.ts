@@ -1,5 +1,6 @@
 import type { IconName } from '../ui/icons'
 import { isTyping, pressed } from './keys'
+import { attempt } from './toasts.svelte'
 
 /** Something that a person can do: an entry of the palette or a menu, and perhaps a shortcut. */
 export interface Command {
@@ -28,8 +29,10 @@ export const commands = () => sources.flatMap((source) => source().filter((comma
 export function dispatch(event: KeyboardEvent) {
   if (event.defaultPrevented || document.querySelector('dialog[open]')) return
   if (isTyping(event) && !event.ctrlKey && !event.metaKey && !event.altKey) return
+  // A key that is held down must not approve the next request too.
+  if (event.repeat && event.key === 'Enter') return
   const command = commands().find(({ shortcut }) => shortcut && pressed(event, shortcut))
   if (!command) return
   event.preventDefault()
-  command.run()
+  void attempt(command.run)
 }

@@ -1,7 +1,8 @@
 // Characters that draw nothing, pass for a space, or reorder their neighbours. Tab and line feed are fine.
 const suspect = /[^\P{Cc}\t\n]|[^\P{Z} \u3000]|[\p{Cf}\p{Default_Ignorable_Code_Point}\u2800]/gu
 // Emoji are built with a joiner and a variation selector, which hide nothing there.
-const emojiGlue = /(?<=\p{Emoji})\uFE0F|(?<=[\p{Extended_Pictographic}\p{Emoji_Modifier}]\uFE0F?)\u200D(?=\p{Extended_Pictographic})/uy
+const emojiGlue =
+  /(?<=\p{Emoji})\uFE0F|(?<=[\p{Extended_Pictographic}\p{Emoji_Modifier}]\uFE0F?)\u200D(?=\p{Extended_Pictographic})/uy
 
 /** A run of ordinary text, or the name of one hidden character. */
 export interface Piece {

@@ -65,31 +65,37 @@ function desktopHost(binding: WindowBinding, runtime: WailsRuntime): Host {
   }
 }
 
+async function post(path: string, key: string | null, body: unknown, signal?: AbortSignal) {
+  const headers = { Authorization: `Bearer ${key}`, 'Content-Type': 'application/json' }
+  const reply = await fetch(path, { method: 'POST', headers, body: JSON.stringify(body), signal })
+    .then((response) => response.json())
+    .catch((error: Error) => {
+      signal?.throwIfAborted()
+      return { error: error.message, code: unreachable }
+    })
+  return unwrap(reply)
+}
+
 /**
- * The token comes in the address's fragment, which no server or referrer sees. It is kept in
- * localStorage, since a cookie would also go to every other port of this host.
+ * Trades the key in the address's fragment, which no server or referrer sees, for the token. That is
+ * kept in localStorage, since a cookie would also go to every other port of this host.
  */
-function takeToken() {
-  const token = /^#token=(\w+)$/.exec(location.hash)?.[1]
-  if (!token) return
-  localStorage.setItem('token', token)
+async function enter() {
+  const key = /^#token=(\w+)$/.exec(location.hash)?.[1]
+  if (!key) return
   location.replace('#/')
+  // A key that is refused leaves the old token, and the next call says whether that holds.
+  await post('/enter', key, {}).then(
+    (token) => localStorage.setItem('token', String(token)),
+    () => {},
+  )
 }
 
 function browserHost(): Host {
-  takeToken()
-  addEventListener('hashchange', takeToken)
+  let entered = enter()
+  addEventListener('hashchange', () => (entered = entered.then(enter)))
   return {
-    async call(op, params, signal) {
-      const headers = { Authorization: `Bearer ${localStorage.getItem('token')}`, 'Content-Type': 'application/json' }
-      const reply = await fetch(`/api/${op}`, { method: 'POST', headers, body: JSON.stringify(params), signal })
-        .then((response) => response.json())
-        .catch((error: Error) => {
-          signal?.throwIfAborted()
-          return { error: error.message, code: unreachable }
-        })
-      return unwrap(reply)
-    },
+    call: (op, params, signal) => entered.then(() => post(`/api/${op}`, localStorage.getItem('token'), params, signal)),
     openExternal: (url) => void open(url, '_blank', 'noopener,noreferrer'),
     onOpenTask() {},
   }

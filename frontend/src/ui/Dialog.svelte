@@ -54,7 +54,13 @@
     <div class="row actions">
       <Button onclick={onclose}>{action ? common.cancel : common.close}</Button>
       {#if action}
-        <Button type="submit" kind={danger ? 'danger' : 'primary'} icon={busy ? 'spinner' : undefined} {busy} {disabled}>
+        <Button
+          type="submit"
+          kind={danger ? 'danger' : 'primary'}
+          icon={busy ? 'spinner' : undefined}
+          {busy}
+          {disabled}
+        >
           {action}
         </Button>
       {/if}

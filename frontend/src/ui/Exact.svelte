@@ -6,7 +6,12 @@
   let { text }: { text: string } = $props()
 </script>
 
-{#each reveal(text) as piece, index (index)}{#if piece.hidden}<span class="hidden-character" title={common.hiddenCharacter}>{piece.text}</span>{:else}{piece.text}{/if}{/each}
+{#each reveal(text) as piece, index (index)}{#if piece.hidden}<span
+      class="hidden-character"
+      title={common.hiddenCharacter}
+    >
+      {piece.text}
+    </span>{:else}{piece.text}{/if}{/each}
 
 <style>
   span {

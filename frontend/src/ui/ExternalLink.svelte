@@ -11,4 +11,6 @@
   }
 </script>
 
-{#if /^https?:\/\//i.test(href)}<a class="link" {href} title={href} rel="noreferrer" onclick={open}>{@render children()}</a>{:else}{@render children()}{/if}
+{#if /^https?:\/\//i.test(href)}<a class="link" {href} title={href} rel="noreferrer" onclick={open}>
+    {@render children()}
+  </a>{:else}{@render children()}{/if}

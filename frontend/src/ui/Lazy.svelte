@@ -1,12 +1,13 @@
 <!-- @component Renders a component whose code is left out of the first paint. -->
 <script lang="ts" generics="P extends Record<string, unknown>">
-  import type { Component } from 'svelte'
+  import { untrack, type Component } from 'svelte'
   import Pending from './Pending.svelte'
 
   let { load, props }: { load: () => Promise<{ default: Component<P> }>; props: P } = $props()
+  const loading = untrack(() => load())
 </script>
 
-{#await load()}
+{#await loading}
   <Pending />
 {:then { default: Loaded }}
   <Loaded {...props} />

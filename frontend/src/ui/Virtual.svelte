@@ -16,9 +16,11 @@ change: what the reader is looking at stays where it is. WebKit has no scroll an
     /** Reports the first item in view, and the end of what is rendered. */
     onview?: (first: number, end: number) => void
     children: Snippet<[item: T, index: number]>
+    /** Floats over the top of the list. */
+    stuck?: Snippet
   }
 
-  let { items, key, estimate, label, following = $bindable(), onview, children }: Props = $props()
+  let { items, key, estimate, label, following = $bindable(), onview, children, stuck }: Props = $props()
 
   const overscan = 400
   const heights = untrack(() => new Heights(key, estimate))
@@ -37,10 +39,11 @@ change: what the reader is looking at stays where it is. WebKit has no scroll an
     anchor = { key: heights.keyAt(index), index, past: top - heights.top(index) }
   }
 
+  const atEnd = () => !viewport || viewport.scrollHeight - viewport.scrollTop - viewport.clientHeight < 8
+
   function noteScroll() {
     if (!viewport || viewport.scrollTop === known) return
-    const atEnd = viewport.scrollHeight - viewport.scrollTop - viewport.clientHeight < 8
-    if (following !== undefined && (atEnd || viewport.scrollTop < known)) following = atEnd
+    if (following !== undefined && (atEnd() || viewport.scrollTop < known)) following = atEnd()
     anchorAt((known = viewport.scrollTop))
   }
 
@@ -82,8 +85,8 @@ change: what the reader is looking at stays where it is. WebKit has no scroll an
     void viewport
     untrack(() => {
       noteScroll()
-      // At the very top, what arrives above should come into view.
-      if (known === 0 && anchor.index === 0) anchor.key = undefined
+      // At the very top, what arrives above should come into view, except the older part of a log.
+      if (known === 0 && following === undefined) anchor.key = undefined
       heights.place(current)
       layOut()
     })
@@ -107,6 +110,13 @@ change: what the reader is looking at stays where it is. WebKit has no scroll an
     }
   }
 
+  /** Stops following, unless the end is still in view once the next change has been drawn. */
+  export function hold() {
+    if (!following) return
+    following = false
+    requestAnimationFrame(() => setTimeout(() => (following = atEnd())))
+  }
+
   export function follow() {
     following = true
     layOut()
@@ -122,6 +132,7 @@ change: what the reader is looking at stays where it is. WebKit has no scroll an
 
 <!-- svelte-ignore a11y_no_noninteractive_tabindex (a region that scrolls must be reachable by keyboard) -->
 <div class="viewport" role="region" aria-label={label} tabindex="0" {onscroll} bind:this={viewport} {@attach observe}>
+  {#if stuck}<div class="stuck">{@render stuck()}</div>{/if}
   <div class="content" bind:this={content}>
     <div style:padding-top="{offset}px">
       {#each items.slice(start, end) as item, index (key(item))}
@@ -141,6 +152,13 @@ change: what the reader is looking at stays where it is. WebKit has no scroll an
   }
   .viewport:focus-visible {
     outline-width: 1px;
+  }
+  .stuck {
+    position: sticky;
+    top: 0;
+    z-index: 2;
+    display: flow-root;
+    height: 0;
   }
   .content {
     overflow: clip;

@@ -1,0 +1,88 @@
+<!-- @component The screen that Troika opens on: the box, and whatever stands between it and a first task. -->
+<script lang="ts" module>
+  let lookedAtFolder = false
+</script>
+
+<script lang="ts">
+  import { call, hasCode } from '../api/call'
+  import { feed } from '../api/feed.svelte'
+  import { unreachable } from '../lib/host'
+  import { Resource } from '../lib/resource.svelte'
+  import { messageOf } from '../lib/toasts.svelte'
+  import Lazy from '../ui/Lazy.svelte'
+  import Notice from '../ui/Notice.svelte'
+  import { draft } from './draft.svelte'
+  import RepoCards from './RepoCards.svelte'
+  import RepoPicker from './RepoPicker.svelte'
+  import RoutePreview from './RoutePreview.svelte'
+  import { t } from './strings'
+  import TaskBox from './TaskBox.svelte'
+
+  let box: ReturnType<typeof TaskBox>
+  let refusal = $state.raw<unknown>()
+
+  /** Lists the repositories. A new draft starts in the one that Troika was opened in, or else the last one used. */
+  async function findRepositories() {
+    const here = lookedAtFolder ? undefined : call('repository', {}).catch(() => undefined)
+    lookedAtFolder = true
+    const before = draft.repo.value
+    const unstarted = !before || !draft.text.value
+    const roots = (await call('repositories', {})) ?? []
+    const root = (await here)?.root || before || roots[0]
+    if (root && unstarted && draft.repo.value === before) draft.repo.value = root
+    return roots
+  }
+
+  const known = new Resource(() => (feed.connections ? Promise.resolve().then(findRepositories) : undefined))
+  const about = new Resource(() =>
+    feed.connections && draft.repo.value ? call('repository', { repo: draft.repo.value }) : undefined,
+  )
+  const current = $derived(about.value?.root === draft.repo.value ? about.value : undefined)
+  const problem = $derived(refusal ?? (hasCode(about.error, unreachable) ? undefined : about.error))
+
+  function pick(root: string) {
+    draft.repo.value = root
+    settled()
+  }
+
+  function settled() {
+    refusal = undefined
+    about.reload()
+    box.focus()
+  }
+
+  function onrefusal(error?: unknown) {
+    // The trust card says it better, and offers the way on.
+    refusal = hasCode(error, 'untrusted') ? t.trustBlocks : error
+    if (error) about.reload()
+  }
+</script>
+
+<div class="page">
+  <div class="column stack">
+    <h1>{t.heading}</h1>
+    <TaskBox {onrefusal} bind:this={box}>
+      <RepoPicker value={draft.repo.value} known={known.value ?? []} branch={current?.branch} onpick={pick} />
+    </TaskBox>
+    {#if problem}<Notice tone="bad">{messageOf(problem)}</Notice>{/if}
+    <RoutePreview />
+    {#if current}<RepoCards about={current} onchange={settled} />{/if}
+    {#if known.value?.length === 0 || hasCode(refusal, 'no_harness')}
+      <Lazy load={() => import('../welcome/Welcome.svelte')} props={{ repo: draft.repo.value, onpick: pick }} />
+    {/if}
+  </div>
+</div>
+
+<style>
+  .page {
+    padding-top: 15vh;
+    scrollbar-gutter: stable both-edges;
+  }
+  .column {
+    max-width: 700px;
+  }
+  h1 {
+    margin-bottom: var(--s1);
+    padding-left: 2px;
+  }
+</style>

@@ -1,0 +1,51 @@
+<!-- @component The last look before the ticked change is committed, on the branch or as a pull request. -->
+<script lang="ts">
+  import { call, hasCode } from '../api/call'
+  import { go } from '../lib/place.svelte'
+  import { common } from '../lib/strings'
+  import type { LiveTask } from '../task/live.svelte'
+  import { isStopped } from '../task/states'
+  import Dialog from '../ui/Dialog.svelte'
+  import Field from '../ui/Field.svelte'
+  import Notice from '../ui/Notice.svelte'
+  import type { Review } from './review.svelte'
+  import { t } from './strings'
+
+  let { how, review, live, onclose }: { how: 'land' | 'pr'; review: Review; live: LiveTask; onclose: () => void } =
+    $props()
+
+  const { task, picks } = $derived(review)
+  let warned = $state(false)
+  const anyway = $derived(warned || isStopped(task))
+
+  async function deliver() {
+    const { id } = task
+    const request = { id, revision: review.changes.revision, message: review.message, picks, anyway }
+    try {
+      const result = await live.after(call(how, request))
+      if (result.state === 'landed') review.comments.clear()
+      if (how === 'pr') go('task', id, 'timeline')
+    } catch (error) {
+      // The refusal is shown, and a second press overrules it.
+      warned ||= hasCode(error, 'unchecked')
+      throw error
+    }
+  }
+</script>
+
+<Dialog
+  title={how === 'pr' ? t.pullRequest : t.landTitle(task.base.branch || 'HEAD')}
+  action={how === 'pr' ? t.push : anyway ? t.landAnyway : t.land}
+  danger={anyway}
+  disabled={!review.message.trim()}
+  onsubmit={deliver}
+  {onclose}
+>
+  <p class="muted">
+    {common.files(picks?.length ?? review.files.length)}{picks ? ` · ${t.partial}` : ''}
+    {how === 'pr' ? ` · ${t.pullRequestHint}` : ''}
+  </p>
+  <Field label={t.message}><textarea class="input" rows="7" bind:value={review.message}></textarea></Field>
+  {#if isStopped(task)}<Notice tone="warn">{t.unchecked}</Notice>{/if}
+  {#if review.comments.drafts.length}<Notice tone="warn">{t.commentsUnsent(review.comments.drafts.length)}</Notice>{/if}
+</Dialog>

@@ -1,0 +1,92 @@
+import { call } from '../api/call'
+import type { Changes, File, Pick, Task } from '../api/types'
+import { Stored } from '../lib/stored.svelte'
+import { messageOf } from '../lib/toasts.svelte'
+import { isLandable } from '../task/states'
+import { LineComments } from './comments.svelte'
+import { FileDiff, type Gap } from './file.svelte'
+import { inTreeOrder } from './tree'
+
+export const layout = new Stored('review', { split: false, tree: true })
+
+/** A viewed mark holds only while the file is the one that was seen. */
+const version = (file: File) => `${file.old_blob?.slice(0, 12)}${file.new_blob?.slice(0, 12)}`
+
+/** One revision of a task's change, and what the reviewer has done with it. Hunks load as they come into view. */
+export class Review {
+  task: Task
+  readonly files: FileDiff[]
+  readonly comments: LineComments
+  /** The line that the keyboard is on: a row of the block with this key. */
+  cursor = $state.raw<{ key: string; row: number }>()
+  /** The commit message, as far as it has been edited. */
+  message: string
+  readonly #viewed: Stored<Record<string, string>>
+  readonly #blobs: Record<string, string> = {}
+
+  constructor(
+    task: Task,
+    readonly changes: Changes,
+  ) {
+    this.task = $state.raw(task)
+    this.message = $state(changes.message.trim())
+    this.#viewed = new Stored(`viewed/${task.id}`, {})
+    this.comments = new LineComments(task.id, () => this.task.findings ?? [])
+    const split = () => layout.value.split
+    this.files = inTreeOrder(changes.files ?? []).map(
+      (file) => new FileDiff(file, file.role === 'lock' || this.isViewed({ file }), split),
+    )
+  }
+
+  get landable(): boolean {
+    return isLandable(this.task)
+  }
+
+  /** What is ticked, or nothing when that is the whole change. */
+  get picks(): Pick[] | undefined {
+    if (this.files.every((diff) => diff.included && !diff.skipped.length)) return
+    return this.files.flatMap((diff) => diff.pick ?? [])
+  }
+
+  isViewed({ file }: { file: File }): boolean {
+    return this.#viewed.value[file.path] === version(file)
+  }
+
+  toggleViewed(diff: FileDiff) {
+    diff.folded = !this.isViewed(diff)
+    this.#viewed.value = { ...this.#viewed.value, [diff.file.path]: diff.folded ? version(diff.file) : '' }
+  }
+
+  /** Fetches the hunks of those files that have not been asked for. */
+  async load(diffs: FileDiff[]) {
+    const wanted = diffs.filter((diff) => !diff.requested)
+    if (!wanted.length) return
+    for (const diff of wanted) diff.requested = true
+    try {
+      const contents = await call('contents', { id: this.task.id, files: wanted.map((diff) => diff.file) })
+      wanted.forEach((diff, index) => Object.assign(diff, { content: contents?.[index], error: '' }))
+    } catch (error) {
+      for (const diff of wanted) Object.assign(diff, { requested: false, error: messageOf(error) })
+    }
+  }
+
+  /** One side of a file, in base64. */
+  async blob(id: string): Promise<string> {
+    return (this.#blobs[id] ??= (await call('blob', { id: this.task.id, blob: id })) ?? '')
+  }
+
+  async expand(diff: FileDiff, gap: Gap, by: number) {
+    const bytes = Uint8Array.from(atob(await this.blob(diff.file.new_blob ?? '')), (byte) => byte.charCodeAt(0))
+    diff.expand(gap, by, new TextDecoder().decode(bytes))
+  }
+}
+
+let last: Review | undefined
+
+/** The review of a task's work as it is now. Coming back to the same revision finds it as it was left. */
+export async function openReview(task: Task): Promise<Review> {
+  const changes = await call('changes', { id: task.id })
+  const same = JSON.stringify(last?.changes.files) === JSON.stringify(changes.files)
+  if (last?.task.id !== task.id || last.changes.revision !== changes.revision || !same) last = new Review(task, changes)
+  return last
+}

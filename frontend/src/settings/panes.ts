@@ -1,0 +1,19 @@
+import type { Component } from 'svelte'
+import type { IconName } from '../ui/icons'
+import { t } from './strings'
+
+export interface Pane {
+  /** The pane is at #/settings/NAME. */
+  name: string
+  icon: IconName
+  title: () => string
+  load: () => Promise<{ default: Component }>
+}
+
+/** The panes of Settings, in order. A feature adds its own with one line. */
+export const panes: [Pane, ...Pane[]] = [
+  { name: 'general', icon: 'settings', title: () => t.general, load: () => import('./General.svelte') },
+  { name: 'harnesses', icon: 'terminal', title: () => t.harnesses, load: () => import('./HarnessPane.svelte') },
+  { name: 'secrets', icon: 'key', title: () => t.secrets, load: () => import('./Secrets.svelte') },
+  { name: 'repositories', icon: 'folder', title: () => t.repositories, load: () => import('./Repositories.svelte') },
+]

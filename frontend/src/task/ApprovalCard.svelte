@@ -1,0 +1,148 @@
+<!-- @component One pending request, shown exactly, with every way to answer it. Key it by the request's id. -->
+<script lang="ts">
+  import { call, type Params } from '../api/call'
+  import type { Approval } from '../api/types'
+  import { offer } from '../lib/commands.svelte'
+  import { hasHidden } from '../lib/hidden'
+  import { translate } from '../lib/i18n'
+  import { autofocus, onKeys } from '../lib/keys'
+  import { common } from '../lib/strings'
+  import { attempt } from '../lib/toasts.svelte'
+  import Button from '../ui/Button.svelte'
+  import Exact from '../ui/Exact.svelte'
+  import Icon from '../ui/Icon.svelte'
+  import Notice from '../ui/Notice.svelte'
+  import Patch from '../ui/Patch.svelte'
+  import type { LiveTask } from './live.svelte'
+  import { requestTitles, t } from './strings'
+
+  let { request, live, tree }: { request: Approval; live: LiveTask; tree: string } = $props()
+
+  const { kind, detail } = $derived(request)
+  const fromHarness = $derived(['command', 'edit', 'read', 'tool'].includes(kind))
+  const inWords = $derived(['question', 'consent', 'spending'].includes(kind))
+  let plan = $derived(detail)
+  let text = $state('')
+  let denying = $state(false)
+  let editing = $state(false)
+
+  // A double click on the request before must not answer this one unread.
+  let disabled = $state(true)
+  $effect(() => {
+    const timer = setTimeout(() => (disabled = false), 350)
+    return () => clearTimeout(timer)
+  })
+
+  const answer = (reply: Omit<Params<'answer'>, 'id'>) => live.after(call('answer', { id: request.id, ...reply }))
+  const allow = () => answer({ allow: true, text: kind === 'question' ? text : plan === detail ? '' : plan })
+  const always = () => answer({ allow: true, scope: 'always' })
+  const deny = () => answer({ allow: false, text })
+
+  offer(() => {
+    const allowable = !disabled && !denying && kind !== 'question'
+    return [
+      allowable && { title: fromHarness ? t.allowOnce : t.allow, icon: 'check', shortcut: 'mod+enter', run: allow },
+      allowable &&
+        !!request.always?.length && { title: t.always, icon: 'shield', shortcut: 'mod+shift+enter', run: always },
+      { title: t.deny, icon: 'close', shortcut: 'd', run: () => (denying = true) },
+    ]
+  })
+</script>
+
+<section class="card padded stack" aria-label={t.approval}>
+  <div class="row" role="status">
+    <Icon name={kind === 'question' ? 'comment' : 'shield'} tone="warn" />
+    <h2 class="grow">{translate(requestTitles, kind)}</h2>
+    <span class="badge"><Exact text={request.tool} /></span>
+  </div>
+  {#if request.reason}<p class="muted prose"><Exact text={request.reason} /></p>{/if}
+
+  {#if editing}
+    <textarea class="input mono" rows="12" aria-label={t.plan} bind:value={plan} {@attach autofocus}></textarea>
+  {:else if inWords}
+    <p class="prose"><Exact text={detail} /></p>
+  {:else}
+    <Patch text={detail} />
+  {/if}
+  {#if request.patch}<Patch text={request.patch} diff />{/if}
+  {#if request.dir && request.dir !== tree}
+    <p class="small muted prose">{t.inFolder} <code><Exact text={request.dir} /></code></p>
+  {/if}
+  {#if hasHidden(detail + (request.patch ?? '').replaceAll('\r\n', '\n'))}<Notice tone="warn">
+      {t.hiddenWarning}
+    </Notice>{/if}
+
+  {#if denying}
+    <div class="row">
+      <input
+        class="input grow"
+        aria-label={t.denyReason}
+        placeholder={t.denyReason}
+        bind:value={text}
+        onkeydown={onKeys({ enter: () => attempt(deny), escape: () => (denying = false) })}
+        {@attach autofocus}
+      />
+      <Button kind="danger" onclick={deny}>{t.deny}</Button>
+      <Button kind="quiet" onclick={() => (denying = false)}>{common.cancel}</Button>
+    </div>
+  {:else if kind === 'question'}
+    {#if request.options?.length}
+      <div class="stack tight">
+        {#each request.options as option, index (index)}
+          <button class="item option" {disabled} onclick={() => attempt(() => answer({ allow: true, text: option }))}>
+            <span class="prose"><Exact text={option} /></span>
+          </button>
+        {/each}
+      </div>
+    {/if}
+    <div class="row">
+      <input
+        class="input grow"
+        aria-label={t.yourAnswer}
+        placeholder={t.yourAnswer}
+        bind:value={text}
+        onkeydown={onKeys({ enter: () => attempt(allow) })}
+      />
+      <Button kind="primary" disabled={!text.trim()} onclick={allow}>{t.answer}</Button>
+      <Button onclick={() => (denying = true)}>{t.deny}</Button>
+    </div>
+  {:else}
+    <div class="row wrap">
+      <Button kind="primary" shortcut="mod+enter" {disabled} onclick={allow}>
+        {fromHarness ? t.allowOnce : t.allow}
+      </Button>
+      {#if request.always?.length}<Button {disabled} onclick={always}>{t.always}</Button>{/if}
+      {#if request.sandboxed}
+        <Button {disabled} title={t.sandboxedHint} onclick={() => answer({ allow: true, scope: 'sandboxed' })}>
+          {t.sandboxed}
+        </Button>
+      {/if}
+      {#if kind === 'plan' && !editing}<Button onclick={() => (editing = true)}>{common.edit}</Button>{/if}
+      <span class="grow"></span>
+      <Button kind="danger" onclick={() => (denying = true)}>{t.deny}…</Button>
+    </div>
+    {#if request.always?.length}
+      <p class="row wrap small muted">
+        {t.alwaysHint}
+        {#each request.always as rule, index (index)}<code class="prose"><Exact text={rule} /></code>{/each}
+      </p>
+    {/if}
+  {/if}
+</section>
+
+<style>
+  section {
+    gap: 10px;
+    max-height: 68vh;
+    overflow-y: auto;
+    border-color: color-mix(in srgb, var(--warn) 45%, var(--border));
+    box-shadow: var(--shadow);
+  }
+  section > :global(*) {
+    flex: none;
+  }
+  .option {
+    padding-block: var(--s1);
+    border: var(--line);
+  }
+</style>

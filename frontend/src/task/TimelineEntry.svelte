@@ -1,0 +1,126 @@
+<script lang="ts">
+  import type { Task } from '../api/types'
+  import { pairName, when } from '../lib/format'
+  import { translate } from '../lib/i18n'
+  import { stateNames } from '../lib/strings'
+  import Markdown from '../markdown/Markdown.svelte'
+  import Icon from '../ui/Icon.svelte'
+  import type { IconName } from '../ui/icons'
+  import type { Entry } from './entries'
+  import Step from './Step.svelte'
+  import { t } from './strings'
+
+  let { entry, task, ...fold }: { entry: Entry; task: Task; open: boolean; ontoggle: () => void } = $props()
+
+  const longestPrompt = 1500
+  const { event, outcome } = $derived(entry)
+  const text = $derived(event.text)
+
+  function toolIcon(tool = ''): IconName {
+    if (/edit|write|patch|change/i.test(tool)) return 'diff'
+    if (/grep|glob|search|find/i.test(tool)) return 'search'
+    if (/web|fetch/i.test(tool)) return 'globe'
+    return /read|view/i.test(tool) ? 'file' : 'terminal'
+  }
+</script>
+
+{#if event.kind === 'prompt'}
+  {const cut = $derived(!fold.open && text.length > longestPrompt)}
+  <div class="prompt">
+    <p class="prose">{cut ? `${text.slice(0, longestPrompt)}…` : text}</p>
+    {#if cut}<button class="link small" onclick={fold.ontoggle}>{t.wholeText}</button>{/if}
+  </div>
+{:else if event.kind === 'said'}
+  <div class="said"><Markdown {text} /></div>
+{:else if event.kind === 'routed'}
+  {const attempt = $derived(task.attempts?.[(event.attempt ?? 0) - 1])}
+  <div class="note">
+    <Icon name="route" size={14} tone="accent" />
+    <p>
+      {#if attempt}<strong>
+          {attempt.number > 1 ? `${t.attempt(attempt.number)} · ` : ''}{pairName(attempt)}
+        </strong>{/if}
+      <span class="muted">{text}</span>
+    </p>
+  </div>
+{:else if event.kind === 'thought'}
+  <Step icon="thought" label={t.thought} output={text} {...fold} />
+{:else if event.kind === 'called'}
+  <Step
+    icon={outcome?.failed ? 'failed' : toolIcon(event.tool)}
+    tone={outcome?.failed ? 'bad' : 'muted'}
+    label={event.tool}
+    subject={text}
+    output={outcome?.text}
+    {...fold}
+  />
+{:else if event.kind === 'tool_result'}
+  <Step icon="terminal" tone={event.failed ? 'bad' : 'muted'} label={event.tool || t.output} output={text} {...fold} />
+{:else if event.kind === 'checked'}
+  <Step
+    icon={event.failed ? 'failed' : 'passed'}
+    tone={event.failed ? 'bad' : 'good'}
+    label={t.check}
+    subject={event.tool}
+    output={text}
+    {...fold}
+  />
+{:else if event.kind === 'asked' || event.kind === 'answered'}
+  {const answer = $derived(event.kind === 'answered' ? event : outcome)}
+  <Step
+    icon="shield"
+    tone={!answer ? 'warn' : answer.failed ? 'bad' : 'good'}
+    label={!answer ? t.asked : answer.failed ? t.denied : t.allowed}
+    subject={(answer ?? event).text}
+    {...fold}
+  >
+    {#if answer?.by}<span class="by small muted clip">{answer.by}</span>{/if}
+  </Step>
+{:else if event.kind === 'state'}
+  <p class="state row small muted">{translate(stateNames, text)} · {when(event.time)}</p>
+{:else}
+  <div class="note">
+    <Icon name={event.failed ? 'warning' : 'info'} size={14} tone={event.failed ? 'warn' : 'muted'} />
+    <p class="muted prose">{text}</p>
+  </div>
+{/if}
+
+<style>
+  .prompt {
+    margin-block: var(--s3);
+    padding: 10px 14px;
+    border: var(--line);
+    border-radius: var(--radius-lg);
+    background: var(--sunken);
+    font-size: var(--text-lg);
+  }
+  .said {
+    padding: 10px var(--s2);
+  }
+  .note {
+    display: grid;
+    grid-template-columns: 14px minmax(0, 1fr);
+    gap: var(--s2);
+    padding: var(--s1) var(--s2);
+  }
+  .note :global(svg) {
+    margin-top: 3px;
+  }
+  strong {
+    margin-right: var(--s1);
+    font-weight: 500;
+  }
+  .by {
+    max-width: 35%;
+  }
+  .state {
+    gap: var(--s3);
+    padding: 10px var(--s2);
+  }
+  .state::before,
+  .state::after {
+    content: '';
+    flex: 1;
+    border-top: var(--line);
+  }
+</style>

@@ -1,0 +1,32 @@
+import { expect, test } from 'vitest'
+import type { Event } from '../api/types'
+import { fold } from './entries'
+
+const event = (kind: Event['kind'], text: string, call?: string): Event => ({
+  seq: 0,
+  task: 't',
+  time: '',
+  kind,
+  text,
+  call,
+})
+
+test('each result joins its own call, also out of order and when ids are used again', () => {
+  const entries = fold([
+    event('tool_result', 'from an older page', '0'),
+    event('called', 'first', '1'),
+    event('called', 'second', '2'),
+    event('state', 'running'),
+    event('tool_result', 'two', '2'),
+    event('tool_result', 'one', '1'),
+    event('called', 'again', '1'),
+    event('state', 'review'),
+  ])
+  expect(entries.map(({ event, outcome }) => [event.text, outcome?.text])).toEqual([
+    ['from an older page', undefined],
+    ['first', 'one'],
+    ['second', 'two'],
+    ['again', undefined],
+    ['review', undefined],
+  ])
+})

@@ -1,0 +1,126 @@
+// Takes every screen in both themes and languages into test-results/screens, and the README's pictures.
+import { copyFileSync } from 'node:fs'
+import { join } from 'node:path'
+import type { Page } from '@playwright/test'
+import { expect, test } from './fixtures'
+import { after, before, stories } from './sample'
+import { claude, shell, type World } from './world'
+
+test.use({ viewport: { width: 1360, height: 860 }, deviceScaleFactor: 1.5 })
+
+/** An adapter that changes a file and reports a price. One of its tasks in `flaw` breaks the checks. */
+function pretend(vendor: string, model: string, usd: number, flaw: string) {
+  const script = `if grep -qE '${flaw}'; then echo 'export {' >> src/http/errors.js; else date +%N >> NOTES.md; fi; mkdir .router-artifacts
+    echo '{"usd": ${usd}, "tokens_in": 84000, "tokens_out": 3100}' > .router-artifacts/cost.json`
+  return { ...shell, args: ['-c', script], vendor, models: [model] }
+}
+
+function monthOfSpend(world: World) {
+  const pairs = [
+    { adapter: 'claude-native', model: 'sonnet', billing: 'subscription', usd: 0.9, repo: world.repo },
+    { adapter: 'deepseek', model: 'flash', billing: 'metered', usd: 0.2, repo: world.repo },
+    { adapter: 'codex', model: 'mini', billing: 'metered', usd: 0.5, repo: join(world.root, 'billing-api') },
+  ]
+  return Array.from({ length: 29 }, (_, index) => index + 1).flatMap((ago) =>
+    pairs.map((pair, n) => ({
+      ...pair,
+      day: new Date(Date.now() - ago * 864e5).toLocaleDateString('sv'),
+      usd: pair.usd * (1.3 + Math.sin(ago * (1.7 + n))) * (ago % 7 < 2 ? 0.2 : 1),
+      tokens_in: 210_000,
+      tokens_out: 9000,
+    })),
+  )
+}
+
+async function shoot(page: Page, name: string) {
+  await expect(page.locator('p[role=status].muted:not(.progress)')).toHaveCount(0)
+  await page.mouse.move(0, 0)
+  for (const colorScheme of ['light', 'dark'] as const) {
+    await page.emulateMedia({ colorScheme })
+    await expect(page.locator('html')).toHaveAttribute('data-theme', colorScheme)
+    await page.screenshot({ path: `test-results/screens/${name}-${colorScheme}.png`, animations: 'disabled' })
+  }
+}
+
+for (const [language, story] of Object.entries(stories)) {
+  test.describe(language, () => {
+    test.use({ locale: language === 'zh' ? 'zh-CN' : 'en-US' })
+
+    test('every screen', async ({ page, world, open }) => {
+      const take = (name: string) => shoot(page, `${name}-${language}`)
+      world.enterNewRepo('storefront')
+      world.commit(before)
+      await world.seed({ spend: monthOfSpend(world) })
+      const writes = Object.entries(after).map(([write, content]) => ({ write, content }))
+      const adapters = {
+        'claude-native': await claude({
+          [story.task]: [
+            { say: story.plan, read: 'src/http/client.js' },
+            ...writes,
+            { run: 'node --test' },
+            { say: story.summary },
+          ],
+          [story.waiting]: [{ say: story.plan, read: 'package.json' }, { run: 'npm install date-fns@4 --save-exact' }],
+          [story.running]: [{ say: story.plan, read: 'src/http/client.js' }, { hang: true }],
+        }),
+        deepseek: pretend('deepseek', 'flash', 0.04, 'flaky|index|不稳定|索引'),
+        codex: pretend('openai', 'mini', 0.31, 'flaky|不稳定'),
+        'kimi-native': {},
+      }
+      world.config({ adapters, checks: ['node --test', 'node --check src/http/errors.js'] })
+
+      await open('', world.home)
+      await page.locator('.card li').first().waitFor()
+      await take('first-run')
+
+      for (const [index, title] of story.done.entries()) {
+        const { id, state } = world.troika('run', '--adapter', index % 2 ? 'deepseek' : 'codex', title)
+        world.troika(state === 'review' ? 'land' : 'discard', id)
+      }
+      const failed = world.troika('run', '--adapter', 'deepseek', story.failed)
+      world.troika('retry', failed.id, '--adapter', 'codex')
+      world.troika('wait', failed.id)
+      const send = (...args: string[]) =>
+        world.troika('run', '--adapter', 'claude-native', '--budget', language === 'zh' ? '5cny' : '1usd', ...args)
+      const [main, waiting] = [send(story.task), send(story.waiting), send('--detach', story.running)]
+
+      await page.reload()
+      await page.locator('main textarea').fill(story.draft)
+      await page.getByTestId('route').getByRole('button').click()
+      await take('home')
+      await page.keyboard.press('Control+k')
+      await take('palette')
+      await page.keyboard.press('Escape')
+
+      for (const [name, screen, ready] of [
+        ['approval', `task/${waiting.id}`, '.dock section button:enabled'],
+        ['timeline', `task/${main.id}/timeline`, '.fence .keyword'],
+        ['attempts', `task/${failed.id}/attempts`, 'dl'],
+        ['failed', `task/${failed.id}/changes`, '.added'],
+        ['insights', 'insights', 'table'],
+        ['settings', 'settings', '.setting'],
+        ['harnesses', 'settings/harnesses', '.card li'],
+        ['secrets', 'settings/secrets', '.card li code'],
+        ['repository', 'settings/repositories', '.vendors label + label'],
+      ]) {
+        await open(screen)
+        await page.locator(ready).first().waitFor()
+        await take(name)
+      }
+
+      await open(`task/${main.id}/changes`)
+      await page.locator('.added', { hasText: 'idempotency-key' }).locator('.number').last().click()
+      await page.keyboard.insertText(story.comment)
+      await page.keyboard.press('Enter')
+      await take('review')
+      copyFileSync(
+        `test-results/screens/review-${language}-light.png`,
+        `../docs/images/review${language === 'zh' ? '-zh' : ''}.png`,
+      )
+      await page.keyboard.press('s')
+      await take('split')
+      await page.keyboard.press('l')
+      await take('land')
+    })
+  })
+}

@@ -1,0 +1,92 @@
+import { join } from 'node:path'
+import type { Stats } from '../src/api/types'
+import { button, expect, expectAccessible, expectState, region, test } from './fixtures'
+
+test('settings are saved to the config, and a bad value says why', async ({ page, world, open }) => {
+  const config = () => world.read(join(world.home, 'config.yaml'))
+  await open('settings')
+  await page.getByRole('radio', { name: 'Dark' }).check()
+  await expect(page.locator('html')).toHaveAttribute('data-theme', 'dark')
+  const proxy = page.getByRole('textbox', { name: 'Proxy' })
+  await proxy.fill('ftp://nowhere')
+  await proxy.press('Enter')
+  await expect(page.getByRole('alert')).toContainText('proxy')
+  await expectAccessible(page)
+  await proxy.fill('http://127.0.0.1:7890')
+  await proxy.press('Enter')
+  await expect.poll(config).toContain('127.0.0.1:7890')
+
+  await page.getByRole('link', { name: 'Harnesses' }).click()
+  await button(page, 'Configure shell').click()
+  await page.getByLabel('Models').fill('small, large')
+  await button(page, 'Save').click()
+  await expect.poll(config).toMatch(/small.*large/s)
+
+  // These tests have no keyring, and a secret must not go anywhere else.
+  await page.getByRole('link', { name: 'Secrets' }).click()
+  await button(page, 'Add').click()
+  await page.getByLabel('Name').fill('deepseek')
+  await page.getByLabel('Value').fill('sk-not-for-a-file')
+  await button(page, 'Save').click()
+  await expect(page.getByRole('alert')).toContainText('keyring')
+  expect(config()).not.toMatch(/deepseek|sk-not/)
+  await button(page, 'Cancel').click()
+
+  await page.getByRole('link', { name: 'General' }).click()
+  await page.getByRole('radio', { name: '简体中文' }).check()
+  await expect(page.getByRole('link', { name: '新任务' })).toBeVisible()
+  await expect(page.locator('html')).toHaveAttribute('lang', 'zh-CN')
+})
+
+test('a repository’s checks and vendors hold for its next task', async ({ page, world, open }) => {
+  await open(`settings/repositories/${encodeURIComponent(world.repo)}`)
+  await page.getByLabel('Add to Checks').fill('echo checked here')
+  await page.keyboard.press('Enter')
+  await expect(page.getByRole('textbox', { name: 'Checks 1' })).toHaveValue('echo checked here')
+  expect(world.run('Write', 'echo a > a.txt').checks).toMatchObject([{ command: 'echo checked here', ok: true }])
+  expect(world.git('status', '--porcelain')).toBe('')
+
+  await page.getByRole('checkbox', { name: 'local' }).click()
+  await expect(page.getByRole('checkbox', { name: 'Any vendor' })).not.toBeChecked()
+  await expectAccessible(page)
+  expect(() => world.run('Write again')).toThrow(/vendor/)
+})
+
+test('insights show what was learned and spent, and can be reset', async ({ page, world, open }) => {
+  await open('insights')
+  await expect(page.getByText('Nothing to show yet')).toBeVisible()
+  const bill = `mkdir -p .router-artifacts && echo '{"usd": 0.25, "tokens_in": 1000, "tokens_out": 200}' > .router-artifacts/cost.json`
+  world.troika('land', world.run('Write', 'echo a > a.txt', bill).id)
+  await page.reload()
+  await expect(page.getByRole('table', { name: 'Who wins' }).getByRole('row', { name: /shell/ })).toContainText('1 / 1')
+  await expect(page.locator('.big')).toHaveText(['$0.25', '—', '1.2K'])
+  await expectAccessible(page)
+
+  await button(page, 'Reset…').click()
+  await button(page, 'Forget').click()
+  await expect(page.getByText('Routing has learned nothing yet.')).toBeVisible()
+  expect(world.troika<Stats>('stats').wins).toEqual([])
+})
+
+test.describe('on a Chinese system with a dark theme', () => {
+  test.use({ locale: 'zh-CN', colorScheme: 'dark' })
+
+  test('the page follows both', async ({ page, world, open }) => {
+    const { id } = world.run('改标题', `echo 'const 标题 = "示例" // 1' > README.md; cp README.md a.ts`)
+    await open(`task/${id}`)
+    await expectState(page, '待审阅')
+    await expect(region(page, '改动').locator('.keyword')).toBeVisible()
+    await expect(page.locator('html')).toHaveAttribute('data-theme', 'dark')
+    await expectAccessible(page)
+  })
+})
+
+test('without the token the page gets nothing, and says how to get in', async ({ page, world }) => {
+  world.run('Private work')
+  const url = await world.serve()
+  await page.goto(new URL(url).origin)
+  await expect(page.getByText('This page needs its key')).toBeVisible()
+  await page.goto(url)
+  await expect(region(page, 'Tasks')).toContainText('Private work')
+  expect(page.url()).not.toContain('token')
+})
