@@ -11,8 +11,8 @@ import (
 	"troika/router"
 )
 
-// largestRequest fits a task at its limit with all its images, encoded.
-const largestRequest = 192 << 20
+// LargestRequest fits a task at its limit with all its images, encoded.
+const LargestRequest = 192 << 20
 
 // errorTrailer carries the failure of a stream that had already begun.
 const errorTrailer = "Troika-Error"
@@ -69,7 +69,7 @@ func HandleStream[Params any](s *Server, op Stream[Params], serve func(context.C
 func handle[Params any](s *Server, name string, serve func(context.Context, http.ResponseWriter, envelope[Params])) {
 	s.mux.HandleFunc("POST /v1/"+name, func(w http.ResponseWriter, r *http.Request) {
 		var request envelope[Params]
-		body, err := io.ReadAll(http.MaxBytesReader(w, r.Body, largestRequest))
+		body, err := io.ReadAll(http.MaxBytesReader(w, r.Body, LargestRequest))
 		if err == nil {
 			err = json.Unmarshal(body, &request)
 		}

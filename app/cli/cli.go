@@ -114,6 +114,7 @@ func (a *app) rootCommand() *cobra.Command {
 		a.gcCommand(),
 	)
 	group("Engine",
+		a.webCommand(),
 		a.serveCommand(),
 		a.statusCommand(),
 		a.stopCommand(),

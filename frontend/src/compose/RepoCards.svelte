@@ -14,7 +14,7 @@
   const { root: repo, trust, proposal } = $derived(about)
 
   async function accept() {
-    const { failure, results } = await call('init', { repo, proposal }).finally(onchange)
+    const { failure, results } = await call('init', { repo, proposal: proposal ?? undefined }).finally(onchange)
     const red = results?.find((result) => !result.ok)
     toast({ text: failure || (red ? t.redAlready(red.command) : t.accepted), failed: !!(failure || red) })
   }

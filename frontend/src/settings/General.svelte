@@ -25,7 +25,7 @@
 {/snippet}
 
 {#if file.value?.user}
-  {const { user, user_file } = $derived(file.value)}
+  {const user = $derived(file.value.user)}
   <Section title={t.appearance}>
     {@render choice('language', t.language, user.language ?? '', { '': t.system, en: 'English', zh: '简体中文' })}
     {@render choice('theme', t.theme, user.theme ?? '', { '': t.system, light: t.light, dark: t.dark })}
@@ -73,7 +73,7 @@
   </Section>
 
   <Section title={t.storage}>
-    <Setting label={t.configFile} tall><Copyable text={user_file} /></Setting>
+    <Setting label={t.configFile} tall><Copyable text={file.value.user_file} /></Setting>
     <Setting label={t.cleanUpTitle} hint={t.cleanUpHint}>
       <Button icon="trash" onclick={cleanUp}>{t.cleanUp}</Button>
     </Setting>

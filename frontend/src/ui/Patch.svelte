@@ -11,7 +11,7 @@
 <!-- svelte-ignore a11y_no_noninteractive_tabindex (a region that scrolls must be reachable by keyboard) -->
 <div class="output" tabindex="0">
   {#each lines as line, index (index)}
-    <pre class={diff && tints[line.charAt(0)]}><Exact text={line} /></pre>
+    <pre class={[diff && tints[line.charAt(0)]]}><Exact text={line} /></pre>
   {/each}
 </div>
 
