@@ -1,6 +1,7 @@
 package router
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"encoding/hex"
@@ -56,7 +57,7 @@ func (s *Service) submit(ctx context.Context, at *site, submission Submission) (
 		return task.Task{}, err
 	}
 	if !decision.Available {
-		return task.Task{}, Errorf(NoHarness, "%s", decision.Reason)
+		return task.Task{}, Errorf(NoHarness, "%s", cmp.Or(j.noneInstalled(), decision.Reason))
 	}
 	record := j.draft
 	if record.Base, err = at.repo.Snapshot(ctx, submission.From); err != nil {
@@ -198,4 +199,18 @@ func clip(text string, limit int) string {
 		return text
 	}
 	return strings.ToValidUTF8(text[:limit], "") + "…"
+}
+
+// noneInstalled tells a user with no harness how to get one. It is empty for anyone else.
+func (j *job) noneInstalled() string {
+	for _, harness := range j.candidates {
+		if profile := harness.Profile(); profile.Missing == "" || !profile.Discovered {
+			return ""
+		}
+	}
+	if len(j.candidates) == 0 || j.draft.Options.Adapter != "" {
+		return ""
+	}
+	first := j.candidates[0].Profile()
+	return fmt.Sprintf("no coding harness is installed; install %s with `%s`, or another that `troika doctor` lists", first.Title, first.Install)
 }

@@ -219,7 +219,7 @@ func (a *app) printEvent(event task.Event, start time.Time, full bool) {
 			block("", a.paint(dim, event.Text))
 		}
 	case task.EventCalled:
-		block(a.paint(cyan, "• "), fit(event.Text, a.width()-10))
+		block(a.paint(cyan, "• "), fit(strings.TrimSpace(event.Tool+" "+event.Text), a.width()-10))
 	case task.EventToolResult:
 		if full {
 			a.printOutput(event.Text, 1<<20)

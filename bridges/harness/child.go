@@ -69,7 +69,7 @@ func (c *Child) Messages() iter.Seq[[]byte] {
 				continue
 			}
 			if inARow++; inARow == 1 {
-				c.stray = Line(string(line))
+				c.stray = Head(Line(string(line)), 80)
 			}
 			if total++; total <= strayShown {
 				c.host.Emit(run.Step{Kind: run.Noted, Text: c.title + " printed: " + Line(string(line))})

@@ -46,9 +46,9 @@ func (p Product) Profile(name string, settings config.Adapter, env environ.Env) 
 	case err == nil:
 		profile.Program = program
 	case settings.Bin != "":
-		profile.Missing = fmt.Sprintf("the program %s was not found or is not executable: correct adapters.%s.bin", settings.Bin, name)
+		profile.Install, profile.Missing = "", fmt.Sprintf("the program %s was not found or is not executable: correct adapters.%s.bin", settings.Bin, name)
 	default:
-		profile.Missing = fmt.Sprintf("%s is not installed: run `%s`", p.Title, p.Install)
+		profile.Missing = p.Title + " is not installed"
 	}
 	return profile
 }

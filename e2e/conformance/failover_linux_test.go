@@ -44,7 +44,7 @@ func TestTaskMovesToAnotherHarnessWhenQuotaRunsOut(t *testing.T) {
 	require.Positive(t, *first.Cost.USD)
 	require.Positive(t, *last.Cost.USD)
 	require.InDelta(t, *first.Cost.USD+*last.Cost.USD, *done.Cost.USD, 1e-9)
-	require.NotEmpty(t, last.Model, "the harness's own default is named once it is known")
+	require.Equal(t, second.Last().Model, last.Model)
 
 	s.Expect(task.Landed, "land", id)
 	require.Equal(t, "1\n2\n", s.Read("first.txt")+s.Read("second.txt"))

@@ -39,7 +39,7 @@ func TestBadInputIsRefusedAndLeavesNothing(t *testing.T) {
 		"no harness installed": {func(s *stage) []string {
 			s.Discover("")
 			return []string{"Go"}
-		}, "npm install -g @anthropic-ai/claude-code"},
+		}, "^no coding harness is installed.*npm install -g @anthropic-ai/claude-code"},
 		"a missing program": {func(s *stage) []string {
 			s.Config("adapters: {claude-native: {bin: /nowhere/claude}}\n")
 			return []string{"Go"}
@@ -50,7 +50,6 @@ func TestBadInputIsRefusedAndLeavesNothing(t *testing.T) {
 			t.Parallel()
 			s := newStage(t, rows[0])
 			refused, code := s.Task(append([]string{"run"}, c.spoil(s)...)...)
-			t.Log(code, refused.Error)
 			require.Equal(t, 2, code, refused.Error)
 			require.Regexp(t, c.says, refused.Error)
 			require.NotContains(t, refused.Error, "\n")
@@ -82,7 +81,6 @@ func TestMisbehavingHarnessFailsItsTask(t *testing.T) {
 			}
 			s.Config(config)
 			failed, code := s.Task("run", "Go")
-			t.Log(failed.Error)
 			require.Equal(t, []any{task.Failed, 1}, []any{failed.State, code})
 			require.Contains(t, failed.Error, c.says)
 			s.OnlyEngineLeft()

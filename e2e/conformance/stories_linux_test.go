@@ -124,7 +124,8 @@ func resume(s *stage) {
 
 	s.Await(task.ID(id), task.Interrupted)
 	s.changed(id, "one.txt", "two.txt")
-	s.model.On("Now the rest").On("You were interrupted", model.Write("three.txt", "3\n"))
+	// A follow-up that was cut short is sent again.
+	s.model.On("Now the rest", model.Write("three.txt", "3\n"))
 	s.must("resume", id)
 	s.finish(id, task.Review)
 	s.changed(id, "one.txt", "two.txt", "three.txt")

@@ -34,7 +34,7 @@ func TestDiscovery(t *testing.T) {
 	require.False(t, found["claude-native"].Discovered)
 	require.Equal(t, []string{"haiku"}, found["claude-native"].Models)
 	require.True(t, found["codex-native"].Discovered)
-	require.Contains(t, found["codex-native"].Missing, "npm install -g @openai/codex")
+	require.Equal(t, "Codex is not installed", found["codex-native"].Missing)
 
 	cfg.Discover = new(false)
 	require.Len(t, profiles(t, cfg), 1)

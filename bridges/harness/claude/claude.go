@@ -103,7 +103,12 @@ func (a *adapter) hasOwnKey() bool {
 
 func (a *adapter) findNeeds(home, accountFile string) {
 	needs := &a.profile.Needs
-	needs.Env = []string{"ANTHROPIC_*", "CLAUDE_*", "API_TIMEOUT_MS", "BASH_*_TIMEOUT_MS", "DISABLE_*", "ENABLE_TOOL_SEARCH", "MAX_THINKING_TOKENS", "MCP_*"}
+	// Not all of CLAUDE_*: a task may be sent from a Claude Code session, whose identity must not pass on.
+	needs.Env = []string{
+		"ANTHROPIC_*", "API_TIMEOUT_MS", "BASH_DEFAULT_TIMEOUT_MS", "BASH_MAX_*", "DISABLE_*", "ENABLE_TOOL_SEARCH", "MAX_THINKING_TOKENS", "MCP_TIMEOUT", "MCP_TOOL_TIMEOUT",
+		"CLAUDE_CONFIG_DIR", "CLAUDE_CODE_OAUTH_TOKEN", "CLAUDE_CODE_USE_*", "CLAUDE_CODE_SKIP_*", "CLAUDE_CODE_MAX_*", "CLAUDE_CODE_DISABLE_*",
+		"CLAUDE_CODE_CLIENT_*", "CLAUDE_CODE_EFFORT_LEVEL", "CLAUDE_CODE_SUBAGENT_MODEL", "CLAUDE_CODE_GIT_BASH_PATH",
+	}
 	needs.State = append(needs.State, home)
 	needs.Settings = harness.Under(home, "settings.json", "settings.local.json", "CLAUDE.md", "agents", "commands", "hooks", "local", "output-styles", "plugins", "rules", "skills")
 	if _, err := os.Stat(accountFile); err == nil {

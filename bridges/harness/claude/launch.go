@@ -30,9 +30,10 @@ func (a *adapter) command(request run.Request, dir string) (run.Command, error) 
 	}
 	command.Args = append(command.Args, "-p", "--input-format", "stream-json", "--output-format", "stream-json", "--verbose",
 		"--include-partial-messages", "--permission-prompt-tool", "stdio", "--permission-mode", "manual", "--settings", settings)
-	// Troika may itself have been started from a Claude Code session, whose identity must not pass on.
-	command.Env = slices.Concat(quiet, environ.Env{"CLAUDE_CODE_EMIT_SESSION_STATE_EVENTS=1", "CLAUDE_CODE_SSE_PORT=", "CLAUDE_CODE_ENTRYPOINT="},
-		a.signIn(request), command.Env)
+	command.Env = slices.Concat(quiet, environ.Env{"CLAUDE_CODE_EMIT_SESSION_STATE_EVENTS=1"}, a.signIn(request), command.Env)
+	if request.BaseURL != "" {
+		command.Env = append(command.Env, "ANTHROPIC_BASE_URL="+a.endpoint(request))
+	}
 	if request.Model != "" {
 		command.Args = append(command.Args, "--model="+request.Model)
 	}
@@ -70,7 +71,7 @@ func (a *adapter) signIn(request run.Request) environ.Env {
 		return nil
 	}
 	// This has Claude Code ignore the provider that its settings files name.
-	env := environ.Env{"CLAUDE_CODE_PROVIDER_MANAGED_BY_HOST=1", "ANTHROPIC_BASE_URL=" + a.endpoint(request)}
+	env := environ.Env{"CLAUDE_CODE_PROVIDER_MANAGED_BY_HOST=1"}
 	for _, name := range keyVariables {
 		env = append(env, name+"=")
 	}

@@ -33,6 +33,9 @@ var product = harness.Product{
 	TestedFrom: "0.177.4", TestedTo: "0.177",
 }
 
+// usualModels are the tested version's default and its cheaper sibling.
+var usualModels = []string{"gpt-6.3-astra", "gpt-6.2-sol"}
+
 // configFile is what matters here of Codex's config.toml.
 type configFile struct {
 	Model     string
@@ -61,8 +64,8 @@ type adapter struct {
 	provider string
 	// usesLogin says that requests are signed with what `codex login` stored.
 	usesLogin bool
-	// foreignModel says that the user's config names a model of a provider that is not in effect.
-	foreignModel bool
+	// guessedModels says that nobody named a model, so the usual ones are assumed.
+	guessedModels bool
 }
 
 // New returns the adapter for Codex.
@@ -82,12 +85,15 @@ func New(name string, settings config.Adapter, env environ.Env) run.Harness {
 	}
 	if settings.APIKey != "" && user.Provider != "" && user.Provider != vendor {
 		// Neither Troika's key nor another vendor's model goes with the user's own provider.
-		user, a.foreignModel = configFile{}, user.Model != ""
+		user = configFile{}
 	}
 	if len(profile.Models) == 0 && user.Model != "" {
 		profile.Models = []string{user.Model}
 	}
 	a.findEndpoint(user, harness.ReadSettings[login](filepath.Join(home, "auth.json"), json.Unmarshal))
+	if len(profile.Models) == 0 {
+		profile.Models, a.guessedModels = usualModels, true
+	}
 	return a
 }
 

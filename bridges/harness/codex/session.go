@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"sync"
 
@@ -95,11 +96,8 @@ func (s *session) open(ctx context.Context, a *adapter) error {
 		}
 	}
 
-	if a.foreignModel && s.request.Model == "" {
-		var listed struct{ Data []struct{ Model string } }
-		if err := s.peer.Call(ctx, "model/list", object{}, &listed); err == nil && len(listed.Data) > 0 {
-			s.request.Model = listed.Data[0].Model
-		}
+	if a.guessedModels && (s.request.Model == "" || slices.Contains(usualModels, s.request.Model)) {
+		s.confirmModel(ctx)
 	}
 
 	var opened struct {
@@ -126,6 +124,19 @@ func (s *session) open(ctx context.Context, a *adapter) error {
 	s.mu.Unlock()
 	s.host.Remember(opened.Thread.ID)
 	return nil
+}
+
+// confirmModel swaps an assumed model for Codex's first, where this version or account lacks it.
+func (s *session) confirmModel(ctx context.Context) {
+	type offer struct{ Model string }
+	var listed struct{ Data []offer }
+	if s.peer.Call(ctx, "model/list", object{}, &listed) != nil || len(listed.Data) == 0 || slices.Contains(listed.Data, offer{s.request.Model}) {
+		return
+	}
+	if s.request.Model != "" {
+		s.host.Emit(run.Step{Kind: run.Noted, Text: fmt.Sprintf("Codex does not offer %s, so it uses %s.", s.request.Model, listed.Data[0].Model)})
+	}
+	s.request.Model = listed.Data[0].Model
 }
 
 // drive runs turns until the model has finished and none of its questions is open.
