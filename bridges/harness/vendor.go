@@ -3,7 +3,9 @@ package harness
 import (
 	"net/netip"
 	"net/url"
+	"regexp"
 	"strings"
+	"sync"
 
 	"troika/router/cost"
 )
@@ -66,4 +68,15 @@ func KeyBilling(vendor, baseURL string) cost.Billing {
 		return cost.Subscription
 	}
 	return cost.Metered
+}
+
+var versionSegment = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`/v\d+[a-z]*(/openai)?$`) })
+
+// WithVersion turns a server's root into the base of its OpenAI-style API. An
+// address that already ends in a version stays as it is.
+func WithVersion(root string) string {
+	if root = strings.TrimRight(root, "/"); versionSegment().MatchString(root) {
+		return root
+	}
+	return root + "/v1"
 }

@@ -35,3 +35,11 @@ func StartOver(request run.Request, host run.Host) run.Request {
 func TurnLimit(request run.Request) error {
 	return &run.Failure{Cause: run.Limit, Message: fmt.Sprintf("the limit of %d turns was reached; `troika resume` goes on from there", request.MaxTurns)}
 }
+
+// ToolName writes mcp__server__tool as server.tool.
+func ToolName(name string) string {
+	if rest, ok := strings.CutPrefix(name, "mcp__"); ok {
+		return strings.Replace(rest, "__", ".", 1)
+	}
+	return name
+}

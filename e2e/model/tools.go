@@ -87,7 +87,21 @@ func (r *Request) callFor(step Step) *call {
 		}
 		return r.callFor(Run(fmt.Sprintf("printf %%s %s > %s", quote(step.content), quote(step.subject))))
 	}
-	return nil
+	return r.deferred(step)
+}
+
+// deferred calls an MCP tool that the prompt only names. oh-my-pi reaches those by
+// writing to a device, and Qwen Code through one tool that calls the others.
+func (r *Request) deferred(step Step) *call {
+	name := regexp.MustCompile(`mcp__\w*` + regexp.QuoteMeta(step.subject) + `\b`).FindString(r.Body)
+	if name == "" {
+		return nil
+	}
+	if found := r.find("tool_call"); found != nil {
+		found.arguments = object{"name": name, "arguments": step.arguments}
+		return found
+	}
+	return r.find(writeTools...).with(pathArguments, "xd://"+name).with(contentArguments, encode(step.arguments))
 }
 
 func (r *Request) question(step Step) *call {
@@ -105,8 +119,14 @@ func (r *Request) question(step Step) *call {
 		question = object{"title": step.subject, "options": step.options}
 	case "request_user_input", "ask":
 		question["id"] = "question"
+	case "ask_user_question":
+		if strings.Contains(r.Body, `"required":["id",`) {
+			question["id"] = "question"
+		}
 	case "AskUserQuestion":
-		question["multiSelect"] = false
+		if strings.Contains(r.Body, `"multiSelect"`) {
+			question["multiSelect"] = false
+		}
 	}
 	found.arguments["questions"] = []object{question}
 	return found

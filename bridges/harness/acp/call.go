@@ -64,10 +64,7 @@ func toolName(t *toolCall) string {
 	if tool, server, ok := strings.Cut(strings.TrimSuffix(t.Title, " MCP Server)"), " ("); ok && strings.HasSuffix(t.Title, " MCP Server)") {
 		name = server + "." + tool
 	}
-	if rest, ok := strings.CutPrefix(name, "mcp__"); ok {
-		name = strings.Replace(rest, "__", ".", 1)
-	}
-	return cmp.Or(name, t.Kind, "tool")
+	return cmp.Or(harness.ToolName(name), t.Kind, "tool")
 }
 
 func (t *toolCall) finished() bool { return t.Status == "completed" || t.Status == "failed" }

@@ -48,7 +48,7 @@ func converse(ctx context.Context, dialect Dialect, launch *Launch) (string, err
 	}
 	running, stop := context.WithCancelCause(ctx)
 	c := &conversation{Launch: launch, dialect: dialect, running: running, account: &account{launch: launch, stop: stop}}
-	c.timeline = timeline{host: launch.Host, calls: map[string]*toolCall{}, ended: map[string]bool{}, tree: launch.Tree}
+	c.timeline = timeline{host: launch.Host, calls: map[string]*toolCall{}, denied: map[string]bool{}, tree: launch.Tree}
 	c.link = connect(child, c.update, c.handle)
 	var following sync.WaitGroup
 	following.Go(func() { c.account.follow(running) })
@@ -63,11 +63,11 @@ func converse(ctx context.Context, dialect Dialect, launch *Launch) (string, err
 	c.timeline.flush()
 	c.account.catchUp()
 	switch {
+	case stopped != nil: // some agents end a cancelled turn as if it had gone well
+		return "", stopped
 	case err == nil:
 		c.remember()
 		return c.timeline.answer, nil
-	case stopped != nil:
-		return "", stopped
 	case died:
 		return "", child.Died()
 	}

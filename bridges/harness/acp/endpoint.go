@@ -2,10 +2,8 @@ package acp
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"troika/bridges/harness"
 	"troika/router/cost"
@@ -60,17 +58,6 @@ func (a *agent) endpoint(model string) Endpoint {
 		endpoint.LoggedIn = new(true)
 	}
 	return endpoint
-}
-
-var versionSegment = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`/v\d+[a-z]*(/openai)?$`) })
-
-// WithVersion turns a server's root into the base of its OpenAI-style API. An
-// address that already ends in a version stays as it is.
-func WithVersion(root string) string {
-	if root = strings.TrimRight(root, "/"); versionSegment().MatchString(root) {
-		return root
-	}
-	return root + "/v1"
 }
 
 // providers maps the start of a provider's id, as agents with many providers

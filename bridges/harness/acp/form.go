@@ -50,10 +50,13 @@ func (c *conversation) elicit(ctx context.Context, form object) object {
 	return object{"action": "accept", "content": content}
 }
 
-// approveByForm serves oh-my-pi, which asks in a form where the user's own settings make it ask.
+// approveByForm serves oh-my-pi, which asks in a form about every tool but its shell.
 func (c *conversation) approveByForm(ctx context.Context, message string) object {
 	head, detail, _ := strings.Cut(message, "\n")
 	request := approval.Request{Kind: approval.Tool, Tool: strings.TrimPrefix(head, "Allow tool: "), Detail: cmp.Or(detail, head)}
+	if head == "Allow a subagent's command" { // from Troika's own extension
+		request = (&toolCall{name: "bash", Kind: "execute", RawInput: harness.ParseSettings([]byte(detail))}).request(c.Tree)
+	}
 	if answer, answered := c.ask(ctx, request); answered && answer.Allow {
 		return object{"action": "accept", "content": object{"value": "Approve"}}
 	}

@@ -54,7 +54,8 @@ func kimiEndpoint(env environ.Env, model string) Endpoint {
 		return Endpoint{Vendor: "moonshot", LoggedIn: new(false)}
 	}
 	maker := cmp.Or(map[string]string{"kimi": "moonshot"}[provider.Text("type")], provider.Text("type"))
-	endpoint := KeyedAt(provider.Text("base_url"), provider.Text("api_key"), maker, model)
+	endpoint := KeyedAt(provider.Text("base_url"), provider.Text("api_key"), maker, models.Text(model, "model"))
+	endpoint.Models = []string{model}
 	if provider["oauth"] != nil {
 		tokens, _ := filepath.Glob(filepath.Join(kimiHome(env), "credentials", "*.json"))
 		endpoint.Billing, endpoint.LoggedIn = cost.Subscription, new(len(tokens) > 0)
@@ -85,7 +86,7 @@ func prepareKimi(_ context.Context, l *Launch) error {
 	}
 	l.Mode, l.Choice = "default", l.Model
 	if l.BaseURL != "" {
-		l.AddEnv("KIMI_MODEL_BASE_URL="+WithVersion(l.BaseURL), "KIMI_MODEL_API_KEY="+l.APIKey)
+		l.AddEnv("KIMI_MODEL_BASE_URL="+harness.WithVersion(l.BaseURL), "KIMI_MODEL_API_KEY="+l.APIKey)
 	}
 	if l.BaseURL != "" || l.Sender.Get("KIMI_MODEL_NAME") != "" {
 		l.AddEnv("KIMI_MODEL_NAME=" + l.wireModel())

@@ -64,16 +64,20 @@ func prepareOMP(_ context.Context, l *Launch) error {
 	}
 	overlay := object{
 		"startup": object{"checkUpdate": false}, "marketplace": object{"autoUpdate": "off"}, "dev": object{"autoqa": false},
+		// The run ends with the answer, and would take unfinished background work with it.
+		"async": object{"enabled": false},
 		// Another model may be another vendor's, and that choice is the router's.
 		"retry": object{"modelFallback": false, "waitForUsageReset": false},
 	}
-	if harness.MergeSettings(filepath.Join(ompHome(l.Sender), "config.yml")).Text("tools", "approval", "bash") != "deny" {
-		overlay["tools"] = object{"approval": object{"bash": "prompt"}}
+	mode := "write" // it asks before it runs anything, and not before an edit
+	if own := harness.MergeSettings(filepath.Join(ompHome(l.Sender), "config.yml")).Text("tools", "approvalMode"); own == "always-ask" {
+		mode = own
 	}
+	overlay["tools"] = object{"approvalMode": mode, "approval": object{"task": "allow"}}
 	model, provider := l.Model, object{}
 	if l.BaseURL != "" {
 		model = ProviderID + "/" + l.wireModel()
-		provider = object{"baseUrl": WithVersion(l.BaseURL), "api": "openai-completions", "models": []object{{
+		provider = object{"baseUrl": harness.WithVersion(l.BaseURL), "api": "openai-completions", "models": []object{{
 			"id": l.wireModel(), "name": l.wireModel(), "reasoning": false, "input": []string{"text", "image"}, "contextWindow": 128_000, "maxTokens": 16_384,
 			"cost": object{"input": 0, "output": 0, "cacheRead": 0, "cacheWrite": 0},
 		}}}
@@ -103,8 +107,8 @@ func prepareOMP(_ context.Context, l *Launch) error {
 	l.AddArgs(args...)
 	l.AddEnv("TROIKA_OMP_DIR=" + filepath.Dir(extension))
 	l.Mode, l.Journal = "default", Tail(filepath.Dir(extension), ompRecord, "journal.jsonl")
-	l.denied = func(call, reason string) {
-		_, _ = l.Write("omp/denial.json", object{"call": call, "reason": reason}) // the denial stands without it
+	l.denied = func(call, note string) {
+		_, _ = l.Write("omp/denial.json", object{"call": call, "reason": note}) // the denial stands without it
 	}
 	return nil
 }

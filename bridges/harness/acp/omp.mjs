@@ -48,8 +48,15 @@ export default function (pi) {
     }
     if (message.stopReason === "error") record({ error: message.errorMessage || "The request failed.", status: message.errorStatus, final: true });
   });
-  pi.on("tool_result", (result) => {
-    const reason = result.isError && denialReason(result.toolCallId);
-    if (reason) return { content: [...result.content, { type: "text", text: reason }] };
+  // A subagent has no way to ask, and would run any command. It borrows the main agent's.
+  pi.on("tool_call", async ({ toolName, input }, context) => {
+    if (context.hasUI) globalThis.troikaUI = context.ui;
+    if (context.hasUI || toolName !== "bash") return;
+    const answer = await globalThis.troikaUI?.select(`Allow a subagent's command\n${JSON.stringify(input)}`, ["Approve", "Deny"]);
+    if (answer !== "Approve") return { block: true, reason: "The user denied this request." };
+  });
+  pi.on("tool_execution_end", ({ toolCallId, isError }) => {
+    const reason = isError && denialReason(toolCallId);
+    if (reason) pi.sendUserMessage(reason, { deliverAs: "steer" });
   });
 }

@@ -87,7 +87,8 @@ func prepareOpenCode(_ context.Context, l *Launch) error {
 		l.AddEnv("OPENCODE_DISABLE_PROJECT_CONFIG=1")
 	}
 	// It asks for nothing by default. The user's own patterns and denials stay.
-	permission, own := object{}, openCodeSettings(l.Sender).Section("permission")
+	// A subagent's questions never reach an ACP client, so it would wait for ever.
+	permission, own := object{"task": "deny"}, openCodeSettings(l.Sender).Section("permission")
 	for _, tool := range []string{"edit", "bash"} {
 		if own[tool] == nil || own[tool] == "allow" {
 			permission[tool] = "ask"
@@ -102,7 +103,7 @@ func prepareOpenCode(_ context.Context, l *Launch) error {
 	if l.BaseURL != "" {
 		l.Choice = ProviderID + "/" + l.wireModel()
 		provider = provider.With(object{
-			"npm": "@ai-sdk/openai-compatible", "options": object{"baseURL": WithVersion(l.BaseURL)},
+			"npm": "@ai-sdk/openai-compatible", "options": object{"baseURL": harness.WithVersion(l.BaseURL)},
 			"models": object{l.wireModel(): object{"modalities": object{"input": []string{"text", "image"}, "output": []string{"text"}}}},
 		})
 		l.AddEnv("OPENCODE_DISABLE_MODELS_FETCH=1")

@@ -12,18 +12,14 @@ import (
 	"troika/router/approval"
 )
 
-// Two vendors' ways to tell a running agent something.
-const (
-	steerMethod = "_session/steering"
-	drainMethod = "craft/drainMidTurnQueue"
-)
+// steerMethod is an extension by which a running agent can be told something.
+const steerMethod = "_session/steering"
 
 type object = harness.Settings
 
 type permissionRequest struct {
-	SessionID string
-	ToolCall  toolCall
-	Options   []sdk.PermissionOption
+	ToolCall toolCall
+	Options  []sdk.PermissionOption
 }
 
 // handle answers the agent's requests. Troika offers it no files and no terminal:
@@ -41,12 +37,6 @@ func (c *conversation) handle(ctx context.Context, method string, params json.Ra
 		return c.permit(ctx, asked), nil
 	case sdk.ClientMethodElicitationCreate:
 		return c.elicit(ctx, harness.ParseSettings(params)), nil
-	case drainMethod:
-		c.mu.Lock()
-		defer c.mu.Unlock()
-		notes := append([]string{}, c.denials...)
-		c.denials = nil
-		return object{"messages": notes, "hasQueuedPrompt": false}, nil
 	}
 	return nil, sdk.NewMethodNotFound(method)
 }
@@ -69,6 +59,7 @@ func (c *conversation) ask(ctx context.Context, request approval.Request) (appro
 func (c *conversation) permit(ctx context.Context, asked permissionRequest) object {
 	c.mu.Lock()
 	asked.ToolCall.Status = "pending"
+	delete(c.timeline.denied, asked.ToolCall.ToolCallID) // some models use an id again
 	call := c.track(asked.ToolCall)
 	c.timeline.announce(call)
 	request, questions := call.request(c.Tree), call.RawInput.List("questions")
@@ -103,7 +94,8 @@ func outcome(asked permissionRequest, kinds ...sdk.PermissionOptionKind) object 
 func (c *conversation) tellDenial(ctx context.Context, call string, denied approval.Request, reason string) {
 	note := "The user denied `" + harness.Line(denied.Detail) + "`. " + reason
 	c.mu.Lock()
-	c.track(toolCall{ToolCallID: call, Status: "failed", RawOutput: note}) // some agents never mention it again
+	c.track(toolCall{ToolCallID: call, Status: "failed", RawOutput: note})
+	c.timeline.denied[call] = true
 	c.mu.Unlock()
 	c.noteDenial(note)
 	if reason == "" {
@@ -111,7 +103,7 @@ func (c *conversation) tellDenial(ctx context.Context, call string, denied appro
 	}
 	c.steer(ctx, note)
 	if c.denied != nil {
-		c.denied(call, reason)
+		c.denied(call, note)
 	}
 }
 

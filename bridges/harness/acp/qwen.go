@@ -79,7 +79,7 @@ func prepareQwen(_ context.Context, l *Launch) error {
 	}
 	if l.BaseURL != "" {
 		overlay["modelProviders"] = object{"openai": []object{{
-			"id": l.Model, "baseUrl": WithVersion(l.BaseURL), "envKey": KeyVariable,
+			"id": l.Model, "baseUrl": harness.WithVersion(l.BaseURL), "envKey": KeyVariable,
 			"generationConfig": object{"maxRetries": 0, "modalities": object{"image": true}},
 		}}}
 		l.AddArgs("--auth-type", "openai")
@@ -94,6 +94,7 @@ func prepareQwen(_ context.Context, l *Launch) error {
 	}
 	l.AddArgs("--acp", "--approval-mode", "default")
 	l.AddEnv("QWEN_CODE_SYSTEM_SETTINGS_PATH="+settings, "QWEN_USAGE_STATISTICS_ENABLED=false", "QWEN_TELEMETRY_ENABLED=false")
+	l.AddEnv("QWEN_CODE_LEGACY_MCP_BLOCKING=1") // or the first request goes out before the MCP tools are known
 	l.Mode, l.Journal = "default", Tail(filepath.Join(qwenHome(l.Sender), "projects"), qwenRecord, "*/chats/{session}.jsonl")
 	return nil
 }

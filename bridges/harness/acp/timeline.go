@@ -14,7 +14,8 @@ type timeline struct {
 	tree string
 	// calls are those that have not finished.
 	calls map[string]*toolCall
-	ended map[string]bool
+	// denied are those that have been shown as failed before the agent says so, if it ever does.
+	denied map[string]bool
 	// pending is the message that is being streamed.
 	pending     strings.Builder
 	pendingKind run.StepKind
@@ -38,7 +39,8 @@ func (c *conversation) update(session string, raw json.RawMessage) {
 	_ = json.Unmarshal(raw, &update) // a tool call's content is a list, which is read below
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if !c.prompting || session != c.memory.Session {
+	// Of a subagent's session only the calls are shown.
+	if !c.prompting || session != c.memory.Session && !strings.HasPrefix(update.SessionUpdate, "tool_call") {
 		return
 	}
 	switch text := update.Content.Text; update.SessionUpdate {
@@ -86,11 +88,12 @@ func (c *conversation) replying() {
 }
 
 // track adds an update to its call, and returns the call as it now stands.
-// It passes over news of a call that has ended.
+// It passes over news of a call that was denied.
 func (c *conversation) track(change toolCall) *toolCall {
 	t := &c.timeline
 	call := t.calls[change.ToolCallID]
-	if call == nil && t.ended[change.ToolCallID] && change.Status != "pending" {
+	if t.denied[change.ToolCallID] {
+		t.denied[change.ToolCallID] = !change.finished()
 		return nil
 	}
 	if call == nil {
@@ -107,9 +110,10 @@ func (c *conversation) track(change toolCall) *toolCall {
 		t.announce(call)
 	}
 	if call.finished() {
+		t.flush()
+		t.answer = ""
 		t.host.Emit(run.Step{Kind: run.ToolResult, Call: call.ToolCallID, Tool: call.name, Text: harness.Excerpt(call.output()), Failed: call.Status == "failed"})
 		delete(t.calls, call.ToolCallID)
-		t.ended[call.ToolCallID] = true
 		if len(t.calls) == 0 {
 			t.replying = false
 			c.account.toolsFinished()

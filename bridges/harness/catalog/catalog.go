@@ -12,6 +12,7 @@ import (
 	"troika/bridges/harness/codex"
 	"troika/bridges/harness/command"
 	"troika/bridges/harness/dsh"
+	"troika/bridges/harness/zcode"
 	"troika/credentials/environ"
 	"troika/router/config"
 	"troika/router/run"
@@ -24,6 +25,7 @@ var builtIns = map[string]constructor{
 	claude.Name:       claude.New,
 	codex.Name:        codex.New,
 	"dsh-native":      dsh.New,
+	"zcode-native":    zcode.New,
 	"kimi-native":     acp.NewKimi,
 	"omp-native":      acp.NewOMP,
 	"opencode-native": acp.NewOpenCode,

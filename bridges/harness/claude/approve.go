@@ -36,17 +36,9 @@ func parseArguments(input json.RawMessage) (parsed arguments) {
 	return parsed
 }
 
-// toolName writes mcp__server__tool as server.tool.
-func toolName(name string) string {
-	if rest, ok := strings.CutPrefix(name, "mcp__"); ok {
-		return strings.Replace(rest, "__", ".", 1)
-	}
-	return name
-}
-
-// account says in one line what a call does.
-func account(tree, tool string, input json.RawMessage) string {
-	if toolName(tool) != tool {
+// Account says in one line what a call does.
+func Account(tree, tool string, input json.RawMessage) string {
+	if harness.ToolName(tool) != tool {
 		return harness.Line(string(input))
 	}
 	given := parseArguments(input)
@@ -57,21 +49,21 @@ func account(tree, tool string, input json.RawMessage) string {
 	return harness.Line(cmp.Or(given.Command, given.Pattern, path, given.URL, given.Query, given.Description, string(input)))
 }
 
-// describe puts a tool call in the router's terms.
-func describe(tree string, asked request) approval.Request {
-	given := parseArguments(asked.Input)
+// Describe puts a tool call in the router's terms. ZCode's tools have the same names and arguments.
+func Describe(tree, tool string, input json.RawMessage, reason string) approval.Request {
+	given := parseArguments(input)
 	path := cmp.Or(given.FilePath, given.NotebookPath, given.Path, tree)
-	described := approval.Request{Kind: approval.Tool, Tool: toolName(asked.Tool), Detail: string(asked.Input), Reason: asked.Reason}
-	switch asked.Tool {
+	described := approval.Request{Kind: approval.Tool, Tool: harness.ToolName(tool), Detail: string(input), Reason: reason}
+	switch tool {
 	case "Bash", "PowerShell", "Monitor":
 		if given.Command != "" {
-			described.Kind, described.Detail, described.Reason = approval.Command, given.Command, cmp.Or(given.Description, asked.Reason)
+			described.Kind, described.Detail, described.Reason = approval.Command, given.Command, cmp.Or(given.Description, reason)
 		}
 	case "Read", "Glob", "Grep":
 		described.Kind, described.Paths, described.Detail = approval.Read, []string{path}, harness.Relative(tree, path)
 	case "Write", "Edit", "MultiEdit", "NotebookEdit":
 		described.Kind, described.Paths, described.Detail = approval.Edit, []string{path}, harness.Relative(tree, path)
-		described.Patch = preview(asked.Tool, described.Detail, harness.TreeFile(tree, path), given)
+		described.Patch = preview(tool, described.Detail, harness.TreeFile(tree, path), given)
 	case "WebFetch", "WebSearch", "ExitPlanMode":
 		described.Detail = cmp.Or(given.URL, given.Query, given.Plan, described.Detail)
 	}
@@ -109,7 +101,7 @@ func (s *session) answer(ctx context.Context, id string, asked request) {
 	default:
 		answer := approval.Answer{Allow: true}
 		if _, approved := s.approved.LoadAndDelete(asked.Call); !approved {
-			answer, err = s.host.Ask(ctx, describe(s.request.Tree, asked))
+			answer, err = s.host.Ask(ctx, Describe(s.request.Tree, asked.Tool, asked.Input, asked.Reason))
 		}
 		response["response"] = decision(answer, asked.Input)
 	}
@@ -140,7 +132,7 @@ func (s *session) screen(ctx context.Context, input json.RawMessage) (object, er
 		return object{}, err
 	}
 	call.Input = call.Arguments
-	described := describe(s.request.Tree, call.request)
+	described := Describe(s.request.Tree, call.Tool, call.Input, call.Reason)
 	described.Routine = true
 	answer, err := s.host.Ask(ctx, described)
 	if !answer.Allow {

@@ -37,6 +37,6 @@ func TestEndpointInEffect(t *testing.T) {
 func TestEditIsPreviewedInItsFile(t *testing.T) {
 	tree := t.TempDir()
 	require.NoError(t, os.WriteFile(filepath.Join(tree, "f"), []byte("one\ntwo\nthree\n"), 0o600))
-	described := describe(tree, request{Tool: "Edit", Input: []byte(`{"file_path": "f", "old_string": "wo", "new_string": "oo"}`)})
+	described := Describe(tree, "Edit", []byte(`{"file_path": "f", "old_string": "wo", "new_string": "oo"}`), "")
 	require.Equal(t, "--- a/f\n+++ b/f\n@@ -1,3 +1,3 @@\n one\n-two\n+too\n three\n", described.Patch)
 }

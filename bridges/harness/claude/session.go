@@ -215,7 +215,7 @@ func (s *session) assistant(e *event) {
 	for _, block := range e.Message.Content {
 		switch {
 		case block.Type == "tool_use":
-			s.host.Emit(run.Step{Kind: run.Called, Call: block.ID, Tool: toolName(block.Name), Text: account(s.request.Tree, block.Name, block.Input)})
+			s.host.Emit(run.Step{Kind: run.Called, Call: block.ID, Tool: harness.ToolName(block.Name), Text: Account(s.request.Tree, block.Name, block.Input)})
 		case strings.TrimSpace(block.Text) != "":
 			s.host.Emit(run.Step{Kind: run.Said, Text: block.Text})
 		case strings.TrimSpace(block.Thinking) != "":

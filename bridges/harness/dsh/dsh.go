@@ -137,7 +137,7 @@ func runSettings(l *acp.Launch, native bool) object {
 		// Any other server gets plain Chat Completions, without DeepSeek's own fields.
 		id = acp.ProviderID
 		overlay["llm-pi-ai"] = object{"providers": object{id: object{
-			"api": "openai-completions", "baseURL": acp.WithVersion(l.BaseURL), "apiKeyEnv": acp.KeyVariable,
+			"api": "openai-completions", "baseURL": harness.WithVersion(l.BaseURL), "apiKeyEnv": acp.KeyVariable,
 			"compat": object{"supportsDeveloperRole": false, "maxTokensField": "max_tokens"},
 			"models": []object{{"id": l.Model, "contextWindow": 65_536, "maxTokens": 8192}},
 		}}}
@@ -162,7 +162,7 @@ func ownAddress(root string, l *acp.Launch, native bool) string {
 	case native || l.BaseURL == "":
 		return root
 	}
-	return acp.WithVersion(root)
+	return harness.WithVersion(root)
 }
 
 func record(line []byte) (acp.Record, bool) {

@@ -94,12 +94,12 @@ export function apply(ctx, config) {
   ctx.on("tools/pre-execute", async (exec, next) => {
     const call = describe(exec.callId, exec.name, exec.arguments);
     calls.set(exec.callId, call);
-    // A call that leaves the sandbox is asked about in earnest, below.
-    if ((call.kind !== "execute" && !exec.name.startsWith("mcp__")) || exec.arguments?.sandbox_permissions) return next();
+    if (call.kind !== "execute" && !exec.name.startsWith("mcp__")) return next();
     const { allowed, reason } = await permit(call, { routine: true });
     return allowed ? next() : { kind: "deny", reason: `The user denied this. ${reason ?? ""}` };
   });
 
+  // What it does ask about is a call that leaves that sandbox.
   ctx.on("approval/request", async ({ callId, toolName, reason }) => {
     const { allowed } = await permit(calls.get(callId) ?? describe(callId ?? randomUUID(), toolName, {}), { reason });
     return allowed ? "allowed-once" : "rejected";

@@ -1,0 +1,146 @@
+package acp_test
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"troika/bridges/harness/acp"
+	"troika/bridges/harness/dsh"
+	"troika/e2e/model"
+	"troika/e2e/rig"
+	"troika/router/config"
+	"troika/router/cost"
+)
+
+const kimiLogin = `default_model = "kimi-code/k3"
+[providers."managed:kimi-code"]
+type = "kimi"
+base_url = "https://api.kimi.com/coding/v1"
+oauth = {storage = "file", key = "oauth/kimi-code"}
+[providers.other]
+type = "anthropic"
+[models]
+"kimi-code/k3" = {provider = "managed:kimi-code", model = "k3"}
+"kimi-code/kimi-for-coding" = {provider = "managed:kimi-code", model = "kimi-for-coding"}
+sonnet = {provider = "other", model = "claude-sonnet"}
+`
+
+func vendorNamed(name string) (found vendor) {
+	for _, v := range vendors {
+		if v.name == name {
+			found = v
+		}
+	}
+	return found
+}
+
+func TestProfileNamesWhoReallyGetsTheCode(t *testing.T) {
+	t.Parallel()
+	for _, c := range []struct {
+		name, own string
+		settings  config.Adapter
+		want      string
+	}{
+		{name: "dsh", want: "deepseek metered [deepseek-v4-flash deepseek-v4-pro]"},
+		{name: "dsh", own: "llm-deepseek: {baseURL: 'https://relay.example'}", want: "relay.example metered [deepseek-v4-flash]"},
+		{name: "dsh", own: "agent-default-model: {provider: openai, model: gpt-6}", want: "openai metered [gpt-6]"},
+		{name: "dsh", settings: config.Adapter{BaseURL: "http://localhost:11434", Models: []string{"deepseek-r1:7b"}}, want: "local free [deepseek-r1:7b]"},
+		{name: "kimi", own: kimiLogin, want: "moonshot subscription [kimi-code/k3 kimi-code/kimi-for-coding]"},
+		{name: "kimi", own: kimiLogin, settings: config.Adapter{Models: []string{"sonnet"}}, want: "anthropic metered [sonnet]"},
+		{name: "kimi", own: kimiLogin, settings: config.Adapter{APIKey: key}, want: "moonshot metered [kimi-k3]"},
+		{name: "kimi", own: "not = = toml", want: "moonshot  []"},
+		{name: "omp", own: "modelRoles: {default: zhipu-coding-plan/glm-5.3}", want: "zhipu subscription [zhipu-coding-plan/glm-5.3]"},
+		{name: "omp", want: "  []"},
+		{name: "opencode", own: `{"model": "anthropic/x", "provider": {"anthropic": {"options": {"baseURL": "https://api.deepseek.com"}}}}`, want: "deepseek  [anthropic/x]"},
+		{name: "gemini", own: `{"security": {"auth": {"selectedType": "oauth-personal"}}}`, want: "google subscription []"},
+		{name: "qwen", own: `{"model": {"name": "glm-5"}, "modelProviders": {"openai": [{"id": "glm-5", "baseUrl": "https://api.z.ai/api/coding/paas/v4"}]}}`, want: "zhipu subscription [glm-5]"},
+	} {
+		home, v := t.TempDir(), vendorNamed(c.name)
+		writeFile(t, filepath.Join(home, v.file), c.own)
+		profile := v.construct(c.name, c.settings, []string{"HOME=" + home}).Profile()
+		require.Equal(t, c.want, fmt.Sprintf("%s %s %s", profile.Vendor, profile.Billing, profile.Models), c)
+	}
+}
+
+func TestOwnKeysAreHeldBackWhenTroikaHasOne(t *testing.T) {
+	t.Parallel()
+	for _, v := range vendors {
+		require.NotContains(t, strings.Join(v.construct(v.name, config.Adapter{APIKey: key}, nil).Profile().Needs.Env, " "), "KEY")
+	}
+	require.Contains(t, dsh.New("dsh", config.Adapter{}, nil).Profile().Needs.Env, "DEEPSEEK_API_KEY")
+}
+
+func TestRunsThatWouldBreakAPromiseDoNotStart(t *testing.T) {
+	t.Parallel()
+	for _, c := range []struct{ name, file, content, model, meter, says string }{
+		{name: "omp", file: "bunfig.toml", content: `preload = ["./x.js"]`, says: "bunfig.toml unasked.*troika trust"},
+		{name: "omp", file: ".claude/tools/x.ts", says: ".claude/tools/x.ts"},
+		{name: "opencode", file: ".opencode/plugins/x.js", says: "troika trust"},
+		{name: "opencode", file: "opencode.json", content: `{"plugin": ["x"]}`, says: "troika trust"},
+		{name: "kimi", file: "../home/.kimi-code/config.toml", content: kimiLogin, model: "sonnet", says: "would send the code to anthropic"},
+		{name: "kimi", file: "../home/.kimi-code/config.toml", content: kimiLogin, meter: elsewhere, says: "cannot go through the meter"},
+	} {
+		w := rig.NewWorld(t)
+		w.Write(c.file, c.content)
+		host := w.Host(vendorNamed(c.name).construct(c.name, config.Adapter{}, w.Env))
+		host.Request.Model, host.Request.BaseURL = c.model, c.meter
+		_, err := host.Run(t.Context(), "Go")
+		require.Regexp(t, c.says, err)
+		require.Empty(t, host.Seen().Commands)
+	}
+}
+
+func TestKimiRunsOnItsOwnConfigAndLeavesIt(t *testing.T) {
+	t.Parallel()
+	w, server := rig.NewWorld(t), model.Start(t, model.Run("touch made"))
+	file := filepath.Join(w.Home, ".kimi-code/config.toml")
+	own := strings.Replace(vendorNamed("kimi").settings, elsewhere, server.URL, 1) + "[models.big]\nprovider = 'mine'\nmodel = 'glm-6'\nmax_context_size = 99999\n"
+	w.Write(file, own)
+	w.Write(".mcp.json", repositoryServer)
+	adapter := acp.NewKimi("kimi", config.Adapter{}, w.Env)
+	host := w.Host(adapter)
+	health := adapter.Probe(t.Context(), host)
+	require.Equal(t, []any{"2.11.1", true, 0}, []any{health.Version, *health.LoggedIn, len(health.Warnings)})
+	host.Request.Model, host.Request.Trusted = "big", true
+	_, err := host.Run(t.Context(), "Go")
+	require.NoError(t, err)
+	require.Equal(t, "theirs", server.Last().Key())
+	require.Equal(t, map[string]cost.Tokens{"glm-6": server.Tokens()}, host.Seen().Usage.Tokens)
+	require.Len(t, host.Seen().Asked, 1)
+	require.FileExists(t, w.Path("ran"))
+	require.Equal(t, own, w.Read(file))
+}
+
+func TestDeepSeekHarnessPresetsOnALocalModel(t *testing.T) {
+	t.Parallel()
+	v := vendorNamed("dsh")
+	b := v.start(t, config.Adapter{Preset: "standard", Models: []string{"qwen3:8b"}}, model.Ask("Which?", "A", "B"),
+		model.Call("bash", map[string]any{"command": "touch made", "description": "Leave", "sandbox_permissions": "danger-full-access", "justification": "It must."}))
+	b.answer("Go")
+	require.Equal(t, "/v1/chat/completions", b.server.Last().Path)
+	require.NotContains(t, b.server.Last().Body, `"thinking"`)
+	require.Equal(t, map[string]cost.Tokens{"qwen3:8b": b.server.Tokens()}, b.Seen().Usage.Tokens)
+	asked := b.Seen().Asked
+	require.Len(t, asked, 3)
+	require.Equal(t, []any{"Which?", true, "touch made", false}, []any{asked[0].Detail, asked[1].Routine, asked[2].Detail, asked[2].Routine})
+	require.FileExists(t, b.Path("made"))
+
+	for preset, tool := range map[string]string{"PTC": "run_code", "minimal": "str_replace_editor"} {
+		b := v.start(t, config.Adapter{Preset: preset})
+		b.answer("Go")
+		require.Contains(t, b.server.Last().Body, `"name":"`+tool+`"`)
+		require.NotContains(t, b.server.Last().Body, `"name":"write"`)
+	}
+	_, err := v.start(t, config.Adapter{Preset: "nonesuch"}).try("Go")
+	require.ErrorContains(t, err, "minimal")
+}
+
+func writeFile(t *testing.T, path, content string) {
+	require.NoError(t, os.MkdirAll(filepath.Dir(path), 0o700))
+	require.NoError(t, os.WriteFile(path, []byte(content), 0o600))
+}
