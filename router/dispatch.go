@@ -110,9 +110,15 @@ func (s *session) run(ctx context.Context, record *store.Record, timeout *timer)
 	defer s.activity.time(timeout, s.silence)()
 
 	s.dispatched = true
+	settingsChanged := sandbox.WatchSettings(s.launch.Policy)
 	result, err := s.harness.Run(ctx, s.launch.Request, s.launch.Host)
+	if warning := settingsChanged(); warning != "" {
+		s.notify(warning)
+	}
 	if ctx.Err() != nil {
 		err = context.Cause(ctx)
+	} else if err != nil {
+		s.explainDenial(s.launch.Policy, err.Error())
 	}
 	return result, err
 }

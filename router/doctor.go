@@ -84,7 +84,7 @@ func (s *Service) Doctor(ctx context.Context, caller Caller, request DoctorReque
 			return found, err
 		}
 	}
-	found.Notices = append([]string{}, at.config.Notices...)
+	found.Notices = append(append([]string{}, at.config.Notices...), sandbox.Available().Limits()...)
 	harnesses, err := s.harnesses(at)
 	if err != nil {
 		return found, err

@@ -184,6 +184,18 @@ func TestSettingsAreProtectedAndLeftAsFound(t *testing.T) {
 	require.Equal(t, "login\n", w.read("home/.vendor/auth.json"))
 }
 
+func TestSettingsAreEitherKeptOrReported(t *testing.T) {
+	eachKind(t, func(w *world) {
+		settings := w.write("home/.vendor/settings.json", "{}")
+		w.policy.Write, w.policy.Protect = []string{"~/.vendor"}, []string{settings, "~/.vendor/hooks"}
+		changed := w.kind.watchSettings(w.policy)
+		w.succeeds(`echo login >~/.vendor/auth.json`)
+		require.Empty(w, changed())
+		w.succeeds(`echo hook >~/.vendor/settings.json; true`)
+		require.Equal(w, w.read("home/.vendor/settings.json") != "{}", strings.Contains(changed(), settings))
+	})
+}
+
 func TestAPlaceholderGoesAfterACrashAndStaysOnceEdited(t *testing.T) {
 	w := newWorld(t, "bubblewrap")
 	require.NoError(t, createPlaceholder(w.path("home/.vendor/left.json")))

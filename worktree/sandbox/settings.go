@@ -90,8 +90,8 @@ func (job *launch) offerSettings(kind Kind, own environ.Env) error {
 		if !filepath.IsAbs(file.path) {
 			continue
 		}
-		content, err := os.ReadFile(file.path)
-		if err != nil {
+		content := fileContent(file.path)
+		if content == nil {
 			continue
 		}
 		real, _ := resolve(file.path)

@@ -1,0 +1,50 @@
+package sandbox
+
+import (
+	"bytes"
+	"fmt"
+	"os"
+	"strings"
+)
+
+// WatchSettings stands in for Protect under Landlock, which cannot make one file
+// of a writable folder read-only. changed returns a sentence naming the protected
+// files that differ by then, or "". Nothing is put back: the edit may be the user's.
+func WatchSettings(policy Policy) (changed func() string) { return Available().watchSettings(policy) }
+
+func (k Kind) watchSettings(policy Policy) func() string {
+	if k.mechanism != landlock {
+		return func() string { return "" }
+	}
+	paths := policy.absolute(policy.Protect)
+	before := make([][]byte, len(paths))
+	for index, path := range paths {
+		before[index] = fileContent(path)
+	}
+	return func() string {
+		var changed []string
+		for index, path := range paths {
+			if !bytes.Equal(before[index], fileContent(path)) {
+				changed = append(changed, path)
+			}
+		}
+		if len(changed) == 0 {
+			return ""
+		}
+		return fmt.Sprintf("%s changed while the harness ran, which Landlock cannot prevent; if that was not you, check it before you use the harness again.", strings.Join(changed, " and "))
+	}
+}
+
+// fileContent reads only a plain file of a sensible size, since a harness may have put anything there.
+func fileContent(path string) []byte {
+	const largest = 16 << 20
+	info, err := os.Stat(path)
+	if err != nil || !info.Mode().IsRegular() {
+		return nil
+	}
+	if info.Size() > largest {
+		return fmt.Append(nil, info.Size(), info.ModTime())
+	}
+	content, _ := os.ReadFile(path)
+	return content
+}
