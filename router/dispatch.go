@@ -157,6 +157,7 @@ func (s *session) prepare(ctx context.Context, record *store.Record, slot int) e
 		return err
 	}
 	s.secrets.Add(request.APIKey)
+	vars["BASE_URL"], vars["API_KEY"] = request.BaseURL, request.APIKey
 
 	policy := s.harnessPolicy(s.site, s.candidates, s.profile, s.tree.Path, scratch)
 	policy.ReadOnlyTree = s.readOnly

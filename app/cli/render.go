@@ -7,6 +7,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/dustin/go-humanize"
+
 	"troika/router/approval"
 	"troika/router/cost"
 	"troika/router/route"
@@ -147,6 +149,7 @@ func (a *app) printTask(t task.Task) {
 	if len(t.Attempts) > 0 {
 		a.println("")
 		a.printAttempts(t)
+		a.printHosts(t)
 	}
 	if t.Summary != "" {
 		a.printf("\n%s\n", plain(t.Summary))
@@ -174,6 +177,23 @@ func (a *app) printAttempts(t task.Task) {
 		})
 	}
 	a.printTable([]string{"#", "PAIR", "OUTCOME", "CHANGE", "CHECKPOINTS", "COST", "SANDBOX"}, rows)
+}
+
+func (a *app) printHosts(t task.Task) {
+	var rows [][]cell
+	for _, attempt := range t.Attempts {
+		for _, traffic := range attempt.Hosts {
+			sent := humanize.Bytes(uint64(traffic.Sent))
+			if traffic.Blocked {
+				sent = "blocked"
+			}
+			rows = append(rows, []cell{{text: fmt.Sprint(attempt.Number)}, {text: traffic.Host}, {text: sent}})
+		}
+	}
+	if len(rows) > 0 {
+		a.println("")
+		a.printTable([]string{"#", "HOST", "SENT"}, rows)
+	}
 }
 
 func (a *app) printCheck(margin, command, output string, failed bool) {

@@ -6,6 +6,7 @@ import (
 	"troika/app/home"
 	"troika/bridges/harness/catalog"
 	"troika/bridges/host"
+	"troika/bridges/meter"
 	"troika/credentials/environ"
 	"troika/router"
 	"troika/router/config"
@@ -14,12 +15,13 @@ import (
 // routerOptions gives the router its vendors and its machine.
 func routerOptions(at home.Home, socketDir string) router.Options {
 	return router.Options{
-		ConfigFile: at.ConfigFile,
-		Data:       at.Data,
-		Hidden:     []string{socketDir},
-		Catalog:    router.Catalog{Harnesses: catalog.Harnesses, Logins: catalog.Logins, BuiltIn: catalog.BuiltIn(), RepoFiles: catalog.RepoFiles},
-		Classifier: func(context.Context, *config.Config, environ.Env) router.Classify { return nil },
-		KeepAwake:  host.KeepAwake,
-		Online:     host.Online,
+		ConfigFile:  at.ConfigFile,
+		Data:        at.Data,
+		Hidden:      []string{socketDir},
+		Catalog:     router.Catalog{Harnesses: catalog.Harnesses, Logins: catalog.Logins, BuiltIn: catalog.BuiltIn(), RepoFiles: catalog.RepoFiles},
+		Classifier:  func(context.Context, *config.Config, environ.Env) router.Classify { return nil },
+		Attachments: []router.Attachment{meter.Attachment(socketDir)},
+		KeepAwake:   host.KeepAwake,
+		Online:      host.Online,
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"io"
+	"net"
 	"net/http"
 	"net/http/httputil"
 	"net/url"
@@ -33,7 +34,9 @@ type Gateway struct {
 
 	allowed allowList
 	mu      sync.Mutex
-	sent    map[destination]*atomic.Int64
+	// meter is the address of the run's own Meter. What passes to it is recorded when it goes on.
+	meter string
+	sent  map[destination]*atomic.Int64
 	*relay
 }
 
@@ -85,8 +88,7 @@ func (g *Gateway) serve(w http.ResponseWriter, r *http.Request) {
 		http.Error(w, "This is Troika's network gateway. Use it as a proxy.", http.StatusBadRequest)
 		return
 	}
-	blocked := !g.allowed.admits(host, port)
-	sent := g.record(destination{host, blocked})
+	sent, blocked := g.record(host, port)
 	switch {
 	case blocked:
 		http.Error(w, fmt.Sprintf("Troika blocked %s. To reach it, add it to the adapter's network.allow.", host), http.StatusForbidden)
@@ -100,13 +102,25 @@ func (g *Gateway) serve(w http.ResponseWriter, r *http.Request) {
 	}
 }
 
-func (g *Gateway) record(to destination) *atomic.Int64 {
+// record returns the count of bytes sent to a host, and whether it is blocked.
+func (g *Gateway) record(host, port string) (sent *atomic.Int64, blocked bool) {
 	g.mu.Lock()
 	defer g.mu.Unlock()
+	if net.JoinHostPort(host, port) == g.meter {
+		return new(atomic.Int64), false
+	}
+	to := destination{host, !g.allowed.admits(host, port)}
 	if g.sent[to] == nil {
 		g.sent[to] = new(atomic.Int64)
 	}
-	return g.sent[to]
+	return g.sent[to], to.blocked
+}
+
+// leadTo opens the way to a Meter.
+func (g *Gateway) leadTo(m *Meter) {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	g.meter = m.address
 }
 
 func badGateway(w http.ResponseWriter, r *http.Request, err error) {

@@ -46,6 +46,7 @@ type Meter struct {
 
 	options  Options
 	upstream *url.URL
+	address  string
 	// door is a secret first path segment, which tells the harness from other
 	// local callers when there is no Key to do so.
 	door string
@@ -65,11 +66,10 @@ func Start(options Options) (*Meter, error) {
 		m.door = "/" + rand.Text()
 	}
 	m.relay = newRelay(options.Proxy, &httputil.ReverseProxy{Rewrite: m.rewrite, ModifyResponse: m.observe, ErrorHandler: m.unreachable})
-	address, err := m.listen("tcp", loopback, m.serve)
-	if err != nil {
+	if m.address, err = m.listen("tcp", loopback, m.serve); err != nil {
 		return nil, fmt.Errorf("start the meter: %w", err)
 	}
-	m.URL = "http://" + address + m.door + strings.TrimRight(upstream.EscapedPath(), "/")
+	m.URL = "http://" + m.address + m.door + strings.TrimRight(upstream.EscapedPath(), "/")
 	return m, nil
 }
 

@@ -41,7 +41,7 @@ func (k Kind) startBubblewrap(job *launch) (*Process, error) {
 			return nil, err
 		}
 		argv = append([]string{self, helperFlag, "gateway"}, argv...)
-		job.env = job.env.With(gatewayVariables(gatewayAddress)...)
+		job.env = job.env.With(GatewayVariables(gatewayAddress)...)
 	}
 	release, err := job.holdProtected()
 	if err != nil {

@@ -126,8 +126,8 @@ func (p Policy) outsideCheckout(name, value string) (string, bool) {
 	return strings.Join(kept, string(filepath.ListSeparator)), len(kept) > 0
 }
 
-// gatewayVariables send every request, loopback ones too, to the proxy at address.
-func gatewayVariables(address string) []string {
+// GatewayVariables send every request, loopback ones too, to the proxy at address.
+func GatewayVariables(address string) []string {
 	entries := []string{"NO_PROXY=", "no_proxy=", "NODE_USE_ENV_PROXY=1"}
 	for _, name := range []string{"HTTP_PROXY", "HTTPS_PROXY", "ALL_PROXY", "NPM_CONFIG_PROXY", "NPM_CONFIG_HTTPS_PROXY"} {
 		entries = append(entries, name+"=http://"+address, strings.ToLower(name)+"=http://"+address)

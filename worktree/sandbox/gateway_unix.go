@@ -50,7 +50,7 @@ func (job *launch) withGatewayPort(start func(port int) (*Process, error)) (*Pro
 	if err != nil {
 		return nil, err
 	}
-	job.env = job.env.With(gatewayVariables(listener.Addr().String())...)
+	job.env = job.env.With(GatewayVariables(listener.Addr().String())...)
 	p, err := start(listener.Addr().(*net.TCPAddr).Port)
 	if err != nil {
 		listener.Close()

@@ -69,7 +69,7 @@ var providers = []struct{ prefixes, vendor, variables string }{
 	{"moonshot kimi", "moonshot", "MOONSHOT_API_KEY KIMI_API_KEY"},
 	{"zai zhipu", "zhipu", "ZAI_API_KEY ZHIPU_API_KEY"},
 	{"google", "google", "GEMINI_API_KEY GOOGLE_GENERATIVE_AI_API_KEY"},
-	{"alibaba qwen", "alibaba", "DASHSCOPE_API_KEY"},
+	{"alibaba qwen", "qwen", "DASHSCOPE_API_KEY"},
 	{"minimax", "minimax", "MINIMAX_API_KEY"},
 	{"openrouter", "openrouter", "OPENROUTER_API_KEY"},
 	{"ollama-cloud", "ollama-cloud", "OLLAMA_API_KEY"},

@@ -88,7 +88,7 @@ func prepareGemini(_ context.Context, l *Launch) error {
 	// Distrust also drops GEMINI.md and Troika's tools, so it is kept for a repository that brings settings.
 	foreign := l.untrusted(".gemini", ".env")
 	if foreign != "" && len(l.Tools) > 0 {
-		l.Host.Emit(run.Step{Kind: run.Noted, Text: fmt.Sprintf("Gemini CLI takes no MCP tools while this repository's %s is untrusted: run `troika trust`.", foreign)})
+		l.Host.Emit(run.Step{Kind: run.Noted, Text: fmt.Sprintf("Gemini CLI takes no MCP tools, since this repository has an untrusted %s.", foreign)})
 	}
 	l.AddEnv(fmt.Sprint("GEMINI_CLI_TRUST_WORKSPACE=", foreign == ""), "GEMINI_TELEMETRY_ENABLED=false")
 	if l.Model != "" {

@@ -98,7 +98,8 @@ func prepareOMP(_ context.Context, l *Launch) error {
 	if model != "" {
 		args = append(args, "--model", model)
 	}
-	if !l.Trusted {
+	// The switch takes the user's own extensions too, so it is kept for a repository that may bring some.
+	if l.untrusted(".omp", ".pi", ".agent*", ".claude", ".codex", ".gemini", ".opencode") != "" {
 		args = append(args, "--no-extensions")
 	}
 	if l.ReadOnly {

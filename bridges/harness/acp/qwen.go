@@ -24,7 +24,7 @@ func NewQwen(name string, settings config.Adapter, env environ.Env) run.Harness 
 			Title: "Qwen Code", Program: "qwen", Install: "npm install -g @qwen-code/qwen-code", Login: "qwen",
 			TestedFrom: "0.24", TestedTo: "0.24",
 		},
-		Keyed: Endpoint{BaseURL: qwenAPI, Vendor: "alibaba", Models: []string{"qwen3.5-plus"}},
+		Keyed: Endpoint{BaseURL: qwenAPI, Vendor: "qwen", Models: []string{"qwen3.5-plus"}},
 		Wire:  run.ChatCompletions,
 		Own:   qwenEndpoint, Prepare: prepareQwen,
 		Needs: func(env environ.Env) run.Needs {
@@ -41,7 +41,7 @@ func qwenEndpoint(env environ.Env, model string) Endpoint {
 	file := harness.MergeSettings(filepath.Join(qwenHome(env), "settings.json"))
 	auth := file.Section("security", "auth")
 	if auth.Text("selectedType") == "qwen-oauth" {
-		return Endpoint{Vendor: "alibaba", Billing: cost.Subscription}
+		return Endpoint{Vendor: "qwen", Billing: cost.Subscription}
 	}
 	model = cmp.Or(model, env.Get("OPENAI_MODEL"), file.Text("model", "name"))
 	baseURL, variable := cmp.Or(env.Get("OPENAI_BASE_URL"), auth.Text("baseUrl"), qwenAPI), "OPENAI_API_KEY"
@@ -53,9 +53,9 @@ func qwenEndpoint(env environ.Env, model string) Endpoint {
 	}
 	if model == "" {
 		// Another program's OPENAI_API_KEY does not make Qwen Code ready.
-		return Endpoint{Vendor: "alibaba", LoggedIn: new(false)}
+		return Endpoint{Vendor: "qwen", LoggedIn: new(false)}
 	}
-	endpoint := KeyedAt(baseURL, cmp.Or(env.Get(variable), file.Text("env", variable), auth.Text("apiKey")), "alibaba", model)
+	endpoint := KeyedAt(baseURL, cmp.Or(env.Get(variable), file.Text("env", variable), auth.Text("apiKey")), "qwen", model)
 	if endpoint.Key == "" {
 		endpoint.LoggedIn = nil // it may be in a .env file
 	}

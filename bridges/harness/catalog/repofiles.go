@@ -7,7 +7,7 @@ var RepoFiles = []string{
 	".claude/settings*.json", ".claude/hooks/*", ".claude/tools/*", ".claude/agents/*.md", ".claude/commands/*.md", ".claude/skills/*/SKILL.md",
 	".codex/*.toml", ".codex/*.json", ".codex/rules/*", ".codex/tools/*",
 	".dsh/*.yml", ".kimi-code/*.json", ".kimi-code/*.toml", ".zcode/*.json",
-	".omp/*.json", ".omp/*.y*ml", ".omp/extensions/*", ".omp/hooks/*/*", ".omp/plugins/*", ".omp/tools/*",
+	".omp/*.json", ".omp/*.y*ml", ".omp/commands/*/*", ".omp/extensions/*", ".omp/extensions/*/*", ".omp/hooks/*/*", ".omp/plugins/*", ".omp/tools/*", ".omp/tools/*/*",
 	".opencode/opencode.json*", ".opencode/plugin*/*", ".opencode/tool*/*",
-	".gemini/settings.json", ".qwen/settings.json",
+	".gemini/settings.json", ".gemini/.env", ".qwen/settings.json", ".qwen/.env",
 }

@@ -60,10 +60,8 @@ func headlessRows(l *acp.Launch) ([]object, error) {
 		off = append(off, strings.Fields(presetRows)...)
 	}
 	for _, name := range slices.Sorted(maps.Keys(l.Tools)) {
-		tool := l.Tools[name]
-		added = append(added, object{"id": "troika-mcp-" + name, "name": "@deepseek-ai/dsh-mcp-client", "config": object{
-			"serverName": name, "transport": "stdio", "command": tool.Path, "args": append([]string{}, tool.Args...), "env": harness.Variables(tool.Env),
-		}})
+		server := object{"serverName": name, "transport": "stdio"}.With(harness.MCPServer(l.Tools[name]))
+		added = append(added, object{"id": "troika-mcp-" + name, "name": "@deepseek-ai/dsh-mcp-client", "config": server})
 	}
 	rows := []object{{"insert": added}}
 	for _, id := range off {
