@@ -3,12 +3,16 @@ package harness_test
 import (
 	"cmp"
 	"context"
+	"encoding/base64"
 	"fmt"
+	"os"
 	"path/filepath"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/require"
 
+	"troika/bridges/harness"
 	"troika/bridges/harness/claude"
 	"troika/bridges/harness/codex"
 	"troika/e2e/model"
@@ -136,4 +140,55 @@ func TestCodexKeepsItsOwnSandboxWhereTroikaHasNone(t *testing.T) {
 	tr.host.Request.Confined = false
 	tr.run(t, "Go")
 	require.Contains(t, tr.server.Last().Body, "`sandbox_mode` is `workspace-write`")
+}
+
+// logIn stores a subscription's login, and points the harness's own settings at the scripted model.
+func (tr *trial) logIn() map[string]string {
+	claims := base64.RawURLEncoding.EncodeToString([]byte(`{"email": "user@example.com", "exp": 9999999999,
+		"https://api.openai.com/auth": {"chatgpt_plan_type": "pro", "chatgpt_account_id": "account"}}`))
+	files := map[string]map[string]string{
+		claude.Name: {
+			".claude.json":              `{"hasCompletedOnboarding": true}`,
+			".claude/.credentials.json": `{"claudeAiOauth": {"accessToken": "stored-login", "expiresAt": 9999999999000, "scopes": ["user:inference"], "subscriptionType": "max"}}`,
+			".claude/settings.json":     fmt.Sprintf(`{"env": {"ANTHROPIC_BASE_URL": %q}}`, tr.server.URL),
+			".claude/CLAUDE.md":         "Personal rule: be brief.\n",
+		},
+		codex.Name: {
+			".codex/auth.json": fmt.Sprintf(`{"tokens": {"id_token": "e30.%s.x", "access_token": "stored-login", "refresh_token": "r", "account_id": "account"}, "last_refresh": %q}`,
+				claims, time.Now().Format(time.RFC3339)),
+			".codex/config.toml": fmt.Sprintf("openai_base_url = %q\nchatgpt_base_url = %[1]q\n[features]\nenable_request_compression = false\n", tr.server.URL),
+			".codex/AGENTS.md":   "Personal rule: be brief.\n",
+		},
+	}[tr.name]
+	for path, content := range files {
+		tr.Write(filepath.Join(tr.Home, path), content)
+	}
+	return files
+}
+
+func TestStoredLoginAndPersonalNotesAreUsedAndLeftAlone(t *testing.T) {
+	each(t, func(t *testing.T, tr *trial) {
+		files := tr.logIn()
+		profile := tr.configure(config.Adapter{})
+		require.Equal(t, cost.Subscription, profile.Billing)
+		tr.host.Request.Model = profile.Models[0]
+		tr.run(t, "Go")
+		require.Equal(t, "stored-login", tr.server.Last().Key())
+		require.Contains(t, tr.server.Last().Body, "Personal rule: be brief.")
+		require.Len(t, tr.host.Seen().Steps, 1, "nothing but the answer: %v", tr.host.Seen().Steps)
+		for path, content := range files {
+			require.Equal(t, content, tr.Read(filepath.Join(tr.Home, path)))
+		}
+		for _, path := range profile.Needs.Settings {
+			if info, err := os.Stat(path); err == nil && !info.IsDir() {
+				require.Contains(t, files, harness.Relative(tr.Home, path), "a settings file was made")
+			}
+		}
+
+		// The same login passes through the meter's address.
+		meter := model.Start(t)
+		tr.host.Request.BaseURL = meter.URL
+		tr.run(t, "Go on")
+		require.Equal(t, "stored-login", meter.Last().Key())
+	})
 }

@@ -129,6 +129,11 @@ func (s *Server) Replies() int {
 }
 
 func (s *Server) serve(w http.ResponseWriter, r *http.Request) {
+	if r.Header.Get("Upgrade") != "" {
+		// This sends Codex from WebSockets straight to plain HTTP.
+		w.WriteHeader(http.StatusUpgradeRequired)
+		return
+	}
 	at := slices.IndexFunc(wires, func(format wire) bool { return format.serves(r.URL.Path) })
 	if at < 0 || r.Method != http.MethodPost {
 		http.NotFound(w, r)

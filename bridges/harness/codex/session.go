@@ -108,7 +108,8 @@ func (s *session) open(ctx context.Context, a *adapter) error {
 		params := a.threadParams(s.request)
 		params["threadId"], params["excludeTurns"] = s.request.Conversation, true
 		if err := s.peer.Call(ctx, "thread/resume", params, &opened); err != nil {
-			if !strings.Contains(err.Error(), "no rollout found") {
+			// A thread is lost when it is pruned, and when a key or the meter has changed its provider.
+			if text := err.Error(); !strings.Contains(text, "no rollout found") && !strings.Contains(text, "thread's model provider") {
 				return err
 			}
 			s.request = harness.StartOver(s.request, s.host)

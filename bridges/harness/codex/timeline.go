@@ -41,6 +41,11 @@ func (s *session) Notified(method string, params json.RawMessage) {
 			s.quota = quota
 			s.host.Quota(*quota)
 		}
+	case "warning":
+		// Where WebSockets are blocked, plain HTTP deserves its own tries.
+		if strings.Contains(n.Message, "Falling back") {
+			s.retries = harness.Retries{}
+		}
 	case "error":
 		if failure := n.Error.failure(); n.WillRetry && failure != nil {
 			if s.retries.GiveUp(failure, 0) {

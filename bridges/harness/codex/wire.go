@@ -17,7 +17,7 @@ type notice struct {
 	Item             item
 	Error            turnError
 	WillRetry        bool
-	ToModel          string
+	ToModel, Message string
 	TokenUsage       struct{ Total, Last tokens }
 	RateLimits       rateLimits
 }
