@@ -227,11 +227,7 @@ func (a *attempt) explain(failure error) string {
 	case failure == nil:
 		return ""
 	case causeOf(failure) == run.Login:
-		step := "check its key, then"
-		if a.profile.Login != "" {
-			step = "log in with `" + a.profile.Login + "` or check its key, then"
-		}
-		return a.Mask(fmt.Sprintf("%s is not logged in (%s); %s `troika resume`", a.profile.Title, clip(failure.Error(), 400), step))
+		return clip(a.Mask(failure.Error()), 2000) + "; after that, `troika resume` goes on"
 	}
 	return clip(a.Mask(failure.Error()), 2000)
 }

@@ -2,6 +2,7 @@ package harness
 
 import (
 	"cmp"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"net/http"
@@ -69,7 +70,7 @@ func Classify(status int, text string) *run.Failure {
 	return failure
 }
 
-// Explain words a failure for the user. Login adds the next step.
+// Explain words a failure for the user. Advise adds the next step.
 func Explain(title string, failure *run.Failure) *run.Failure {
 	what := map[run.Cause]string{
 		run.Login:     "is not logged in, or its key was refused",
@@ -77,7 +78,11 @@ func Explain(title string, failure *run.Failure) *run.Failure {
 		run.Transient: "could not reach its model",
 		run.Limit:     "reached its limit",
 	}[failure.Cause]
-	return &run.Failure{Cause: failure.Cause, ResetAt: failure.ResetAt, Message: fmt.Sprintf("%s %s (%s)", title, what, failure.Message)}
+	// Of a vendor's JSON error, people need only the message.
+	var body struct{ Error struct{ Message string } }
+	_ = json.Unmarshal([]byte(failure.Message), &body)
+	said := cmp.Or(body.Error.Message, failure.Message)
+	return &run.Failure{Cause: failure.Cause, ResetAt: failure.ResetAt, Message: fmt.Sprintf("%s %s (%s)", title, what, said)}
 }
 
 // Failed is the error for a harness that reported its own failure.

@@ -41,6 +41,12 @@ func TestClassify(t *testing.T) {
 	}
 }
 
+func TestFailureIsOneSentenceWithTheNextStep(t *testing.T) {
+	err := Failed("Codex", 401, `{"error": {"code": "invalid_api_key", "message": "Bad key"}}`)
+	require.EqualError(t, Advise(err, run.Profile{Login: "codex login"}, run.Request{}),
+		"Codex is not logged in, or its key was refused (Bad key): run `codex login`")
+}
+
 func TestResetTime(t *testing.T) {
 	now := time.Unix(1_800_000_000, 0)
 	for text, want := range map[string]time.Duration{
