@@ -171,3 +171,27 @@ test('a task goes from the box to a commit by keyboard alone', async ({ page, wo
   await expectState(page, 'Landed')
   expect(world.git('show', '--name-only', '--format=')).toBe('a.txt')
 })
+
+test('a long diff keeps its file’s name in view, and find reaches files that were never shown', async ({
+  page,
+  world,
+  open,
+}) => {
+  const { id } = world.run('Many', 'for n in $(seq 100 160); do seq 80 > f$n.txt; done', 'echo Needle >> f150.txt')
+  await open(`task/${id}`)
+  const diff = region(page, 'Changes')
+  await expect(diff.locator('.added').first()).toBeVisible()
+  await page.keyboard.press('Control+f')
+  await page.keyboard.type('needle')
+  await expect(page.getByRole('search')).toContainText('0 / 1')
+  await page.keyboard.press('Enter')
+  await expect(page.locator('.cursor')).toHaveText('Needle')
+  await expect(page.locator('.cursor')).toBeInViewport()
+  await expect(diff.locator('.stuck h2')).toHaveText('f150.txt')
+  await expect(page.locator('.entry.current')).toContainText('f150.txt')
+  expect(await diff.locator('.pair').count()).toBeLessThan(200)
+
+  await page.getByLabel('Filter files').fill('f103')
+  await region(page, 'Changed files').getByRole('button', { name: /f103/ }).click()
+  await expect(diff.getByRole('heading', { name: 'f103.txt' })).toBeInViewport()
+})

@@ -93,7 +93,7 @@ for (const [language, story] of Object.entries(stories)) {
       await page.keyboard.press('Escape')
 
       for (const [name, screen, ready] of [
-        ['approval', `task/${waiting.id}`, '.dock section button:enabled'],
+        ['approval', `task/${waiting.id}`, '.dock section .primary:enabled'],
         ['timeline', `task/${main.id}/timeline`, '.fence .keyword'],
         ['attempts', `task/${failed.id}/attempts`, 'dl'],
         ['failed', `task/${failed.id}/changes`, '.added'],

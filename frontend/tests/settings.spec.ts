@@ -75,9 +75,11 @@ test.describe('on a Chinese system with a dark theme', () => {
     const { id } = world.run('改标题', `echo 'const 标题 = "示例" // 1' > README.md; cp README.md a.ts`)
     await open(`task/${id}`)
     await expectState(page, '待审阅')
-    await expect(region(page, '改动').locator('.keyword')).toBeVisible()
+    await expect(region(page, '改动').locator('.keyword').last()).toBeVisible()
     await expect(page.locator('html')).toHaveAttribute('data-theme', 'dark')
     await expectAccessible(page)
+    await page.keyboard.press('1')
+    await expect(region(page, '时间线')).toContainText('成功率约')
   })
 })
 

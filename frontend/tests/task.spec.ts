@@ -37,7 +37,7 @@ test('a real harness asks, and each answer reaches it', async ({ page, world, op
   await expectState(page, 'Ready to review')
   const timeline = region(page, 'Timeline')
   await expect(timeline.locator('.markdown strong')).toHaveText('done')
-  await expect(timeline.getByRole('button', { name: /Allowed git tag v1.*rule/ })).toBeVisible()
+  await expect(timeline.getByRole('button', { name: /git tag v1/ })).toHaveText([/web\s*Allowed/, /v1\s*$/])
   await timeline.getByRole('button', { name: /^Bash npm publish/ }).click()
   await expect(timeline.locator('pre')).toContainText('Not from here')
   expect(world.read(join(world.troika('show').worktree, 'answer.txt'))).toBe('42\n')

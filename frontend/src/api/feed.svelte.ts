@@ -37,6 +37,7 @@ class Feed {
     }
     return () => {
       this.#listeners = this.#listeners.filter((other) => other !== listener)
+      if (!this.#listeners.some((other) => other.events)) this.#task = undefined
     }
   }
 

@@ -5,6 +5,7 @@
   import { translate } from '../lib/i18n'
   import { common, kindNames } from '../lib/strings'
   import Meter from '../ui/Meter.svelte'
+  import Sentence from '../ui/Sentence.svelte'
   import { layerNames, levelNames, t } from './strings'
 
   interface Props {
@@ -52,7 +53,7 @@
           </label>
         </td>
         {#if excluded}
-          <td class="small muted" colspan="3">{excluded}</td>
+          <td class="small muted" colspan="3"><Sentence text={excluded} /></td>
         {:else}
           <td><span class="row"><Meter share={success} width={72} />{percent(success)}</span></td>
           <td class="figure">{money(usd)}</td>

@@ -6,6 +6,7 @@
   import { messageOf } from '../lib/toasts.svelte'
   import Button from '../ui/Button.svelte'
   import Notice from '../ui/Notice.svelte'
+  import Sentence from '../ui/Sentence.svelte'
   import { t } from './strings'
 
   let { onpick }: { onpick: (root: string) => void } = $props()
@@ -44,4 +45,4 @@
     <Button disabled={!folder.trim()} onclick={open}>{t.open}</Button>
   {/if}
 </div>
-{#if error}<Notice tone="bad">{error}</Notice>{/if}
+{#if error}<Notice tone="bad"><Sentence text={error} /></Notice>{/if}

@@ -11,6 +11,7 @@
   import { messageOf } from '../lib/toasts.svelte'
   import Lazy from '../ui/Lazy.svelte'
   import Notice from '../ui/Notice.svelte'
+  import Sentence from '../ui/Sentence.svelte'
   import { draft } from './draft.svelte'
   import RepoCards from './RepoCards.svelte'
   import RepoPicker from './RepoPicker.svelte'
@@ -64,7 +65,7 @@
     <TaskBox {onrefusal} bind:this={box}>
       <RepoPicker value={draft.repo.value} known={known.value ?? []} branch={current?.branch} onpick={pick} />
     </TaskBox>
-    {#if problem}<Notice tone="bad">{messageOf(problem)}</Notice>{/if}
+    {#if problem}<Notice tone="bad"><Sentence text={messageOf(problem)} /></Notice>{/if}
     <RoutePreview />
     {#if current}<RepoCards about={current} onchange={settled} />{/if}
     {#if known.value?.length === 0 || hasCode(refusal, 'no_harness')}

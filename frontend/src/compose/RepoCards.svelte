@@ -8,6 +8,7 @@
   import Icon from '../ui/Icon.svelte'
   import Notice from '../ui/Notice.svelte'
   import Patch from '../ui/Patch.svelte'
+  import Sentence from '../ui/Sentence.svelte'
   import { t } from './strings'
 
   let { about, onchange }: { about: Repository; onchange: () => void } = $props()
@@ -27,7 +28,7 @@
       .trimEnd()
 </script>
 
-{#each about.notices ?? [] as notice, index (index)}<Notice>{notice}</Notice>{/each}
+{#each about.notices ?? [] as notice, index (index)}<Notice><Sentence text={notice} /></Notice>{/each}
 
 {#if trust.files?.length}
   <section class="card padded stack">

@@ -9,6 +9,7 @@
   import { messageOf } from '../lib/toasts.svelte'
   import Button from '../ui/Button.svelte'
   import Icon from '../ui/Icon.svelte'
+  import Sentence from '../ui/Sentence.svelte'
   import Candidates from './Candidates.svelte'
   import { draft, setOptions, submission } from './draft.svelte'
   import { t } from './strings'
@@ -39,14 +40,14 @@
     <Icon name={decision.available ? 'route' : 'warning'} tone={decision.available ? 'accent' : 'warn'} />
     <p class="grow">
       {#if decision.available}<strong>{pairName(decision)}</strong>{/if}
-      <span class="muted">{decision.reason}</span>
+      <span class="muted"><Sentence text={decision.reason} /></span>
     </p>
     <Button kind="quiet" aria-expanded={open} onclick={() => (open = !open)}>
       {t.change}<Icon name="down" size={12} />
     </Button>
   {:else if route.error && !hasCode(route.error, unreachable)}
     <Icon name="warning" tone="warn" />
-    <p class="grow prose">{messageOf(route.error)}</p>
+    <p class="grow prose"><Sentence text={messageOf(route.error)} /></p>
     {#if draft.options.value.adapter}<Button kind="quiet" onclick={() => pick()}>{t.automatic}</Button>{/if}
   {:else}
     <Icon name="route" tone="muted" />

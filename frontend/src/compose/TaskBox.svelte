@@ -148,6 +148,7 @@
     position: relative;
     padding: 14px var(--s4) var(--s1);
     font-size: var(--text-lg);
+    line-height: 22px;
   }
   .files {
     position: absolute;

@@ -24,8 +24,9 @@ export function bill(cost: Cost, currency: Currency = appearance.chinese ? 'cny'
 
 export function duration(ms: number): string {
   const [h, m, s] = appearance.chinese ? ['小时', '分', '秒'] : ['h', 'm', 's']
-  const seconds = Math.max(0, Math.floor(ms / 1000))
+  const seconds = Math.max(0, Math.round(ms / 1000))
   const pad = (n: number) => String(Math.floor(n)).padStart(2, '0')
+  if (ms > 0 && ms < 950) return `${Math.max(0.1, ms / 1000).toFixed(1)}${s}`
   if (seconds < 60) return `${seconds}${s}`
   if (seconds < 3600) return `${Math.floor(seconds / 60)}${m} ${pad(seconds % 60)}${s}`
   return `${Math.floor(seconds / 3600)}${h} ${pad((seconds % 3600) / 60)}${m}`

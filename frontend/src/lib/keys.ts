@@ -11,7 +11,8 @@ export function pressed(event: KeyboardEvent, shortcut: string): boolean {
   const shiftMatters = /^[a-z]/.test(key)
   return (
     !composing(event) &&
-    event.key.toLowerCase() === key &&
+    // Autofill sends key events that have no key.
+    event.key?.toLowerCase() === key &&
     (event.ctrlKey || event.metaKey) === parts.includes('mod') &&
     event.altKey === parts.includes('alt') &&
     (!shiftMatters || event.shiftKey === parts.includes('shift'))

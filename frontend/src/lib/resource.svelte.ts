@@ -1,3 +1,6 @@
+import { hasCode } from '../api/call'
+import { unreachable } from './host'
+
 /**
  * A value from the engine. It is fetched again when anything that `load` reads before its first
  * await changes. The last value stays meanwhile, so nothing flashes. Create it in a component.
@@ -19,7 +22,10 @@ export class Resource<T> {
         this.loading = false
       }
       this.loading = true
-      Promise.resolve(load(controller.signal)).then(settle, (error) => settle(undefined, error))
+      Promise.resolve(load(controller.signal)).then(settle, (error) =>
+        // What is on screen stays while the engine is away.
+        settle(hasCode(error, unreachable) ? this.value : undefined, error),
+      )
       return () => controller.abort()
     })
   }

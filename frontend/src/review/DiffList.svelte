@@ -7,8 +7,10 @@
   import { estimate, type FileDiff, type Item } from './file.svelte'
   import FileHeader from './FileHeader.svelte'
   import FileNote from './FileNote.svelte'
+  import Find from './Find.svelte'
   import GapBar from './GapBar.svelte'
   import Images from './Images.svelte'
+  import type { DiffLine } from './lines'
   import Lines from './Lines.svelte'
   import type { Review } from './review.svelte'
   import { t } from './strings'
@@ -16,16 +18,20 @@
   /** `head` heads the list, and `current` is the file being read. */
   let { review, current = $bindable(), head }: { review: Review; current?: FileDiff; head: Snippet } = $props()
 
-  const items = $derived<(Item | undefined)[]>([undefined, ...review.files.flatMap((diff) => diff.items)])
-  let list: ReturnType<typeof Virtual<Item | undefined>>
+  const items = $derived<(Item | null)[]>([null, ...review.files.flatMap((diff) => diff.items)])
+  let list: ReturnType<typeof Virtual<Item | null>>
   let root: HTMLElement
+  let find = $state<ReturnType<typeof Find>>()
+  let finding = $state(false)
   let top = $state(0)
+  let bottom = 0
   /** A file that was jumped to stays current even if the list ends before it can reach the top. */
   let jumpedFrom = -1
   const topItem = $derived(items[top])
 
   function onview(first: number, end: number) {
     top = first
+    bottom = end
     if (first !== jumpedFrom) {
       jumpedFrom = -1
       current = items[Math.max(first, 1)]?.diff
@@ -45,7 +51,10 @@
   }
 
   const stepFile = (by: number) => current && show(review.files[review.files.indexOf(current) + by])
-  const cursorIndex = () => items.findIndex((item) => item && item.key === review.cursor?.key)
+
+  /** The block that holds the cursor, or -1 once the reader has scrolled away from it. */
+  const cursorIndex = () =>
+    items.findIndex((item, index) => index >= top && index < bottom && item && item.key === review.cursor?.key)
 
   async function moveTo(index: number, row: number) {
     const item = items[index]
@@ -67,6 +76,19 @@
       let row = index === at && review.cursor ? review.cursor.row + by : by > 0 ? 0 : item.rows.length - 1
       for (; row >= 0 && row < item.rows.length; row += by) if (wanted(item, row)) return moveTo(index, row)
     }
+  }
+
+  function showLine(diff: FileDiff, line: DiffLine) {
+    diff.folded = false
+    for (const item of diff.items) {
+      const row = item.kind === 'lines' ? item.rows.findIndex((lines) => lines.includes(line)) : -1
+      if (row >= 0) return moveTo(items.indexOf(item), row)
+    }
+  }
+
+  function stopFinding() {
+    finding = false
+    list.focus()
   }
 
   function startsChange({ rows }: Extract<Item, { kind: 'lines' }>, row: number) {
@@ -105,6 +127,7 @@
   })
 
   offer(() => [
+    { title: t.find, shortcut: 'mod+f', icon: 'search', run: () => (finding ? find?.focus() : (finding = true)) },
     { title: t.nextFile, shortcut: ']', icon: 'file', run: () => stepFile(1) },
     { title: t.previousFile, shortcut: '[', icon: 'file', run: () => stepFile(-1) },
     { title: t.nextHunk, shortcut: 'n', icon: 'diff', run: () => seek(1, startsChange) },
@@ -118,6 +141,7 @@
 </script>
 
 <div class="fill" bind:this={root}>
+  {#if finding}<Find {review} onfound={showLine} onclose={stopFinding} bind:this={find} />{/if}
   <Virtual
     {items}
     key={(item) => item?.key ?? ''}

@@ -18,6 +18,8 @@
       <Icon name="expand" size={14} />
     </button>
     <button class="figure" onclick={() => expand(hidden)}>{t.unchanged(hidden)}</button>
+  {:else}
+    <span class="place">{t.hunk(gap.index + 1, diff.hunks.length)}</span>
   {/if}
   <code class="grow clip"><Exact text={section ?? ''} /></code>
   {#if review.landable && diff.hunks.length > 1 && gap.index < diff.hunks.length}
@@ -49,6 +51,9 @@
     display: grid;
     place-items: center;
     width: 44px;
+  }
+  .place {
+    padding-left: 52px;
   }
   code {
     padding-left: var(--s2);

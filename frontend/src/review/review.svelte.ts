@@ -70,6 +70,12 @@ export class Review {
     }
   }
 
+  async loadAll(signal: AbortSignal) {
+    const batch = 200
+    const diffs = this.files.filter((diff) => diff.hasLines)
+    for (let at = 0; at < diffs.length && !signal.aborted; at += batch) await this.load(diffs.slice(at, at + batch))
+  }
+
   /** One side of a file, in base64. */
   async blob(id: string): Promise<string> {
     return (this.#blobs[id] ??= (await call('blob', { id: this.task.id, blob: id })) ?? '')

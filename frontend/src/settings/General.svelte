@@ -59,12 +59,13 @@
       label={t.proxy}
       hint={t.proxyHint}
       value={user.proxy}
-      placeholder="http://127.0.0.1:7890"
+      placeholder={t.proxyExample}
     />
     <Setting label={t.region} hint={t.regionHint}>
       {#snippet children(save)}
         <input
           type="checkbox"
+          role="switch"
           aria-label={t.region}
           bind:checked={() => user.region === 'cn', (on) => save(file.set({ region: on ? 'cn' : '' }))}
         />

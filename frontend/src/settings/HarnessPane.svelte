@@ -32,6 +32,7 @@
       {#snippet children(save)}
         <input
           type="checkbox"
+          role="switch"
           aria-label={t.discover}
           bind:checked={() => file.value?.user?.discover ?? true, (discover) => save(file.set({ discover }))}
         />

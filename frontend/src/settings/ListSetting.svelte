@@ -52,7 +52,7 @@
       <input
         class="input mono"
         aria-label={t.addTo(label)}
-        placeholder="+ {example}"
+        placeholder={t.addExample(example)}
         spellcheck="false"
         bind:value={added}
         onkeydown={onKeys({ enter: () => add(save) })}
@@ -74,6 +74,9 @@
   }
   .shared {
     padding-right: var(--s2);
+  }
+  input::placeholder {
+    font-family: var(--sans);
   }
   input:placeholder-shown:not(:focus) {
     border-style: dashed;

@@ -11,6 +11,7 @@
   import Icon from '../ui/Icon.svelte'
   import Notice from '../ui/Notice.svelte'
   import Pending from '../ui/Pending.svelte'
+  import Sentence from '../ui/Sentence.svelte'
   import { ConfigFile, keyPart } from './file.svelte'
   import { t } from './strings'
 
@@ -52,7 +53,7 @@
     </div>
     <Button icon="plus" onclick={() => (adding = { name: '', value: '' })}>{common.add}</Button>
   </div>
-  {#if stored.error}<Notice tone="warn">{messageOf(stored.error)}</Notice>{/if}
+  {#if stored.error}<Notice tone="warn"><Sentence text={messageOf(stored.error)} /></Notice>{/if}
   {#if file.value}
     <ul class="card rows">
       {#each secrets as [name, source] (name)}

@@ -3,6 +3,7 @@
   import type { Snippet } from 'svelte'
   import { messageOf } from '../lib/toasts.svelte'
   import Icon from '../ui/Icon.svelte'
+  import Sentence from '../ui/Sentence.svelte'
   import { t } from './strings'
 
   interface Props {
@@ -35,7 +36,7 @@
     {#if hint}<p class="small muted">{hint}</p>{/if}
   </div>
   {@render children(save)}
-  {#if error}<p class="error small bad prose" role="alert">{error}</p>{/if}
+  {#if error}<p class="error small bad prose" role="alert"><Sentence text={error} /></p>{/if}
 </div>
 
 <style>

@@ -32,7 +32,7 @@
 
 <style>
   input {
-    width: 200px;
+    width: 220px;
   }
   .numeric {
     width: 64px;

@@ -30,6 +30,8 @@ export const t = strings({
   budgetExample: ['None, or like 2usd', '不限，或如 5cny'],
   network: ['Network', '网络'],
   proxy: ['Proxy', '代理'],
+  proxyExample: ['Like http://127.0.0.1:7890', '如 http://127.0.0.1:7890'],
+  addExample: [(example: string) => `Add one, like ${example}`, (example) => `添加一项，如 ${example}`],
   proxyHint: [
     'Harnesses go through it. If it is down, nothing goes direct.',
     '执行器会经由它联网；代理不可用时不会改为直连。',

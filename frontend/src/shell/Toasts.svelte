@@ -5,6 +5,7 @@
   import { messageOf, toast, toasts } from '../lib/toasts.svelte'
   import Button from '../ui/Button.svelte'
   import Icon from '../ui/Icon.svelte'
+  import Sentence from '../ui/Sentence.svelte'
   import { t } from './strings'
 
   function act() {
@@ -28,7 +29,7 @@
     {const { text, failed, action } = $derived(toasts.current)}
     <div class="floating row">
       <Icon name={failed ? 'failed' : 'passed'} tone={failed ? 'bad' : 'good'} />
-      <p class="grow prose">{text}</p>
+      <p class="grow prose"><Sentence {text} /></p>
       {#if action}<Button onclick={act}>{action.title}</Button>{/if}
       <Button kind="quiet" icon="close" label={common.close} onclick={() => toast()} />
     </div>

@@ -13,6 +13,7 @@
   import Icon from '../ui/Icon.svelte'
   import Notice from '../ui/Notice.svelte'
   import Patch from '../ui/Patch.svelte'
+  import Sentence from '../ui/Sentence.svelte'
   import type { LiveTask } from './live.svelte'
   import { requestTitles, t } from './strings'
 
@@ -20,7 +21,6 @@
 
   const { kind, detail } = $derived(request)
   const fromHarness = $derived(['command', 'edit', 'read', 'tool'].includes(kind))
-  const inWords = $derived(['question', 'consent', 'spending'].includes(kind))
   let plan = $derived(detail)
   let text = $state('')
   let denying = $state(false)
@@ -59,8 +59,10 @@
 
   {#if editing}
     <textarea class="input mono" rows="12" aria-label={t.plan} bind:value={plan} {@attach autofocus}></textarea>
-  {:else if inWords}
+  {:else if kind === 'question'}
     <p class="prose"><Exact text={detail} /></p>
+  {:else if kind === 'consent' || kind === 'spending'}
+    <p class="prose"><Sentence text={detail} /></p>
   {:else}
     <Patch text={detail} />
   {/if}

@@ -11,6 +11,7 @@
   import ChangeSize from '../ui/ChangeSize.svelte'
   import Empty from '../ui/Empty.svelte'
   import Notice from '../ui/Notice.svelte'
+  import Sentence from '../ui/Sentence.svelte'
   import type { LiveTask } from './live.svelte'
   import { isOpen } from './states'
   import { outcomeNames, t } from './strings'
@@ -56,7 +57,7 @@
             </span>
           </div>
           <h2 class="clip">{pairName(attempt)}</h2>
-          <p class="small muted">{attempt.reason}</p>
+          <p class="small muted"><Sentence text={attempt.reason} /></p>
         </div>
         <dl>
           <dt>{t.checks}</dt>
@@ -69,7 +70,7 @@
           {/each}
         </dl>
         <div class="stack">
-          {#if attempt.error}<Notice tone="warn">{attempt.error}</Notice>{/if}
+          {#if attempt.error}<Notice tone="warn"><Sentence text={attempt.error} /></Notice>{/if}
           {#if attempt.summary}<Markdown text={attempt.summary} />{/if}
           <span class="grow"></span>
           <Button disabled={!change.files || !(chosen || isOpen(task))} onclick={() => review(attempt)}>

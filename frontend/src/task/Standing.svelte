@@ -5,6 +5,7 @@
   import Exact from '../ui/Exact.svelte'
   import ExternalLink from '../ui/ExternalLink.svelte'
   import Notice from '../ui/Notice.svelte'
+  import Sentence from '../ui/Sentence.svelte'
   import type { LiveTask } from './live.svelte'
   import { isFinished, isStopped } from './states'
   import { t } from './strings'
@@ -29,7 +30,7 @@
   </Notice>
 {:else if isStopped(task)}
   <Notice tone={task.state === 'failed' ? 'bad' : 'warn'}>
-    {task.error || t.stopped}
+    <Sentence text={task.error || t.stopped} />
     {#snippet actions()}
       {#if !task.parent}
         <Button icon="play" onclick={() => live.act('resume')}>{t.resume}</Button>
@@ -38,9 +39,9 @@
     {/snippet}
   </Notice>
 {:else if task.error}
-  <Notice tone="bad">{task.error}</Notice>
+  <Notice tone="bad"><Sentence text={task.error} /></Notice>
 {/if}
-{#each task.notices ?? [] as notice, index (index)}<Notice>{notice}</Notice>{/each}
+{#each task.notices ?? [] as notice, index (index)}<Notice><Sentence text={notice} /></Notice>{/each}
 {#if task.pull_request}
   <Notice tone="good">{t.pullRequest}<ExternalLink href={task.pull_request}>{task.pull_request}</ExternalLink></Notice>
 {/if}

@@ -6,6 +6,7 @@
   import Markdown from '../markdown/Markdown.svelte'
   import Icon from '../ui/Icon.svelte'
   import type { IconName } from '../ui/icons'
+  import Sentence from '../ui/Sentence.svelte'
   import type { Entry } from './entries'
   import Step from './Step.svelte'
   import { t } from './strings'
@@ -13,7 +14,7 @@
   let { entry, task, ...fold }: { entry: Entry; task: Task; open: boolean; ontoggle: () => void } = $props()
 
   const longestPrompt = 1500
-  const { event, outcome } = $derived(entry)
+  const { event, result, approval } = $derived(entry)
   const text = $derived(event.text)
 
   function toolIcon(tool = ''): IconName {
@@ -23,6 +24,18 @@
     return /read|view/i.test(tool) ? 'file' : 'terminal'
   }
 </script>
+
+{#snippet decision()}
+  {#if approval?.kind === 'asked'}
+    <span class="badge warn">{t.asked}</span>
+  {:else if approval}
+    {const routine = $derived(!approval.call && !approval.failed)}
+    {#if !routine || fold.open}<span class="by small muted clip"><Sentence text={approval.by ?? ''} /></span>{/if}
+    {#if !routine}<span class={['badge', approval.failed ? 'bad' : 'good']}>
+        {approval.failed ? t.denied : t.allowed}
+      </span>{/if}
+  {/if}
+{/snippet}
 
 {#if event.kind === 'prompt'}
   {const cut = $derived(!fold.open && text.length > longestPrompt)}
@@ -40,20 +53,22 @@
       {#if attempt}<strong>
           {attempt.number > 1 ? `${t.attempt(attempt.number)} · ` : ''}{pairName(attempt)}
         </strong>{/if}
-      <span class="muted">{text}</span>
+      <span class="muted"><Sentence {text} /></span>
     </p>
   </div>
 {:else if event.kind === 'thought'}
   <Step icon="thought" label={t.thought} output={text} {...fold} />
 {:else if event.kind === 'called'}
   <Step
-    icon={outcome?.failed ? 'failed' : toolIcon(event.tool)}
-    tone={outcome?.failed ? 'bad' : 'muted'}
+    icon={result?.failed ? 'failed' : toolIcon(event.tool)}
+    tone={result?.failed ? 'bad' : 'muted'}
     label={event.tool}
     subject={text}
-    output={outcome?.text}
+    output={result?.text}
     {...fold}
-  />
+  >
+    {@render decision()}
+  </Step>
 {:else if event.kind === 'tool_result'}
   <Step icon="terminal" tone={event.failed ? 'bad' : 'muted'} label={event.tool || t.output} output={text} {...fold} />
 {:else if event.kind === 'checked'}
@@ -65,23 +80,14 @@
     output={text}
     {...fold}
   />
-{:else if event.kind === 'asked' || event.kind === 'answered'}
-  {const answer = $derived(event.kind === 'answered' ? event : outcome)}
-  <Step
-    icon="shield"
-    tone={!answer ? 'warn' : answer.failed ? 'bad' : 'good'}
-    label={!answer ? t.asked : answer.failed ? t.denied : t.allowed}
-    subject={(answer ?? event).text}
-    {...fold}
-  >
-    {#if answer?.by}<span class="by small muted clip">{answer.by}</span>{/if}
-  </Step>
+{:else if approval}
+  <Step icon="shield" label={event.tool} subject={approval.text} {...fold}>{@render decision()}</Step>
 {:else if event.kind === 'state'}
   <p class="state row small muted">{translate(stateNames, text)} · {when(event.time)}</p>
 {:else}
   <div class="note">
     <Icon name={event.failed ? 'warning' : 'info'} size={14} tone={event.failed ? 'warn' : 'muted'} />
-    <p class="muted prose">{text}</p>
+    <p class="muted prose"><Sentence {text} /></p>
   </div>
 {/if}
 

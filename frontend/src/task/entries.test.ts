@@ -22,11 +22,27 @@ test('each result joins its own call, also out of order and when ids are used ag
     event('called', 'again', '1'),
     event('state', 'review'),
   ])
-  expect(entries.map(({ event, outcome }) => [event.text, outcome?.text])).toEqual([
+  expect(entries.map(({ event, result }) => [event.text, result?.text])).toEqual([
     ['from an older page', undefined],
     ['first', 'one'],
     ['second', 'two'],
     ['again', undefined],
     ['review', undefined],
+  ])
+})
+
+test('a request and its answer join the call that they are about, or else stand alone', () => {
+  const entries = fold([
+    event('asked', 'Share it?', 'a'),
+    event('answered', 'Share it?', 'a'),
+    event('called', 'npm test', '1'),
+    event('answered', 'npm test'),
+    event('called', 'npm test', '2'),
+    event('asked', 'npm test', 'b'),
+  ])
+  expect(entries.map(({ event, approval }) => [event.kind, approval?.kind])).toEqual([
+    ['asked', 'answered'],
+    ['called', 'answered'],
+    ['called', 'asked'],
   ])
 })

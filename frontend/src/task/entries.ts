@@ -1,37 +1,50 @@
 import type { Event } from '../api/types'
 
-/** One row of the timeline: an event, with the result or answer that settled it. */
+/** One row of the timeline: an event, with what settled it. */
 export interface Entry {
   event: Event
-  outcome?: Event
+  /** A call's result. */
+  result?: Event
+  /** The request to allow this call, or else its answer. */
+  approval?: Event
 }
 
-const openers: Record<string, string> = { tool_result: 'called', answered: 'asked' }
 /** The header and the approval card already show these. */
 const passingStates = ['queued', 'running', 'checking', 'waiting']
 
+/** Gathers each call with its result, and with the request and answer that were about it. */
 export function fold(events: Event[]): Entry[] {
   const entries: Entry[] = []
-  const open = new Map<string, Entry>()
+  const calls = new Map<string | undefined, Entry>()
+  const requests = new Map<string | undefined, Entry>()
+  const add = (entry: Entry) => (entries.push(entry), entry)
+  const callAbout = (request: Event) =>
+    entries
+      .slice(-8)
+      .find(
+        ({ event, result, approval }) => event.kind === 'called' && event.text === request.text && !result && !approval,
+      )
+
   for (const event of events) {
-    if (event.kind === 'state' && passingStates.includes(event.text)) continue
-    const opener = openers[event.kind]
-    const settled = opener && event.call ? open.get(opener + event.call) : undefined
-    if (settled) {
-      settled.outcome = event
-      open.delete(`${opener}${event.call}`)
-      continue
+    const call = event.kind === 'tool_result' && event.call ? calls.get(event.call) : undefined
+    if (call && !call.result) {
+      call.result = event
+    } else if (event.kind === 'called') {
+      calls.set(event.call, add({ event }))
+    } else if (event.kind === 'asked' || event.kind === 'answered') {
+      const entry = requests.get(event.call) ?? callAbout(event) ?? add({ event })
+      entry.approval = event
+      if (event.call) requests.set(event.call, entry)
+    } else if (event.kind !== 'state' || !passingStates.includes(event.text)) {
+      add({ event })
     }
-    const entry = { event }
-    entries.push(entry)
-    if (event.call && !opener) open.set(event.kind + event.call, entry)
   }
   return entries
 }
 
 /** A row's likely height in pixels, before it has been rendered. */
 export const estimate = ({ event }: Entry) =>
-  event.kind === 'said' || event.kind === 'prompt' ? 40 + Math.ceil(event.text.length / 90) * 22 : 28
+  event.kind === 'said' || event.kind === 'prompt' ? 20 + Math.ceil(event.text.length / 90) * 22 : 28
 
 // eslint-disable-next-line no-control-regex -- these are the control sequences of a terminal
 const terminalCodes = /\x1b\[[0-9;?]*[A-Za-z]/g

@@ -7,6 +7,7 @@
   import Button from './Button.svelte'
   import { modal } from './modal'
   import Notice from './Notice.svelte'
+  import Sentence from './Sentence.svelte'
 
   interface Props {
     title: string
@@ -50,7 +51,7 @@
   <form class="stack" onsubmit={submit} bind:this={form}>
     <h2>{title}</h2>
     {@render children()}
-    {#if error}<Notice tone="bad">{error}</Notice>{/if}
+    {#if error}<Notice tone="bad"><Sentence text={error} /></Notice>{/if}
     <div class="row actions">
       <Button onclick={onclose}>{action ? common.cancel : common.close}</Button>
       {#if action}

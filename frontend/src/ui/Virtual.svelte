@@ -2,7 +2,7 @@
 @component A list that renders only what is near the viewport. Items may have any height and may
 change: what the reader is looking at stays where it is. WebKit has no scroll anchoring, so it is done here.
 -->
-<script lang="ts" generics="T">
+<script lang="ts" generics="T extends object | null">
   import { onDestroy, tick, untrack, type Snippet } from 'svelte'
   import { Heights } from './heights'
 
@@ -122,7 +122,8 @@ change: what the reader is looking at stays where it is. WebKit has no scroll an
     layOut()
   }
 
-  export const focus = () => viewport?.focus()
+  /** Lets the keys scroll the list, without drawing a ring round it. */
+  export const focus = () => content.focus({ preventScroll: true })
 
   function onscroll() {
     noteScroll()
@@ -133,7 +134,7 @@ change: what the reader is looking at stays where it is. WebKit has no scroll an
 <!-- svelte-ignore a11y_no_noninteractive_tabindex (a region that scrolls must be reachable by keyboard) -->
 <div class="viewport" role="region" aria-label={label} tabindex="0" {onscroll} bind:this={viewport} {@attach observe}>
   {#if stuck}<div class="stuck">{@render stuck()}</div>{/if}
-  <div class="content" bind:this={content}>
+  <div class="content" tabindex="-1" bind:this={content}>
     <div style:padding-top="{offset}px">
       {#each items.slice(start, end) as item, index (key(item))}
         <div class="cell" data-index={start + index} {@attach observe}>{@render children(item, start + index)}</div>

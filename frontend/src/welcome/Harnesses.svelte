@@ -10,6 +10,7 @@
   import Icon from '../ui/Icon.svelte'
   import Notice from '../ui/Notice.svelte'
   import Pending from '../ui/Pending.svelte'
+  import Sentence from '../ui/Sentence.svelte'
   import { billingNames, t } from './strings'
 
   let { diagnosis, actions }: { diagnosis: Resource<Diagnosis>; actions?: Snippet<[HarnessReport]> } = $props()
@@ -45,8 +46,8 @@
       {@render actions?.(harness)}
     </div>
     {#if command}<Copyable text={command} />{/if}
-    {#each [(!command || !harness.discovered) && missing, harness.resting, ...(harness.warnings ?? [])].filter(Boolean) as warning, index (index)}
-      <p class="small muted prose">{warning}</p>
+    {#each [command ? '' : missing, harness.resting, ...(harness.warnings ?? [])].filter((text): text is string => !!text) as warning, index (index)}
+      <p class="small muted prose"><Sentence text={warning} /></p>
     {/each}
   </li>
 {/snippet}
@@ -60,7 +61,9 @@
     <Button kind="quiet" icon="refresh" label={t.lookAgain} busy={diagnosis.loading} onclick={diagnosis.reload} />
   </div>
   {#if diagnosis.value}
-    {#each diagnosis.value.problems ?? [] as problem, index (index)}<Notice tone="warn">{problem}</Notice>{/each}
+    {#each diagnosis.value.problems ?? [] as problem, index (index)}<Notice tone="warn">
+        <Sentence text={problem} />
+      </Notice>{/each}
     {#if present.length}<ul class="card rows">
         {#each present as harness (harness.name)}{@render row(harness)}{/each}
       </ul>{/if}
