@@ -7,13 +7,15 @@ import (
 	"os"
 
 	"golang.org/x/sync/errgroup"
+
+	"troika/worktree"
 )
 
 // tries is how often a step is planned anew because the user changed something under it.
 const tries = 5
 
 // transact plans and applies one step, alone in its repository.
-func (s *session) transact(ctx context.Context, id string, undo bool, plan func() (*step, error)) (Settled, error) {
+func (s *session) transact(ctx context.Context, id string, files worktree.Revision, undo bool, plan func() (*step, error)) (Settled, error) {
 	unlock, err := s.lock(ctx)
 	if err != nil {
 		return Settled{}, err
@@ -22,7 +24,7 @@ func (s *session) transact(ctx context.Context, id string, undo bool, plan func(
 	if err := s.settleAll(ctx); err != nil {
 		return Settled{}, err
 	}
-	if earlier, err := readRecord(s.recordFile(id, done)); err == nil && earlier.Undone == undo {
+	if earlier, err := readRecord(s.recordFile(id, done)); err == nil && earlier.Undone == undo && earlier.Landing.Files == files {
 		return earlier.Settled, nil
 	}
 	for try := 1; ; try++ {

@@ -5,13 +5,13 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"strconv"
 	"strings"
 	"syscall"
 	"testing"
 
 	"github.com/stretchr/testify/require"
 
+	"troika/e2e/rig"
 	"troika/worktree/gittest"
 	"troika/worktree/land"
 )
@@ -177,8 +177,7 @@ func TestAFullDiskLeavesItWholeOrAbsent(t *testing.T) {
 	const page = 4096
 	checkout := gittest.Init(t)
 	disk := gittest.TempDir(t)
-	require.NoError(t, syscall.Mount("tmpfs", disk, "tmpfs", 0, "size="+strconv.Itoa(256*page)))
-	t.Cleanup(func() { require.NoError(t, syscall.Unmount(disk, syscall.MNT_DETACH)) })
+	rig.SmallDisk(t, disk, 256*page)
 	checkout.Git("init", "--template=", filepath.Join(disk, "repo"))
 	f, change := busy(t, checkout.At(filepath.Join(disk, "repo")), "18 mine")
 	before := f.state()

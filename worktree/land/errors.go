@@ -9,6 +9,9 @@ import (
 	"troika/worktree"
 )
 
+// ErrMoved says that the branch is not at the commit that Change.Onto names.
+var ErrMoved = errors.New("the branch has newer commits")
+
 // ConflictError says that a change does not merge. Nothing was touched.
 type ConflictError struct {
 	// ID is the change that does not merge.

@@ -20,6 +20,8 @@ type Change struct {
 	Message string
 	// SkipHooks leaves out the pre-commit and commit-msg hooks, like `git commit --no-verify`.
 	SkipHooks bool
+	// Onto, if set, is the only commit to land on: the one that the change was checked with.
+	Onto string
 }
 
 // Landing is a change that has landed, with all that Undo needs.
@@ -32,6 +34,8 @@ type Landing struct {
 	Branch string `json:"branch,omitempty"`
 	// Checkout is the folder whose files changed, or empty if the branch was not checked out.
 	Checkout string `json:"checkout,omitempty"`
+	// Files is the revision that landed.
+	Files worktree.Revision `json:"files"`
 	// Before and After differ by exactly what happened to the working files.
 	Before worktree.Revision `json:"before"`
 	After  worktree.Revision `json:"after"`
@@ -40,7 +44,7 @@ type Landing struct {
 // Land commits the change, and nothing else, on the branch that it started from.
 // What the user has staged, unstaged or untracked stays so. A change that cannot
 // be told apart from the user's uncommitted lines goes to the working files only.
-// On an error nothing has changed. Until Acknowledge, landing the same ID again
+// On an error nothing has changed. Until Acknowledge, landing the same change again
 // only repeats the answer.
 func Land(ctx context.Context, repo *worktree.Repo, change Change) (Landing, error) {
 	var err error
@@ -52,7 +56,7 @@ func Land(ctx context.Context, repo *worktree.Repo, change Change) (Landing, err
 	}
 	s := newSession(repo)
 	var made sealed
-	done, err := s.transact(ctx, change.ID, false, func() (*step, error) {
+	done, err := s.transact(ctx, change.ID, change.Files, false, func() (*step, error) {
 		next, err := s.planLanding(ctx, change)
 		if err != nil || next.tree == "" {
 			return next, err
@@ -75,7 +79,10 @@ func (s *session) planLanding(ctx context.Context, change Change) (*step, error)
 	if err != nil {
 		return nil, err
 	}
-	next := &step{target: at, Landing: Landing{ID: change.ID, Branch: at.branch, Checkout: at.root}}
+	if change.Onto != "" && change.Onto != at.tip {
+		return nil, ErrMoved
+	}
+	next := &step{target: at, Landing: Landing{ID: change.ID, Files: change.Files, Branch: at.branch, Checkout: at.root}}
 	tree, conflicts, err := s.repo.Merge(ctx, change.Base.Files, at.tipTree, change.Files)
 	if err != nil {
 		return nil, err

@@ -25,6 +25,8 @@ var conventionalPrefix = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`^(?i)(build|chore|ci|docs|feat|fix|perf|refactor|revert|style|test)(\([^()]{1,30}\))?(!?)[:：]\s*`)
 })
 
+var trailerBlock = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\n\n([\w-]+: .*\n)+$`) })
+
 // style is how a repository writes its subjects.
 type style struct{ conventional, lower bool }
 
@@ -68,7 +70,6 @@ func (s style) message(summary string, trailers [][2]string) string {
 	if !whole {
 		rest = plainLines(summary)
 	}
-	paragraphs := []string{subject}
 	var body []string
 	for _, line := range rest {
 		body = append(body, wrap(line)...)
@@ -76,20 +77,29 @@ func (s style) message(summary string, trailers [][2]string) string {
 	if len(body) > bodyLines {
 		body = append(body[:bodyLines], "…")
 	}
-	paragraphs = append(paragraphs, strings.Join(body, "\n"))
-	var footer []string
+	return AddTrailers(subject+"\n\n"+strings.Join(body, "\n"), trailers)
+}
+
+// AddTrailers ends a message with trailers, in the same block as any that it has. One with no value is left out.
+func AddTrailers(message string, trailers [][2]string) string {
+	message, _ = tidyMessage(message) // an empty one stays empty, for Land to refuse
+	var footer strings.Builder
 	for _, trailer := range trailers {
 		if value := strings.Join(strings.Fields(printable(trailer[1])), " "); value != "" {
 			line := []rune(trailer[0] + ": " + value)
 			for len(utf16.Encode(line)) > lineLimit {
 				line = line[:min(len(line)-1, lineLimit)]
 			}
-			footer = append(footer, string(line))
+			footer.WriteString(string(line) + "\n")
 		}
 	}
-	// The subject is never empty, so there is no error.
-	message, _ := tidyMessage(strings.Join(append(paragraphs, strings.Join(footer, "\n")), "\n\n"))
-	return message
+	switch {
+	case message == "" || footer.Len() == 0:
+		return message
+	case trailerBlock().MatchString(message):
+		return message + footer.String()
+	}
+	return message + "\n" + footer.String()
 }
 
 // subject also reports whether the whole sentence fitted.

@@ -14,7 +14,7 @@ import (
 // stays. On an error nothing has changed.
 func Undo(ctx context.Context, repo *worktree.Repo, landing Landing) (notice string, err error) {
 	s := newSession(repo)
-	outcome, err := s.transact(ctx, landing.ID, true, func() (*step, error) {
+	outcome, err := s.transact(ctx, landing.ID, landing.Files, true, func() (*step, error) {
 		next, err := s.planUndo(ctx, landing)
 		if err == nil {
 			// The record names the landing that was undone, not the way back.
