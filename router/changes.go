@@ -65,7 +65,7 @@ func (s *Service) work(ctx context.Context, caller Caller, request ChangesReques
 	if err != nil {
 		return work{}, err
 	}
-	if record.Private.TakenOver {
+	if editedOutside(record) {
 		if record, err = s.takeInEdits(ctx, repo, record.ID); err != nil {
 			return work{}, err
 		}
@@ -87,6 +87,12 @@ func (s *Service) repoOf(ctx context.Context, caller Caller, ref Ref) (*worktree
 	}
 	repo, err := s.openRepo(ctx, caller, record.Repo)
 	return repo, record, err
+}
+
+// editedOutside reports whether a task's tree may hold more than was saved: the
+// user's own edits, or work that a full disk kept from being saved.
+func editedOutside(record *store.Record) bool {
+	return record.Private.TakenOver || record.State == task.Interrupted && record.Chosen > 0
 }
 
 // takeInEdits saves what the user changed by hand in a resting task's tree.

@@ -68,10 +68,11 @@ func (s *Service) Undo(ctx context.Context, caller Caller, ref Ref) (task.Task, 
 	}
 	undone, err := s.move(record.ID, func(r *store.Record) { markUndone(r, notice) })
 	if err != nil {
-		return task.Task{}, err
+		return task.Task{}, s.recordLater(repo, "the landing has been undone", err)
 	}
 	logFailure("learn from a task", record.ID, s.learnFromFate(repo, record.ID, true))
-	return undone, s.acknowledge(repo, record.ID)
+	s.acknowledge(repo, record.ID)
+	return undone, nil
 }
 
 // seizeLatest is seize where the obvious task is the one that last came to one of the states.
@@ -95,25 +96,22 @@ func markUndone(r *store.Record, notice string) {
 
 // PullRequest pushes the task's change alone to a branch of its own, and opens a pull request.
 func (s *Service) PullRequest(ctx context.Context, caller Caller, request LandRequest) (task.Task, error) {
-	record, unlock, err := s.seize(ctx, caller, request.Ref, landable...)
+	j, unlock, err := s.handOn(ctx, caller, request)
 	if err != nil {
 		return task.Task{}, err
 	}
 	defer unlock()
-	if err := mayLand(record, request); err != nil {
-		return task.Task{}, err
-	}
-	j, err := s.reopen(ctx, caller, record, Order{}, landable...)
-	if err != nil {
-		return task.Task{}, err
-	}
+	record := j.draft
 	change, err := j.changeToLand(ctx, record, request)
 	if err != nil {
 		return task.Task{}, err
 	}
 	url, err := land.PullRequest(ctx, j.repo, change, j.proxied(""))
+	if rewritten, ok := errors.AsType[*land.RewrittenError](err); ok {
+		err = errors.Join(err, j.adoptRewrite(ctx, record, change.Files, rewritten.Files))
+	}
 	if err != nil {
-		return task.Task{}, err
+		return task.Task{}, &Error{CodeOf(err), s.Mask(err.Error())}
 	}
 	return s.move(record.ID, func(r *store.Record) { r.PullRequest = url }, s.event(record.ID, task.EventNoted, "Opened "+url))
 }

@@ -1,15 +1,9 @@
 package router
 
 import (
-	"bufio"
-	"bytes"
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
-	"io"
-	"strconv"
-	"strings"
 
 	"troika/router/store"
 	"troika/router/task"
@@ -29,10 +23,12 @@ type LandRequest struct {
 	// Message replaces the proposed one. Trailers are added to either.
 	Message string      `json:"message,omitempty"`
 	Picks   []diff.Pick `json:"picks,omitempty"`
-	// Anyway lands work that failed, was stopped, or holds a configured secret.
+	// Anyway lands work that failed, was stopped, or holds a configured secret or conflict markers.
 	Anyway bool `json:"anyway,omitempty"`
 	// Now skips the checks that follow a merge with newer commits.
 	Now bool `json:"now,omitempty"`
+	// NoVerify skips the user's pre-commit and commit-msg hooks.
+	NoVerify bool `json:"no_verify,omitempty"`
 }
 
 // Land commits a task's change on the branch that it started from. It returns the
@@ -41,18 +37,12 @@ func (s *Service) Land(ctx context.Context, caller Caller, request LandRequest) 
 	if waiting, err := s.find(ctx, caller, request.Ref, landable...); err == nil && request.Now && waiting.Private.Resting != "" {
 		s.halt(ctx, waiting.ID)
 	}
-	record, unlock, err := s.seize(ctx, caller, request.Ref, landable...)
+	j, unlock, err := s.handOn(ctx, caller, request)
 	if err != nil {
 		return task.Task{}, err
 	}
 	defer unlock()
-	if err := mayLand(record, request); err != nil {
-		return task.Task{}, err
-	}
-	j, err := s.reopen(ctx, caller, record, Order{}, landable...)
-	if err != nil {
-		return task.Task{}, err
-	}
+	record := j.draft
 	// A landing is not the caller's to abandon halfway, so it is a job of its own.
 	var refusal error
 	j.draft.Options.Deadline = ""
@@ -62,6 +52,29 @@ func (s *Service) Land(ctx context.Context, caller Caller, request LandRequest) 
 		return task.Task{}, refusal
 	}
 	return s.view(record.ID)
+}
+
+// handOn locks a task whose change may be landed or pushed, and returns the job to do that.
+func (s *Service) handOn(ctx context.Context, caller Caller, request LandRequest) (*job, func(), error) {
+	record, err := s.find(ctx, caller, request.Ref, landable...)
+	if err == nil && editedOutside(record) {
+		_, err = s.work(ctx, caller, ChangesRequest{Ref: Ref{ID: string(record.ID)}})
+	}
+	if err != nil {
+		return nil, nil, err
+	}
+	record, unlock, err := s.seize(ctx, caller, Ref{ID: string(record.ID)})
+	if err != nil {
+		return nil, nil, err
+	}
+	var j *job
+	if err = mayLand(record, request); err == nil {
+		j, err = s.reopen(ctx, caller, record, Order{}, landable...)
+	}
+	if err != nil {
+		unlock()
+	}
+	return j, unlock, err
 }
 
 func mayLand(record *store.Record, request LandRequest) error {
@@ -89,52 +102,84 @@ func requireChange(record *store.Record, reviewed worktree.Revision) error {
 // refusal, which it returns, fallback. It is called with the task's lock held.
 func (j *job) land(ctx context.Context, record *store.Record, request LandRequest, fallback task.State, unlock func()) error {
 	var landing land.Landing
+	live := record.State.Live()
 	change, err := j.changeToLand(ctx, record, request)
-	moved := false
-	if err == nil && len(j.config.Checks) > 0 && !request.Now && !request.Anyway {
-		moved, err = land.Moved(ctx, j.repo, change.Base)
+	if len(j.config.Checks) > 0 && !request.Now && !request.Anyway {
+		change.Onto = change.Base.Head
 	}
-	switch {
-	case err != nil:
-	case moved:
-		j.set(func(r *store.Record) { r.State, r.Private.Resting = task.Checking, fallback })
-		j.note("The branch has newer commits, so the checks run again on the merged result. `troika land --now` skips them.")
-		unlock()
-		landing, err = j.landInTurn(ctx, change)
-		unlock = j.lock(j.id)
-	default:
-		landing, err = land.Land(context.WithoutCancel(ctx), j.repo, change)
+	if err == nil {
+		landing, err = land.Land(ctx, j.repo, change)
+	}
+	if errors.Is(err, land.ErrMoved) {
+		err = j.update(func(r *store.Record) { r.State, r.Private.Resting = task.Checking, fallback })
+		if err == nil {
+			j.note("The branch has newer commits, so the checks run again on the merged result. `troika land --now` skips them.")
+			unlock()
+			landing, err = j.landInTurn(ctx, change)
+			unlock, live = j.lock(j.id), true
+		}
 	}
 	defer unlock()
 
 	ctx = context.WithoutCancel(ctx)
 	conflict, conflicted := errors.AsType[*land.ConflictError](err)
-	if rewritten, ok := errors.AsType[*land.RewrittenError](err); ok && len(request.Picks) == 0 {
-		err, fallback = errors.Join(err, j.rewind(ctx, j.repo, record, rewritten.Files)), task.Review
+	if rewritten, ok := errors.AsType[*land.RewrittenError](err); ok {
+		err, fallback = errors.Join(err, j.adoptRewrite(ctx, record, change.Files, rewritten.Files)), task.Review
 	}
-	j.rest(func(r *store.Record) {
+	outcome := func(r *store.Record) {
 		r.Private.Resting, r.Conflicts = "", nil
 		switch {
 		case err == nil:
 			markLanded(r, landing)
 		case conflicted:
 			r.State, r.Conflicts, r.Error = task.Conflict, conflict.Paths, err.Error()
-		case errors.Is(err, errCancelled):
+		case errors.Is(err, errCancelled), errors.Is(err, errInterrupted):
 			r.State = fallback
 		case fallback == task.Review || fallback == task.Conflict:
 			r.State, r.Error = task.Review, j.Mask(err.Error())
 		default:
 			r.State = fallback
 		}
-	})
-	if conflicted {
+	}
+	if live {
+		j.rest(outcome)
+	} else if unrecorded := j.leave(outcome); unrecorded != nil && err == nil {
+		return j.recordLater(j.repo, "the change has landed", unrecorded)
+	} else if unrecorded != nil {
+		conflicted = false
+	}
+	switch {
+	case conflicted:
 		return nil
-	} else if err != nil {
+	case errors.Is(err, errCancelled), errors.Is(err, errInterrupted):
+		return Errorf(Refused, "the landing was stopped, and nothing was changed")
+	case err != nil:
 		return &Error{CodeOf(err), j.Mask(err.Error())}
 	}
-	logFailure("acknowledge a landing", j.id, j.acknowledge(j.repo, j.id))
+	j.acknowledge(j.repo, j.id)
 	j.finish(j.repo, j.id)
 	return nil
+}
+
+// leave ends a job whose task never looked live. Unlike rest, it does not wait out a full disk.
+func (j *job) leave(change func(*store.Record)) error {
+	err := j.update(change)
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	delete(j.jobs, j.id)
+	return err
+}
+
+// adoptRewrite adds what a hook made of the offered files to the task's work, for another review.
+func (j *job) adoptRewrite(ctx context.Context, record *store.Record, offered, rewritten worktree.Revision) error {
+	files, conflicts, err := j.repo.Merge(ctx, offered, record.Revision, rewritten)
+	if err == nil && len(conflicts) > 0 {
+		err = errors.New("the rewrite overlaps hunks that you left out, so it was dropped: land whole files")
+	}
+	if err != nil {
+		return err
+	}
+	return j.rewind(ctx, j.repo, record, files)
 }
 
 func markLanded(r *store.Record, landing land.Landing) {
@@ -142,129 +187,16 @@ func markLanded(r *store.Record, landing land.Landing) {
 	if landing.Commit != "" {
 		r.Commit = &landing.Commit
 	}
-	r.Notices = nil
+	r.Notices, r.Conflicts, r.Private.Resting = nil, nil, ""
+	stopClock(r)
 	addNotice(r, landing.Notice)
+	if landing.Files != r.Revision {
+		addNotice(r, "The rest of the change stays saved: `troika diff` shows it, and `troika undo` reopens it.")
+	}
 }
 
 // acknowledge lets the landing journal forget a step, once the database cannot.
-func (s *Service) acknowledge(repo *worktree.Repo, id task.ID) error {
-	if err := s.store.Sync(); err != nil {
-		return err
-	}
-	return land.Acknowledge(repo, string(id))
-}
-
-// changeToLand works out exactly what would be committed.
-func (j *job) changeToLand(ctx context.Context, record *store.Record, request LandRequest) (land.Change, error) {
-	change := land.Change{ID: string(record.ID), Base: record.Base, Files: record.Revision}
-	if len(request.Picks) > 0 {
-		picked, err := diff.Select(ctx, j.repo.Store(), string(record.Base.Files), string(record.Revision), request.Picks)
-		if err != nil {
-			return change, Errorf(Invalid, "%v", err)
-		}
-		change.Files = worktree.Revision(picked)
-	}
-	if !request.Anyway {
-		if err := j.refuseSecrets(ctx, record, change); err != nil {
-			return change, err
-		}
-	}
-	message := strings.TrimSpace(request.Message)
-	if message == "" {
-		var err error
-		if message, err = proposedMessage(ctx, j.repo, record); err != nil {
-			return change, err
-		}
-	}
-	if change.Message = strings.TrimSpace(message) + "\n"; j.config.Trailers == nil || *j.config.Trailers {
-		change.Message += "\n" + trailers(record)
-	}
-	return change, nil
-}
-
-// proposedMessage words the commit from the harness's summary, or from the task where that says nothing.
-func proposedMessage(ctx context.Context, repo *worktree.Repo, record *store.Record) (string, error) {
-	summary := record.Summary
-	switch strings.ToLower(strings.Trim(headline(summary), ".!。！ *")) {
-	case "", "done", "ok", "finished", "all done", "summary", "完成", "已完成", "好的":
-		summary = record.Title
-	}
-	return land.Message(ctx, repo, summary, nil)
-}
-
-func trailers(record *store.Record) string {
-	lines := "Troika-Run: " + string(record.ID) + "\n"
-	add := func(name, value string) {
-		if value != "" {
-			lines += "Troika-" + name + ": " + value + "\n"
-		}
-	}
-	add("Adapter", record.Adapter)
-	add("Model", record.Model)
-	if record.Cost.USD != nil {
-		add("Cost", record.Cost.String())
-	}
-	if record.Chosen > 0 && record.Attempt(record.Chosen).Turns > 0 {
-		add("Turns", strconv.Itoa(record.Attempt(record.Chosen).Turns))
-	}
-	return lines
-}
-
-// refuseSecrets fails when the change adds a line that holds a configured secret.
-func (j *job) refuseSecrets(ctx context.Context, record *store.Record, change land.Change) error {
-	if len(j.config.Credentials) == 0 && len(j.config.Adapters) == 0 {
-		return nil
-	}
-	// The engine may have restarted since the harness was given its secrets.
-	expand := j.expander(ctx, j.site, nil)
-	for _, a := range record.Attempts {
-		settings := j.config.Adapters[a.Adapter]
-		key, _ := expand(settings.APIKey) // a secret that cannot be read cannot be looked for
-		j.secrets.Add(key)
-		for _, value := range settings.Env {
-			_, _ = expand(value)
-		}
-	}
-	if j.secrets.Empty() {
-		return nil
-	}
-	patch, writer := io.Pipe()
-	defer patch.Close()
-	go func() {
-		writer.CloseWithError(diff.Patch(ctx, j.repo.Store(), string(change.Base.Files), string(change.Files), writer))
-	}()
-	holds, err := j.secrets.Holds(&addedLines{patch: bufio.NewReader(patch)})
-	if holds {
-		return Errorf(Unchecked, "the change holds one of your configured secrets; have it taken out with `troika reply`, or `troika land --anyway`")
-	}
-	if err != nil {
-		return fmt.Errorf("look for secrets in the change: %w", err)
-	}
-	return nil
-}
-
-// addedLines reads the lines that a patch adds.
-type addedLines struct {
-	patch   *bufio.Reader
-	pending []byte
-	midLine bool
-	adding  bool
-}
-
-func (a *addedLines) Read(p []byte) (int, error) {
-	for len(a.pending) == 0 {
-		piece, err := a.patch.ReadSlice('\n')
-		if len(piece) == 0 {
-			return 0, err
-		}
-		if !a.midLine {
-			piece, a.adding = bytes.CutPrefix(piece, []byte("+"))
-		}
-		if a.midLine = errors.Is(err, bufio.ErrBufferFull); a.adding {
-			a.pending = piece
-		}
-	}
-	n := copy(p, a.pending)
-	a.pending = a.pending[n:]
-	return n, nil
+// Nobody need wait for that: until then, a crash only has the step stored again.
+func (s *Service) acknowledge(repo *worktree.Repo, id task.ID) {
+	s.background.Go(func() { logFailure("acknowledge a landing", id, s.catchUp(repo, id)) })
 }

@@ -1,7 +1,9 @@
 package router
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"sync"
@@ -20,6 +22,7 @@ type landingQueue struct {
 }
 
 type queuedLanding struct {
+	ctx    context.Context
 	job    *job
 	change land.Change
 	// landed closes once landing and err are set.
@@ -30,9 +33,18 @@ type queuedLanding struct {
 
 // landInTurn lands a change once the checks pass on it merged with the branch.
 func (j *job) landInTurn(ctx context.Context, change land.Change) (land.Landing, error) {
+	for {
+		// The branch may move again while the checks run.
+		if landing, err := j.queueOnce(ctx, change); !errors.Is(err, land.ErrMoved) {
+			return landing, err
+		}
+	}
+}
+
+func (j *job) queueOnce(ctx context.Context, change land.Change) (land.Landing, error) {
 	queue, done := j.landings.use(j.repo.Root + "\x00" + change.Base.Branch)
 	defer done()
-	own := &queuedLanding{job: j, change: change, landed: make(chan struct{})}
+	own := &queuedLanding{ctx: ctx, job: j, change: change, landed: make(chan struct{})}
 	queue.mu.Lock()
 	queue.waiting = append(queue.waiting, own)
 	queue.mu.Unlock()
@@ -62,41 +74,51 @@ func (j *job) landBatch(ctx context.Context, queue *landingQueue, own *queuedLan
 		if alone {
 			batch = []*queuedLanding{own}
 		}
-		current, err := j.checkBatch(ctx, batch)
+		tip, err := j.checkBatch(ctx, batch)
 		switch {
 		case err != nil && (len(batch) == 1 || ctx.Err() != nil):
 			return err
 		case err != nil:
 			alone = true
-		case current && queue.take(batch):
-			for _, member := range batch {
-				member.landing, member.err = land.Land(context.WithoutCancel(ctx), member.job.repo, member.change)
-				close(member.landed)
-			}
+		case queue.take(batch):
+			landAll(batch, tip)
 			return nil
 		}
 	}
 }
 
-// checkBatch runs the checks on the merged changes. current is false when the branch moved meanwhile.
-func (j *job) checkBatch(ctx context.Context, batch []*queuedLanding) (current bool, err error) {
+// landAll lands a batch on the tip that it was checked with. Once one is refused,
+// the rest are no longer what was checked, and queue again.
+func landAll(batch []*queuedLanding, tip string) {
+	broken := false
+	for _, member := range batch {
+		if member.err = land.ErrMoved; !broken {
+			member.change.Onto = tip
+			member.landing, member.err = land.Land(member.ctx, member.job.repo, member.change)
+			tip, broken = cmp.Or(member.landing.Commit, tip), member.err != nil
+		}
+		close(member.landed)
+	}
+}
+
+// checkBatch runs the checks on the merged changes, and returns the commit that they were merged with.
+func (j *job) checkBatch(ctx context.Context, batch []*queuedLanding) (tip string, err error) {
 	changes := make([]land.Change, len(batch))
 	for i, member := range batch {
 		changes[i] = member.change
 	}
 	merge, err := land.Preview(ctx, j.repo, changes...)
 	if err != nil {
-		return false, err
+		return "", err
 	}
 	results, err := j.runChecks(ctx, nil, merge.Base, merge.Files, func(result task.Check) task.Event { return j.checked(result, 0) })
 	if err != nil {
-		return false, err
+		return "", err
 	}
 	if check.Verdict(results) == task.Rejected {
-		return false, &Error{Unchecked, fmt.Sprintf("merged with the newer commits, %v; see `troika logs`, or `troika land --anyway`", checksFailed(results))}
+		return "", &Error{Unchecked, fmt.Sprintf("merged with the newer commits, %v; see `troika logs`, or `troika land --anyway`", checksFailed(results))}
 	}
-	now, err := land.Preview(ctx, j.repo, changes...)
-	return now.Base.Head == merge.Base.Head, err
+	return merge.Base.Head, nil
 }
 
 // take removes a batch from the queue, unless one of it has already left.

@@ -3,7 +3,6 @@ package router
 import (
 	"cmp"
 	"context"
-	"errors"
 	"slices"
 	"strings"
 
@@ -11,8 +10,6 @@ import (
 	"troika/router/route"
 	"troika/router/store"
 	"troika/router/task"
-	"troika/worktree"
-	"troika/worktree/land"
 )
 
 // reopenable are the states from which a task can be set going again.
@@ -65,6 +62,9 @@ func (s *Service) Reply(ctx context.Context, caller Caller, request ReplyRequest
 	if err != nil {
 		return task.Task{}, err
 	}
+	if record.State == task.Conflict {
+		return j.handBack(ctx, text)
+	}
 	return j.restart(ctx, add, said)
 }
 
@@ -76,6 +76,10 @@ func (s *Service) Resume(ctx context.Context, caller Caller, order Order) (task.
 		return task.Task{}, err
 	}
 	defer unlock()
+	if record.State == task.Conflict {
+		unlock()
+		return s.Resolve(ctx, caller, order)
+	}
 	j, err := s.reopen(ctx, caller, record, order, stopped...)
 	if err != nil {
 		return task.Task{}, err
@@ -130,28 +134,7 @@ func (s *Service) Resolve(ctx context.Context, caller Caller, order Order) (task
 	if err != nil {
 		return task.Task{}, err
 	}
-	_, err = land.Preview(ctx, j.repo, land.Change{ID: string(record.ID), Base: record.Base, Files: record.Revision})
-	conflict, ok := errors.AsType[*land.ConflictError](err)
-	if !ok {
-		return task.Task{}, cmp.Or(err, Errorf(Stale, "task %s no longer conflicts with the branch; land it", record.ID))
-	}
-	name := owner(record.ID, record.Chosen)
-	if err := j.repo.Keep(ctx, name+"-before-"+newID(), record.Base.Files, record.Revision, conflict.Base.Files, conflict.Files); err != nil {
-		return task.Task{}, err
-	}
-	if tree, err := j.repo.Tree(ctx, name); err == nil {
-		if err := tree.Rebase(ctx, conflict.Base, conflict.Files); err != nil {
-			return task.Task{}, err
-		}
-	} else if !errors.Is(err, worktree.ErrNoTree) {
-		return task.Task{}, err
-	}
-	j.nudge = conflictPrompt(conflict.Paths)
-	return j.restart(ctx, func(r *store.Record) {
-		stored := r.Attempt(r.Chosen)
-		stored.Base, stored.Revision, stored.Checkpoints = conflict.Base, conflict.Files, nil
-		stored.Checks, stored.Verdict = []task.Check{}, ""
-	}, s.event(record.ID, task.EventPrompt, j.nudge))
+	return j.handBack(ctx, "")
 }
 
 // reopen makes the job that goes on with a resting task, in the caller's environment.

@@ -23,41 +23,90 @@ func (s *Service) Recover(ctx context.Context, caller Caller) error {
 	var troubles []error
 	for _, root := range roots {
 		if repo, gone := s.openRepo(ctx, caller, root); gone == nil {
-			troubles = append(troubles, s.recoverLandings(ctx, repo))
+			troubles = append(troubles, s.insist(func() error { return s.recoverLandings(ctx, repo) }))
 		}
 	}
 	live, err := s.store.InState(task.Queued, task.Running, task.Checking, task.Waiting)
 	for _, record := range live {
-		troubles = append(troubles, s.recoverTask(ctx, caller, record))
+		troubles = append(troubles, s.insist(func() error { return s.recoverTask(ctx, caller, record.ID) }))
 	}
 	return errors.Join(append(troubles, err)...)
 }
 
-func (s *Service) recoverLandings(ctx context.Context, repo *worktree.Repo) error {
-	steps, err := land.Recover(ctx, repo)
+// insist returns the error of a first try at a repair. After one, such as a full
+// disk gives, it tries again in the background for as long as the engine runs.
+func (s *Service) insist(repair func() error) error {
+	err := repair()
 	if err != nil {
-		return fmt.Errorf("recover the landings in %s: %w", repo.Root, err)
-	}
-	for _, step := range steps {
-		id := task.ID(step.Landing.ID)
-		_, err := s.move(id, func(r *store.Record) {
-			if r.Private.Resting = ""; !step.Undone {
-				markLanded(r, step.Landing)
-			} else if r.State == task.Landed {
-				markUndone(r, "")
+		s.background.Go(func() {
+			const tick, longest = 100 * time.Millisecond, 30 * time.Second
+			for pause, due := time.Second, time.Now().Add(time.Second); !s.isClosed(); time.Sleep(tick) {
+				if time.Now().Before(due) {
+					continue
+				}
+				if repair() == nil {
+					return
+				}
+				pause = min(pause+time.Second, longest)
+				due = time.Now().Add(pause)
 			}
 		})
-		if err != nil {
-			return err
-		}
-		if err := s.acknowledge(repo, id); err != nil {
-			return err
-		}
+	}
+	return err
+}
+
+// recordLater is the error for a landing or an undo that happened but could not be stored. Its journal lets the task catch up.
+func (s *Service) recordLater(repo *worktree.Repo, happened string, cause error) error {
+	// The caller holds the task's lock, which catching up needs.
+	s.background.Go(func() { _ = s.insist(func() error { return s.recoverLandings(context.Background(), repo) }) })
+	return Errorf(Refused, "%s, but the task will show that only once it can be stored: %v", happened, cause)
+}
+
+func (s *Service) recoverLandings(ctx context.Context, repo *worktree.Repo) error {
+	steps, err := land.Recover(ctx, repo)
+	for _, step := range steps {
+		err = errors.Join(err, s.catchUp(repo, task.ID(step.Landing.ID)))
+	}
+	if err != nil {
+		return fmt.Errorf("recover the landings in %s: %w", repo.Root, err)
 	}
 	return nil
 }
 
-func (s *Service) recoverTask(ctx context.Context, caller Caller, record *store.Record) error {
+// catchUp makes a task agree with its last landing or undo, then lets the journal forget that.
+func (s *Service) catchUp(repo *worktree.Repo, id task.ID) error {
+	defer s.lock(id)()
+	step, found := land.Unacknowledged(repo, string(id))
+	record, err := s.store.Get(id)
+	switch {
+	case !found || s.job(id) != nil:
+		return nil // a job stores its own outcome
+	case errors.Is(err, store.ErrNotFound):
+	case err != nil:
+		return err
+	case step.Undone && record.State == task.Landed:
+		if _, err := s.move(id, func(r *store.Record) { markUndone(r, step.Landing.Notice) }); err != nil {
+			return err
+		}
+		logFailure("learn from a task", id, s.learnFromFate(repo, id, true))
+	case !step.Undone && record.State != task.Landed && record.State.CanBecome(task.Landed):
+		if _, err := s.move(id, func(r *store.Record) { markLanded(r, step.Landing) }); err != nil {
+			return err
+		}
+		s.finish(repo, id)
+	}
+	if err := s.store.Sync(); err != nil {
+		return err
+	}
+	return land.Acknowledge(repo, string(id))
+}
+
+func (s *Service) recoverTask(ctx context.Context, caller Caller, id task.ID) error {
+	defer s.lock(id)()
+	record, err := s.store.Get(id)
+	if err != nil || !record.State.Live() || s.job(id) != nil {
+		return err
+	}
 	var unfinished []int
 	for _, a := range record.Attempts {
 		if a.Outcome == "" {
@@ -70,7 +119,7 @@ func (s *Service) recoverTask(ctx context.Context, caller Caller, record *store.
 			unsaved = s.saveLeftWork(ctx, repo, record.ID, number)
 		}
 	}
-	record, err := s.store.Update(record.ID, func(r *store.Record) error {
+	record, err = s.store.Update(record.ID, func(r *store.Record) error {
 		// The engine's last sign of life is the best guess at when work stopped.
 		if !r.WorkingSince.IsZero() {
 			r.WorkedMS += r.Updated.Sub(r.WorkingSince).Milliseconds()

@@ -44,6 +44,9 @@ func supervise() (int, error) {
 	if err := unix.Mount("proc", "/proc", "proc", 0, ""); err != nil {
 		return 0, fmt.Errorf("mount /proc: %w", err)
 	}
+	if err := mountSmallDisks(); err != nil {
+		return 0, fmt.Errorf("mount small disks: %w", err)
+	}
 	if err := raiseLoopback(); err != nil {
 		return 0, fmt.Errorf("raise loopback: %w", err)
 	}

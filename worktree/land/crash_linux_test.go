@@ -176,19 +176,14 @@ func TestAFullDiskLeavesItWholeOrAbsent(t *testing.T) {
 	t.Parallel()
 	const page = 4096
 	checkout := gittest.Init(t)
-	disk := gittest.TempDir(t)
-	rig.SmallDisk(t, disk, 256*page)
+	disk := rig.SmallDisk(t)
 	checkout.Git("init", "--template=", filepath.Join(disk, "repo"))
 	f, change := busy(t, checkout.At(filepath.Join(disk, "repo")), "18 mine")
 	before := f.state()
 	for free := int64(0); ; free++ {
-		filler := filepath.Join(disk, "filler")
-		require.ErrorIs(t, os.WriteFile(filler, make([]byte, 256*page), 0o600), syscall.ENOSPC)
-		info, err := os.Stat(filler)
-		require.NoError(t, err)
-		require.NoError(t, os.Truncate(filler, info.Size()-free*page))
-
-		if _, err = land.Land(t.Context(), f.repo(), change); err == nil {
+		rig.Fill(t, filepath.Join(disk, "filler"), free*page)
+		_, err := land.Land(t.Context(), f.repo(), change)
+		if err == nil {
 			require.Positive(t, free)
 			break
 		}

@@ -52,10 +52,3 @@ func Preview(ctx context.Context, repo *worktree.Repo, changes ...Change) (Merge
 	}
 	return preview, nil
 }
-
-// Moved reports whether the branch has left the commit under base. It is far
-// cheaper than Preview, which a change on an unmoved branch can do without.
-func Moved(ctx context.Context, repo *worktree.Repo, base worktree.Base) (bool, error) {
-	tip, err := newSession(repo).user.Output(ctx, "rev-parse", "--revs-only", refName(base.Branch))
-	return tip != base.Head, err
-}

@@ -39,6 +39,15 @@ func Recover(ctx context.Context, repo *worktree.Repo) ([]Settled, error) {
 	return settled, errors.Join(failed, err)
 }
 
+// Unacknowledged returns the landing or undo of id that took effect last, unless it has been acknowledged.
+func Unacknowledged(repo *worktree.Repo, id string) (Settled, bool) {
+	r, err := readRecord(newSession(repo).recordFile(id, done))
+	if err != nil {
+		return Settled{}, false
+	}
+	return r.Settled, true
+}
+
 // Acknowledge forgets a landing or an undo whose outcome the caller has stored.
 func Acknowledge(repo *worktree.Repo, id string) error {
 	if err := os.Remove(newSession(repo).recordFile(id, done)); !absent(err) {

@@ -1,0 +1,146 @@
+package router
+
+import (
+	"bufio"
+	"bytes"
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"strconv"
+	"strings"
+
+	"troika/router/store"
+	"troika/worktree"
+	"troika/worktree/diff"
+	"troika/worktree/land"
+)
+
+// changeToLand works out exactly what would be committed.
+func (j *job) changeToLand(ctx context.Context, record *store.Record, request LandRequest) (land.Change, error) {
+	change := land.Change{ID: string(record.ID), Base: record.Base, Files: record.Revision, SkipHooks: request.NoVerify}
+	if len(request.Picks) > 0 {
+		picked, err := diff.Select(ctx, j.repo.Store(), string(record.Base.Files), string(record.Revision), request.Picks)
+		if err != nil {
+			return change, Errorf(Invalid, "%v", err)
+		}
+		if change.Files = worktree.Revision(picked); change.Files == change.Base.Files {
+			return change, Errorf(Invalid, "what you chose holds no change")
+		}
+	}
+	if !request.Anyway {
+		if err := cmp.Or(j.refuseMarkers(ctx, record, change), j.refuseSecrets(ctx, record, change)); err != nil {
+			return change, err
+		}
+	}
+	message := strings.TrimSpace(request.Message)
+	if message == "" {
+		var err error
+		if message, err = proposedMessage(ctx, j.repo, record); err != nil {
+			return change, err
+		}
+	}
+	if change.Message = message; j.config.Trailers == nil || *j.config.Trailers {
+		change.Message = land.AddTrailers(message, trailers(record))
+	}
+	return change, nil
+}
+
+// proposedMessage words the commit from the harness's summary, or from the task where that says nothing.
+func proposedMessage(ctx context.Context, repo *worktree.Repo, record *store.Record) (string, error) {
+	summary := record.Summary
+	switch strings.ToLower(strings.Trim(headline(summary), ".!。！ *")) {
+	case "", "done", "ok", "finished", "all done", "summary", "完成", "已完成", "好的":
+		summary = record.Title
+	}
+	return land.Message(ctx, repo, summary, nil)
+}
+
+func trailers(record *store.Record) [][2]string {
+	var cost, turns string
+	if record.Cost.USD != nil {
+		cost = record.Cost.String()
+	}
+	if record.Chosen > 0 && record.Attempt(record.Chosen).Turns > 0 {
+		turns = strconv.Itoa(record.Attempt(record.Chosen).Turns)
+	}
+	return [][2]string{
+		{"Troika-Run", string(record.ID)}, {"Troika-Adapter", record.Adapter}, {"Troika-Model", record.Model},
+		{"Troika-Cost", cost}, {"Troika-Turns", turns},
+	}
+}
+
+// refuseMarkers fails when a conflict that went back to the harness is still in the files.
+func (j *job) refuseMarkers(ctx context.Context, record *store.Record, change land.Change) error {
+	if !record.Private.Merged {
+		return nil
+	}
+	marked, err := j.repo.Store().Fields(ctx, "diff-tree", "-r", "-z", "--name-only", "--pickaxe-regex", "-S^(<{7,} ours|>{7,} theirs)",
+		string(change.Base.Files), string(change.Files))
+	if len(marked) > 0 {
+		return Errorf(Unchecked, "there are still conflict markers in %s; have them resolved with `troika reply`, or `troika land --anyway`", strings.Join(marked, ", "))
+	}
+	return err
+}
+
+// refuseSecrets fails when the change adds a line that holds a configured secret.
+func (j *job) refuseSecrets(ctx context.Context, record *store.Record, change land.Change) error {
+	if len(j.config.Credentials) == 0 && len(j.config.Adapters) == 0 {
+		return nil
+	}
+	// The engine may have restarted since the harness was given its secrets.
+	expand := j.expander(ctx, j.site, nil)
+	for _, a := range record.Attempts {
+		settings := j.config.Adapters[a.Adapter]
+		key, _ := expand(settings.APIKey) // a secret that cannot be read cannot be looked for
+		j.secrets.Add(key)
+		for _, value := range settings.Env {
+			_, _ = expand(value)
+		}
+	}
+	if j.secrets.Empty() {
+		return nil
+	}
+	patch, writer := io.Pipe()
+	defer patch.Close()
+	go func() {
+		// As text, since a binary patch would hide a secret in its encoding.
+		writer.CloseWithError(j.repo.Store().Stream(ctx, nil, writer, "diff-tree", "--patch", "--text", "--unified=0", "--find-renames",
+			string(change.Base.Files), string(change.Files)))
+	}()
+	holds, err := j.secrets.Holds(&addedLines{patch: bufio.NewReader(patch)})
+	if holds {
+		return Errorf(Unchecked, "the change holds one of your configured secrets; have it taken out with `troika reply`, or `troika land --anyway`")
+	}
+	if err != nil {
+		return fmt.Errorf("look for secrets in the change: %w", err)
+	}
+	return nil
+}
+
+// addedLines reads the lines that a patch adds.
+type addedLines struct {
+	patch   *bufio.Reader
+	pending []byte
+	midLine bool
+	adding  bool
+}
+
+func (a *addedLines) Read(p []byte) (int, error) {
+	for len(a.pending) == 0 {
+		piece, err := a.patch.ReadSlice('\n')
+		if len(piece) == 0 {
+			return 0, err
+		}
+		if !a.midLine {
+			piece, a.adding = bytes.CutPrefix(piece, []byte("+"))
+		}
+		if a.midLine = errors.Is(err, bufio.ErrBufferFull); a.adding {
+			a.pending = piece
+		}
+	}
+	n := copy(p, a.pending)
+	a.pending = a.pending[n:]
+	return n, nil
+}
