@@ -33,10 +33,13 @@ func (s *Service) Recover(ctx context.Context, caller Caller) error {
 	return errors.Join(append(troubles, err)...)
 }
 
-// insist returns the error of a first try at a repair. After one, such as a full
-// disk gives, it tries again in the background for as long as the engine runs.
+// insist returns the error of a repair that cannot be made now, as on a full
+// disk, and then keeps trying in the background for as long as the engine runs.
 func (s *Service) insist(repair func() error) error {
 	err := repair()
+	if err != nil {
+		err = repair() // a failed write has the database give up its reserve
+	}
 	if err != nil {
 		s.background.Go(func() {
 			const tick, longest = 100 * time.Millisecond, 30 * time.Second

@@ -1,15 +1,20 @@
-// Package forge answers the real gh program as GitHub would, on loopback.
+// Package forge answers the real gh program as GitHub would, on a local socket.
 package forge
 
 import (
 	"encoding/json"
 	"fmt"
+	"net"
 	"net/http"
 	"net/http/httptest"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
 	"testing"
+
+	"github.com/stretchr/testify/require"
 )
 
 // PullURL is the address of every pull request.
@@ -17,7 +22,7 @@ const PullURL = "http://github.localhost/wei/app/pull/7"
 
 // Server hosts the repository wei/app.
 type Server struct {
-	// Env points gh here. It speaks plain HTTP to github.localhost, with this server as its proxy.
+	// Env points gh here.
 	Env []string
 
 	mu     sync.Mutex
@@ -27,9 +32,20 @@ type Server struct {
 // Start serves until the test ends.
 func Start(t testing.TB) *Server {
 	s := &Server{}
-	server := httptest.NewServer(http.HandlerFunc(s.answer))
-	t.Cleanup(server.Close)
-	s.Env = []string{"HTTP_PROXY=" + server.URL, "GH_HOST=github.localhost", "GH_REPO=github.localhost/wei/app", "GH_TOKEN=made-up", "GH_TELEMETRY=0"}
+	// A test's own folder can be too long for a socket's name.
+	dir, err := os.MkdirTemp("", "forge")
+	require.NoError(t, err)
+	socket := filepath.Join(dir, "socket")
+	listener, err := net.Listen("unix", socket)
+	require.NoError(t, err)
+	server := &httptest.Server{Listener: listener, Config: &http.Server{Handler: http.HandlerFunc(s.answer)}}
+	server.Start()
+	t.Cleanup(func() {
+		server.Close()
+		os.RemoveAll(dir)
+	})
+	require.NoError(t, os.WriteFile(filepath.Join(dir, "config.yml"), []byte("version: \"1\"\nhttp_unix_socket: "+socket+"\n"), 0o600))
+	s.Env = []string{"GH_CONFIG_DIR=" + dir, "GH_HOST=github.localhost", "GH_REPO=github.localhost/wei/app", "GH_TOKEN=made-up", "GH_TELEMETRY=0"}
 	return s
 }
 

@@ -63,13 +63,26 @@ func TestADiskThatFillsDuringARunInterruptsIt(t *testing.T) {
 	s.Write(full, "")
 	s.OnlyEngineLeft()
 
-	// The engine must even start on a full disk, and say what is wrong.
+	require.Regexp(t, "disk is full|o space left", s.Expect(task.Interrupted, "wait", id).Error)
+	require.NoError(t, os.Remove(filler))
+	require.Contains(t, s.Troika("diff", id).Stdout, "+3000")
+	s.then("resume", id)
+}
+
+func TestTheEngineRecoversOnAFullDisk(t *testing.T) {
+	s, filler := onSmallDisk(t)
+	sent, _ := s.Task("run", "--detach", "--adapter", "shell", brief("seq 3000 >b; sleep 885"))
+	s.Until("the harness's work", func() bool { return s.Started("sleep 885") })
 	s.KillEngine()
-	out := s.Troika("show", id)
-	require.Regexp(t, "interrupted|disk is full|o space left", out.Stdout+out.Stderr)
+	rig.Fill(t, filler, 0)
+
+	s.Expect(task.Interrupted, "show", string(sent.ID))
+	s.Troika("stop")
+	rig.Fill(t, filler, 0)
+	out := s.Troika("ls")
+	require.Regexp(t, "interrupted|disk is full", out.Stdout+out.Stderr)
 
 	require.NoError(t, os.Remove(filler))
-	s.Await(sent.ID, task.Interrupted)
-	s.then("resume", id)
-	require.Contains(t, s.Troika("diff", id).Stdout, "+3000")
+	s.Expect(task.Landed, "land", string(sent.ID), "--anyway")
+	require.Contains(t, s.Read("b"), "3000")
 }

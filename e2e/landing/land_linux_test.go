@@ -184,7 +184,7 @@ func TestRewindLandsAnEarlierTurn(t *testing.T) {
 
 func TestEditsMadeInTheOpenedTreeLand(t *testing.T) {
 	s := begin(t, "")
-	editor := filepath.Join(s.Root, "editor")
+	editor := filepath.Join(s.Root, "my-ide")
 	require.NoError(t, os.WriteFile(editor, []byte("#!/bin/sh\necho by hand >\"$1/b\"\n"), 0o755))
 	s.Env = s.Env.With("VISUAL=" + editor)
 	id := s.review(editLine("3 task"))

@@ -25,7 +25,8 @@ var ErrNotFound = errors.New("not found")
 // Store is the engine's database. Its methods take no context: a step that has
 // been taken must be recorded even when its task is being cancelled.
 type Store struct {
-	db *sql.DB
+	db      *sql.DB
+	reserve reserve
 
 	// writing orders all writes, so that a cursor never skips one.
 	writing sync.Mutex
@@ -37,12 +38,26 @@ type Store struct {
 
 // Open opens the database at path, creating and migrating it as needed.
 func Open(path string) (*Store, error) {
+	spare := reserve(path + "-reserve")
+	s, err := open(path, spare)
+	if spare.spendOn(err) {
+		s, err = open(path, spare)
+	} else if err == nil {
+		spare.keep()
+	}
+	if outOfRoom(err) {
+		return nil, fmt.Errorf("the disk is full: free some space for %s", filepath.Dir(path))
+	}
+	return s, err
+}
+
+func open(path string, spare reserve) (*Store, error) {
 	const pragmas = "?_pragma=busy_timeout(10000)&_pragma=journal_mode(WAL)&_pragma=synchronous(NORMAL)&_pragma=cache_size(-1024)"
 	db, err := sql.Open("sqlite", "file:"+(&url.URL{Path: filepath.ToSlash(path)}).EscapedPath()+pragmas)
 	if err != nil {
 		return nil, err
 	}
-	s := &Store{db: db, changed: make(chan struct{})}
+	s := &Store{db: db, reserve: spare, changed: make(chan struct{})}
 	if err = s.migrate(); err == nil {
 		err = db.QueryRow(`SELECT max(coalesce((SELECT max(seq) FROM events), 0), coalesce((SELECT max(version) FROM tasks), 0))`).Scan(&s.cursor)
 	}
@@ -111,6 +126,7 @@ func (s *Store) write(change func(*sql.Tx) error) error {
 	if err != nil {
 		_ = tx.Rollback() // err is the one to report
 		s.cursor = before
+		s.reserve.spendOn(err) // the next try has room
 		return err
 	}
 	if s.cursor != before {

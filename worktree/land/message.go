@@ -1,9 +1,11 @@
 package land
 
 import (
+	"bytes"
 	"context"
 	"io/fs"
 	"os"
+	"path/filepath"
 	"regexp"
 	"strings"
 	"sync"
@@ -43,6 +45,9 @@ func Message(ctx context.Context, repo *worktree.Repo, summary string, trailers 
 		if found, _ := fs.Glob(os.DirFS(s.repo.Root), pattern); len(found) > 0 {
 			house.conventional = true
 		}
+	}
+	if manifest, _ := os.ReadFile(filepath.Join(repo.Root, "package.json")); bytes.Contains(manifest, []byte("@commitlint/config-conventional")) {
+		house.conventional = true
 	}
 	return house.message(summary, trailers), nil
 }
