@@ -470,6 +470,7 @@ export interface LandRequest {
   picks?: Pick[]
   anyway?: boolean
   now?: boolean
+  no_verify?: boolean
 }
 
 export type Layer = "user" | "rule" | "history" | "classifier" | "fingerprint" | ""
