@@ -6,6 +6,7 @@ import (
 	"sync"
 	"time"
 
+	"troika/router/approval"
 	"troika/router/store"
 	"troika/router/task"
 )
@@ -16,6 +17,8 @@ type activity struct {
 	job *job
 	// adapter is whose slots the activity takes, besides the engine's.
 	adapter string
+	// vet, if set, can refuse an answer to the activity's question, which then stays open.
+	vet func(approval.Answer) error
 
 	mu       sync.Mutex
 	state    task.State

@@ -47,6 +47,11 @@ func (s *Service) Answer(ctx context.Context, caller Caller, request AnswerReque
 	if q.Kind == approval.Question && request.Allow && strings.TrimSpace(request.Text) == "" {
 		return task.Task{}, Errorf(Invalid, "this is a question, so it needs words: answer it with `troika reply`")
 	}
+	if vet := q.asker.vet; vet != nil {
+		if err := vet(request.Answer); err != nil {
+			return task.Task{}, err
+		}
+	}
 	if request.Allow {
 		if err := q.widen(request.Scope); err != nil {
 			return task.Task{}, err

@@ -179,7 +179,7 @@ func (s *Service) revise(ctx context.Context, repo *worktree.Repo, id task.ID, n
 		stored := r.Attempt(number)
 		stored.Revision, stored.Change = revision, diff.Sum(files)
 		stored.Checkpoints = append(stored.Checkpoints, revision)
-		stored.Checks, stored.Verdict = []task.Check{}, ""
+		stored.Checks, stored.Verdict, stored.Findings = []task.Check{}, "", nil
 		return nil
 	})
 	return err
@@ -212,7 +212,7 @@ func (a *attempt) conclude(failure error) {
 	if err == nil {
 		err = errors.Join(a.writeArtifacts(a.repo, record, a.number), a.restAdapter(a.profile.Name, failure))
 	}
-	if err == nil && a.fresh {
+	if err == nil && a.fresh && !a.readOnly {
 		err = a.learnFromAttempt(a.repo, record, a.number)
 	}
 	if a.fresh = false; err != nil {

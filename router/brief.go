@@ -2,6 +2,7 @@ package router
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"troika/router/approval"
@@ -26,12 +27,18 @@ func (a *attempt) brief(record *store.Record) string {
 		return strings.Join(news, "\n\n")
 	}
 
-	parts := []string{a.text}
+	parts, earlier := []string{a.text}, followUps[:record.Private.Delivered]
+	if record.Options.Goal {
+		parts, earlier = []string{a.instruction(record)}, nil
+		if record.Private.Delivered < len(followUps) {
+			news = nil
+		}
+	}
 	if subdir := record.Private.Subdir; subdir != "" && subdir != "." {
 		parts = append(parts, fmt.Sprintf("(The user sent this from the folder %s.)", subdir))
 	}
-	for _, earlier := range followUps[:record.Private.Delivered] {
-		parts = append(parts, "The user later added:\n"+earlier)
+	for _, message := range earlier {
+		parts = append(parts, "The user later added:\n"+message)
 	}
 	if stored.Revision != stored.Base.Files {
 		parts = append(parts, a.account(record))
@@ -65,10 +72,14 @@ func (a *attempt) account(record *store.Record) string {
 	return text.String()
 }
 
-func repairPrompt(checks []task.Check) string {
+// repairPrompt says what is wrong with an attempt: the verifier's faults, or else the failed checks.
+func repairPrompt(stored task.Attempt) string {
+	if faults := slices.DeleteFunc(slices.Clone(stored.Findings), func(finding task.Comment) bool { return !finding.Fault }); len(faults) > 0 {
+		return withComments("A reviewer found faults. Fix those that are real, and say which are not.", faults)
+	}
 	var text strings.Builder
 	text.WriteString("These checks fail after your change. Fix the cause; do not weaken the checks.")
-	for _, check := range checks {
+	for _, check := range stored.Checks {
 		if !check.OK && !check.RedOnBase {
 			fmt.Fprintf(&text, "\n\n$ %s\n%s", check.Command, check.Output)
 		}

@@ -19,14 +19,22 @@ const (
 	restAfterQuota = 15 * time.Minute
 )
 
-// route returns the attempt that the job starts with.
+// route returns the attempt that the job starts with: the chosen one, or a new one.
 func (j *job) route(ctx context.Context) (*attempt, error) {
-	if j.first != nil {
-		return j.begin(ctx, *j.first, nil)
-	}
 	record, err := j.record()
 	if err != nil {
 		return nil, err
+	}
+	if j.first != nil || record.Chosen == 0 || record.Attempt(record.Chosen).MergesLeaves() {
+		decision, err := j.opening(ctx)
+		if err != nil {
+			return nil, err
+		}
+		a, err := j.begin(ctx, decision, nil)
+		if err == nil && record.Private.Planned {
+			a.prompt, err = j.nudge, a.inherit(1)
+		}
+		return a, err
 	}
 	j.tried++
 	a, err := j.attempt(*record.Attempt(record.Chosen))
@@ -35,6 +43,14 @@ func (j *job) route(ctx context.Context) (*attempt, error) {
 	}
 	a.prompt, a.mayRepair = j.nudge, true
 	return a, nil
+}
+
+// opening returns the decision that the job was given, or makes one.
+func (j *job) opening(ctx context.Context) (route.Decision, error) {
+	if j.first != nil {
+		return *j.first, nil
+	}
+	return j.decideAgain(ctx)
 }
 
 // begin adds an attempt on the decided pair, or on the next best if the user declines that one.
@@ -80,8 +96,17 @@ func (j *job) reroute(ctx context.Context, a *attempt, failure error) (*attempt,
 	switch {
 	case (failure == nil || rejected) && record.Private.Delivered < len(record.Private.FollowUps):
 		return a, nil
-	case rejected && a.mayRepair && j.config.MaxAttempts > 1 && j.affordable(a.profile) == nil:
-		a.repair(repairPrompt(current.Checks))
+	case rejected && record.Options.Goal:
+		if failure = j.affordable(a.profile); failure == nil {
+			failure = a.nextRound(record)
+		}
+		if failure == nil {
+			return a, nil
+		}
+		a.conclude(failure)
+		return nil, failure
+	case rejected && (a.mayRepair || is[faultsFound](failure) && current.Repairs == 0) && j.config.MaxAttempts > 1 && j.affordable(a.profile) == nil:
+		a.repair(repairPrompt(*current))
 		return a, nil
 	}
 	a.conclude(failure)
@@ -118,10 +143,15 @@ func (j *job) escalate(ctx context.Context, after *attempt, handOver bool) (*att
 	if err != nil || !handOver {
 		return next, err
 	}
-	return next, j.update(func(r *store.Record) {
-		before, now := r.Attempt(after.number), r.Attempt(next.number)
-		now.Revision, now.Change = before.Revision, before.Change
-		next.inherits = after.number
+	return next, next.inherit(after.number)
+}
+
+// inherit starts a new attempt on the files of an earlier one.
+func (a *attempt) inherit(from int) error {
+	a.inherits = from
+	return a.update(func(r *store.Record) {
+		before, now := r.Attempt(from), r.Attempt(a.number)
+		now.Base, now.Revision, now.Change = before.Base, before.Revision, before.Change
 	})
 }
 

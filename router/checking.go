@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"slices"
 	"strings"
 	"time"
 
@@ -49,7 +50,7 @@ func lastLines(text string, count int) string {
 // check runs the checks on the attempt's change. The diff can be read meanwhile.
 func (a *attempt) check(ctx context.Context) error {
 	stored, err := a.stored()
-	if err != nil || len(a.config.Checks) == 0 || stored.Revision == stored.Base.Files && !a.strict {
+	if err != nil || len(a.config.Checks) == 0 || stored.Revision == stored.Base.Files && len(a.vital) == 0 {
 		return err
 	}
 	if err := a.activity.work(ctx, task.Checking); err != nil {
@@ -62,7 +63,7 @@ func (a *attempt) check(ctx context.Context) error {
 		return err
 	}
 	verdict := check.Verdict(results)
-	if a.strict && verdict == task.Unverified {
+	if slices.ContainsFunc(results, func(result task.Check) bool { return !result.OK && slices.Contains(a.vital, result.Command) }) {
 		verdict = task.Rejected
 	}
 	a.change(func(stored *task.Attempt) { stored.Checks, stored.Verdict = results, verdict })
@@ -96,8 +97,10 @@ func (j *job) runChecks(ctx context.Context, tree *worktree.Tree, base worktree.
 	}
 	changed, release := j.subject(tree, base, files)
 	defer release()
+	unchanged, releaseBase := j.subject(nil, base, base.Files)
+	defer releaseBase()
 	suite := check.Suite{
-		Repo: repoKey(j.repo), Checks: j.config.Checks, Change: changed,
+		Repo: repoKey(j.repo), Checks: j.config.Checks, Change: changed, Base: unchanged, Vital: j.vital,
 		Setting: fmt.Sprint(j.config.Setup, j.config.Copy, j.config.Sandbox, j.Env.Get("PATH")),
 		Report:  func(result task.Check) { j.log(event(result)) },
 	}
@@ -105,11 +108,6 @@ func (j *job) runChecks(ctx context.Context, tree *worktree.Tree, base worktree.
 		if suite.Changed = append(suite.Changed, file.Path); file.OldPath != "" {
 			suite.Changed = append(suite.Changed, file.OldPath)
 		}
-	}
-	if !j.strict {
-		unchanged, release := j.subject(nil, base, base.Files)
-		defer release()
-		suite.Base = &unchanged
 	}
 	return j.checks.Run(ctx, suite)
 }

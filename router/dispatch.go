@@ -51,6 +51,9 @@ func (a *attempt) dispatch(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	if record.Options.Goal || a.profile.Outside {
+		a.outlastEngine()
+	}
 	sent := len(record.Private.FollowUps)
 	a.change(func(stored *task.Attempt) { stored.Outcome, stored.Error = "", "" })
 	limit := time.Duration(record.Private.Limits.TimeoutSec) * time.Second
@@ -215,7 +218,7 @@ func (a *attempt) receive(record *store.Record, sent int, s *session, result run
 	if summary == "" {
 		summary = result.Answer
 	}
-	summary = clip(a.Mask(strings.TrimSpace(clip(summary, 32<<10))), 16<<10)
+	summary = a.job.event(a.id, task.EventSaid, strings.TrimSpace(summary)).Text
 	keep := a.repairing || summary == ""
 	a.prompt, a.repairing, a.inherits = "", false, 0
 	a.set(func(r *store.Record) {

@@ -65,6 +65,9 @@ func (s *Service) seize(ctx context.Context, caller Caller, ref Ref, states ...t
 	if record, err = s.find(ctx, caller, ref, states...); err != nil {
 		return nil, nil, err
 	}
+	if record.Parent != "" {
+		return nil, nil, Errorf(Invalid, "task %s is part of task %s; act on that one", record.ID, record.Parent)
+	}
 	unlock = s.lock(record.ID)
 	if record, err = s.store.Get(record.ID); err != nil {
 		unlock()
@@ -93,7 +96,14 @@ func (s *Service) view(id task.ID) (task.Task, error) {
 	if err != nil {
 		return task.Task{}, err
 	}
-	return record.Task, nil
+	return s.withLeaves(record)
+}
+
+func (s *Service) withLeaves(record *store.Record) (shown task.Task, err error) {
+	if shown = record.Task; record.Private.Planned {
+		shown.Leaves, err = s.store.ShownLeaves(record.ID)
+	}
+	return shown, err
 }
 
 // move changes a resting task and returns it as clients see it.

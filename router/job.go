@@ -7,6 +7,7 @@ import (
 	"log/slog"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"troika/router/route"
@@ -22,7 +23,8 @@ type job struct {
 	id task.ID
 	// parent is the job whose budget, clock and approvals this one shares.
 	parent *job
-	text   string
+	// text is the task, and about is the part of it that routing goes by.
+	text, about string
 	// draft is the task as the command found it. Its options and base hold for the whole job.
 	draft      *store.Record
 	candidates []run.Harness
@@ -33,8 +35,8 @@ type job struct {
 	nudge string
 	// tried counts the attempts of this job, against max_attempts.
 	tried int
-	// strict makes every failed check count, even one that is red on the base.
-	strict   bool
+	// vital lists the checks whose failure counts even if they time out or are red on the base.
+	vital    []string
 	readOnly bool
 	// unrecorded is a trial with no task behind it, which has no timeline.
 	unrecorded bool
@@ -44,6 +46,8 @@ type job struct {
 	stop     context.CancelCauseFunc
 	done     chan struct{}
 	deadline *timer
+	// dispatcher is set once a plan runs its leaves.
+	dispatcher atomic.Pointer[dispatcher]
 
 	// showing guards what the task's state is derived from.
 	showing sync.Mutex
@@ -54,10 +58,20 @@ type job struct {
 
 func (s *Service) newJob(at *site, record *store.Record, text string) (*job, error) {
 	harnesses, err := s.harnesses(at)
-	return &job{
-		Service: s, site: at, id: record.ID, text: text, draft: record, candidates: harnesses,
+	return s.jobFor(at, record, text, harnesses), err
+}
+
+func (s *Service) jobFor(at *site, record *store.Record, text string, harnesses []run.Harness) *job {
+	j := &job{
+		Service: s, site: at, id: record.ID, text: text, about: text, draft: record, candidates: harnesses,
 		declined: map[string]string{}, done: make(chan struct{}), doing: map[task.State]int{},
-	}, err
+	}
+	if record.Options.Goal {
+		for _, check := range at.config.Checks {
+			j.vital = append(j.vital, check.Run)
+		}
+	}
+	return j
 }
 
 // start runs work in the background. work must end by calling rest.

@@ -49,13 +49,13 @@ func trialOf(repo *worktree.Repo, record *store.Record, number int) (trial route
 		Verdict: route.Unchecked, Repaired: a.Repairs > 0, USD: a.Cost.USD, Took: time.Duration(a.WorkedMS) * time.Millisecond, At: time.Now(),
 	}
 	for _, earlier := range record.Attempts[:number-1] {
-		if wentWrong(record, earlier) {
+		if wentWrong(record, earlier) && record.Options.BestOf < 2 {
 			trial.After = append(trial.After, pairOf(earlier))
 		}
 	}
 	flaky := slices.ContainsFunc(a.Checks, func(check task.Check) bool { return check.Flaky })
 	switch {
-	case slices.Contains(record.Options.Tags, trialTag):
+	case slices.Contains(record.Options.Tags, trialTag), a.MergesLeaves():
 		return trial, false
 	case wentWrong(record, *a):
 		trial.Verdict = route.Failed

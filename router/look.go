@@ -34,7 +34,7 @@ func (s *Service) Wait(ctx context.Context, caller Caller, ref Ref) (task.Task, 
 	}
 	for {
 		changed, done := s.store.Follow(record.ID)
-		current, err := s.view(record.ID)
+		current, err := s.store.Get(record.ID)
 		if err == nil && current.State.UnderWay() {
 			select {
 			case <-changed:
@@ -42,8 +42,10 @@ func (s *Service) Wait(ctx context.Context, caller Caller, ref Ref) (task.Task, 
 				err = context.Cause(ctx)
 			}
 		}
-		if done(); err != nil || !current.State.UnderWay() {
-			return current, err
+		if done(); err != nil {
+			return task.Task{}, err
+		} else if !current.State.UnderWay() {
+			return s.withLeaves(current)
 		}
 	}
 }

@@ -47,7 +47,9 @@ func (s *Service) Reply(ctx context.Context, caller Caller, request ReplyRequest
 	if asked := record.Approval; asked != nil && asked.Kind == approval.Question {
 		return s.Answer(ctx, caller, AnswerRequest{Ref: Ref{ID: asked.ID}, Answer: approval.Answer{Allow: true, Text: text}})
 	}
-	add := func(r *store.Record) { r.Private.FollowUps = append(r.Private.FollowUps, text) }
+	add := func(r *store.Record) {
+		r.Private.FollowUps, r.Private.Rounds = append(r.Private.FollowUps, text), store.Rounds{}
+	}
 	said := s.event(record.ID, task.EventPrompt, text)
 	if live := s.job(record.ID); live != nil {
 		if record.Private.Resting != "" {
@@ -80,12 +82,18 @@ func (s *Service) Resume(ctx context.Context, caller Caller, order Order) (task.
 		unlock()
 		return s.Resolve(ctx, caller, order)
 	}
+	if record.State.Live() && record.Options.Goal {
+		return s.view(record.ID) // a goal resumes by itself
+	}
 	j, err := s.reopen(ctx, caller, record, order, stopped...)
 	if err != nil {
 		return task.Task{}, err
 	}
+	if runsLeaves(record) {
+		return j.restartPlan(ctx, task.LeafPaused)
+	}
 	if record.Verdict == task.Rejected {
-		j.nudge = repairPrompt(record.Checks)
+		j.nudge = repairPrompt(*record.Attempt(record.Chosen))
 	}
 	return j.restart(ctx, nil)
 }
@@ -106,6 +114,9 @@ func (s *Service) Retry(ctx context.Context, caller Caller, request RetryRequest
 	j, err := s.reopen(ctx, caller, record, request.Order, reopenable...)
 	if err != nil {
 		return task.Task{}, err
+	}
+	if runsLeaves(record) && request.Pair == (route.Pair{}) {
+		return j.restartPlan(ctx, task.LeafPaused, task.LeafFailed)
 	}
 	tried := triedPairs(record.Attempts)
 	if request.Pair != (route.Pair{}) {
@@ -142,9 +153,6 @@ func (s *Service) reopen(ctx context.Context, caller Caller, record *store.Recor
 	if err := requireState(record, allowed...); err != nil {
 		return nil, err
 	}
-	if record.Parent != "" {
-		return nil, Errorf(Invalid, "task %s is part of task %s; act on that one", record.ID, record.Parent)
-	}
 	record.Options.Budget, record.Options.Deadline = cmp.Or(order.Budget, record.Options.Budget), cmp.Or(order.Deadline, record.Options.Deadline)
 	if err := checkOptions(record.Options); err != nil {
 		return nil, err
@@ -163,23 +171,18 @@ func (s *Service) reopen(ctx context.Context, caller Caller, record *store.Recor
 
 // restart queues the task with one more change, and starts its job. The caller holds the task's lock.
 func (j *job) restart(ctx context.Context, change func(*store.Record), events ...task.Event) (task.Task, error) {
-	if j.first == nil && j.draft.Chosen == 0 {
-		decision, err := j.decide(ctx, j.draft, nil)
-		if err != nil {
-			return task.Task{}, err
-		}
-		j.first = &decision
-	}
 	if j.first != nil && !j.first.Available {
 		return task.Task{}, Errorf(NoHarness, "%s", j.first.Reason)
 	}
-	if j.first == nil {
+	if j.first == nil && j.draft.Chosen > 0 && !j.draft.Attempt(j.draft.Chosen).MergesLeaves() {
 		if err := j.stillAllowed(j.draft.Attempt(j.draft.Chosen)); err != nil {
 			return task.Task{}, err
 		}
 	}
 	record, err := j.store.Update(j.id, func(r *store.Record) error {
 		r.State, r.Options, r.Error, r.Conflicts, r.Notices = task.Queued, j.draft.Options, "", nil, nil
+		// A race is run once. After it, only a stop in its middle is taken up again.
+		r.Private.Judged = r.Private.Judged || len(r.Attempts) > 0 && (j.first != nil || j.draft.State == task.Failed || change != nil)
 		if change != nil {
 			change(r)
 		}
@@ -188,8 +191,10 @@ func (j *job) restart(ctx context.Context, change func(*store.Record), events ..
 	if err != nil {
 		return task.Task{}, err
 	}
+	restarted, err := j.withLeaves(record)
+	j.draft = record
 	j.start(context.WithoutCancel(ctx), j.flow)
-	return record.Task, nil
+	return restarted, err
 }
 
 // stillAllowed checks that an attempt's harness is there, and that the config has not since barred its vendor.

@@ -21,7 +21,7 @@ func (j *job) review(ctx context.Context, failure error) {
 		// A message came in after the harness's last word.
 		unlock()
 		j.first, j.nudge = nil, ""
-		j.flow(ctx)
+		j.review(ctx, j.cascade(ctx))
 		return
 	}
 	if failure == nil && j.landsUnreviewed(record) {
@@ -31,7 +31,9 @@ func (j *job) review(ctx context.Context, failure error) {
 	}
 	j.rest(func(r *store.Record) { j.settle(r, failure) })
 	unlock()
-	j.tidy(j.repo, j.config.DiskCapMB)
+	if j.parent == nil {
+		j.tidy(j.repo, j.config.DiskCapMB)
+	}
 }
 
 // settle gives the task its resting state.
@@ -44,7 +46,7 @@ func (j *job) settle(r *store.Record, failure error) {
 		r.State = task.Review
 	case errors.Is(failure, errCancelled):
 		r.State = task.Cancelled
-	case errors.Is(failure, errInterrupted):
+	case errors.Is(failure, errInterrupted), errors.Is(failure, errPaused):
 		r.State, r.Error = task.Interrupted, j.Mask(failure.Error())
 	default:
 		r.State, r.Error = task.Failed, j.Mask(failure.Error())
@@ -53,7 +55,7 @@ func (j *job) settle(r *store.Record, failure error) {
 		}
 		r.Chosen = bestAttempt(r)
 	}
-	if r.Base.Dirty && r.State == task.Review {
+	if r.Base.Dirty && r.State == task.Review && r.Parent == "" {
 		addNotice(r, "This started from your uncommitted work. Only the task's own change is shown, and only that lands.")
 	}
 }

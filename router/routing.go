@@ -46,10 +46,10 @@ func (s *Service) changeStanding(adapter string, change func(*standing)) error {
 // decide chooses the pair for the task's next attempt.
 func (j *job) decide(ctx context.Context, record *store.Record, tried []route.Pair) (route.Decision, error) {
 	seed := fnv.New64a()
-	seed.Write([]byte(clip(j.text, 4096)))
+	seed.Write([]byte(clip(j.about, 4096)))
 	deadline, _ := time.ParseDuration(record.Options.Deadline) // checked when it was sent
 	request := route.Request{
-		Text: j.text, Tags: record.Options.Tags, Repo: repoKey(j.repo), Images: len(record.Private.Images) > 0,
+		Text: j.about, Tags: record.Options.Tags, Repo: repoKey(j.repo), Images: len(record.Private.Images) > 0,
 		Files: func() []string {
 			names, _ := j.repo.Files(ctx) // without them the fingerprint is only coarser
 			return names
@@ -59,7 +59,7 @@ func (j *job) decide(ctx context.Context, record *store.Record, tried []route.Pa
 		Pin:          route.Pair{Adapter: record.Options.Adapter, Model: record.Options.Model},
 		BudgetUSD:    j.budgetLeft(record),
 		Deadline:     deadline,
-		Checks:       len(j.config.Checks) > 0,
+		Checks:       len(j.config.Checks) > 0 || record.Options.Verify || j.config.Plans.Verify,
 		CheckTime:    j.checks.Typical(repoKey(j.repo)),
 		Tried:        tried,
 		AttemptsLeft: j.config.MaxAttempts - j.tried,
@@ -144,10 +144,11 @@ func (j *job) harness(adapter string) (run.Harness, error) {
 	return nil, Errorf(NoHarness, "the adapter %s is no longer in the config; use `troika retry` to try another", adapter)
 }
 
-func triedPairs(attempts []task.Attempt) []route.Pair {
-	pairs := make([]route.Pair, len(attempts))
-	for i, a := range attempts {
-		pairs[i] = pairOf(a)
+func triedPairs(attempts []task.Attempt) (pairs []route.Pair) {
+	for _, a := range attempts {
+		if !a.MergesLeaves() {
+			pairs = append(pairs, pairOf(a))
+		}
 	}
 	return pairs
 }

@@ -127,7 +127,7 @@ func (s *Service) History(ctx context.Context, _ Caller, _ struct{}, out io.Writ
 			return err
 		}
 		for _, a := range record.Attempts {
-			if a.Outcome == "" {
+			if a.Outcome == "" || a.MergesLeaves() {
 				continue
 			}
 			err := encoder.Encode(historyLine{

@@ -16,6 +16,7 @@ import (
 	"unicode/utf8"
 
 	"troika/router/cost"
+	"troika/router/plan"
 	"troika/router/route"
 	"troika/router/store"
 	"troika/router/task"
@@ -36,6 +37,9 @@ type Submission struct {
 	// Images are PNG, JPEG, GIF or WebP files.
 	Images [][]byte `json:"images,omitempty"`
 	task.Options
+
+	// written is the plan of a task that came from a plan file.
+	written *plan.Plan
 }
 
 // Submit starts a task from the user's files as they are now, and returns at once.
@@ -56,7 +60,10 @@ func (s *Service) submit(ctx context.Context, at *site, submission Submission) (
 	if err != nil {
 		return task.Task{}, err
 	}
-	if !decision.Available {
+	if err := j.checkBigTask(submission.written); err != nil {
+		return task.Task{}, err
+	}
+	if !decision.Available && submission.written == nil {
 		return task.Task{}, Errorf(NoHarness, "%s", cmp.Or(j.noneInstalled(), decision.Reason))
 	}
 	record := j.draft
@@ -68,13 +75,17 @@ func (s *Service) submit(ctx context.Context, at *site, submission Submission) (
 	}
 	record.Adapter, record.Model, record.Reason = decision.Adapter, decision.Model, decision.Reason
 	record.Notices = at.config.Notices
+	if j.first = &decision; submission.Plan || submission.written != nil {
+		if err := j.asPlan(record, submission.written); err != nil {
+			return task.Task{}, err
+		}
+	}
 	if err := s.store.Create(record, submission.Text, s.event(record.ID, task.EventPrompt, submission.Text)); err != nil {
 		return task.Task{}, errors.Join(err, os.RemoveAll(s.folder(record.ID)))
 	}
-	submitted := record.Task
-	j.first = &decision
+	submitted, err := s.withLeaves(record)
 	j.start(context.Background(), j.flow)
-	return submitted, nil
+	return submitted, err
 }
 
 // Route explains who would get a task, and runs nothing. It works on an untrusted config.

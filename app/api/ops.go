@@ -9,17 +9,18 @@ import (
 
 // Sending a task and looking at it. Each is documented on the router.Service method of its name.
 var (
-	Submit   = define[router.Submission, task.Task]("submit")
-	Route    = define[router.Submission, route.Decision]("route")
-	List     = define[router.ListRequest, router.Listing]("list")
-	Show     = define[router.Ref, task.Task]("show")
-	Wait     = define[router.Ref, task.Task]("wait")
-	Events   = define[router.EventsRequest, router.Timeline]("events")
-	Watch    = define[router.WatchRequest, router.News]("watch")
-	Changes  = define[router.ChangesRequest, router.Changes]("changes")
-	Contents = define[router.ContentsRequest, []diff.Content]("contents")
-	Blob     = define[router.BlobRequest, []byte]("blob")
-	Patch    = Stream[router.ChangesRequest]{"patch"}
+	Submit     = define[router.Submission, task.Task]("submit")
+	SubmitPlan = define[router.PlanSubmission, task.Task]("submit_plan")
+	Route      = define[router.Submission, route.Decision]("route")
+	List       = define[router.ListRequest, router.Listing]("list")
+	Show       = define[router.Ref, task.Task]("show")
+	Wait       = define[router.Ref, task.Task]("wait")
+	Events     = define[router.EventsRequest, router.Timeline]("events")
+	Watch      = define[router.WatchRequest, router.News]("watch")
+	Changes    = define[router.ChangesRequest, router.Changes]("changes")
+	Contents   = define[router.ContentsRequest, []diff.Content]("contents")
+	Blob       = define[router.BlobRequest, []byte]("blob")
+	Patch      = Stream[router.ChangesRequest]{"patch"}
 )
 
 // Steering and finishing a task.
@@ -30,6 +31,7 @@ var (
 	Resume      = define[router.Order, task.Task]("resume")
 	Retry       = define[router.RetryRequest, task.Task]("retry")
 	Resolve     = define[router.Order, task.Task]("resolve")
+	SteerLeaf   = define[router.LeafRequest, task.Task]("steer_leaf")
 	Rewind      = define[router.ChooseRequest, task.Task]("rewind")
 	Choose      = define[router.ChooseRequest, task.Task]("choose")
 	Land        = define[router.LandRequest, task.Task]("land")

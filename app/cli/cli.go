@@ -91,6 +91,7 @@ func (a *app) rootCommand() *cobra.Command {
 	}
 	group("Send a task",
 		a.runCommand(),
+		a.planCommand(),
 		a.routeCommand(),
 	)
 	group("Look",

@@ -20,10 +20,10 @@ type follower struct {
 	full   bool
 }
 
-// follow stays with a task, from the events after cursor on, until it needs
+// follow stays with a task until it needs
 // someone who is not at this terminal, or is over. It sets the exit code.
-func (a *app) follow(ctx context.Context, t task.Task, cursor int64) error {
-	f := &follower{app: a, task: t, cursor: cursor}
+func (a *app) follow(ctx context.Context, t task.Task) error {
+	f := &follower{app: a, task: t}
 	var err error
 	switch {
 	case a.json:
@@ -36,7 +36,10 @@ func (a *app) follow(ctx context.Context, t task.Task, cursor int64) error {
 	if err != nil {
 		return err
 	}
-	emit(a, f.task, a.printOutcome)
+	emit(a, f.task, func(t task.Task) {
+		a.printLeaves(t)
+		a.printOutcome(t)
+	})
 	a.exitFor(f.task.State)
 	return nil
 }
@@ -58,6 +61,8 @@ func (f *follower) stream(ctx context.Context) error {
 		if err := f.awaitChange(ctx); err != nil {
 			return err
 		}
+		// A large plan changes far more often than it is worth reading whole.
+		time.Sleep(time.Duration(len(current.Leaves)) * 200 * time.Microsecond)
 	}
 }
 

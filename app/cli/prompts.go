@@ -3,6 +3,8 @@ package cli
 import (
 	"context"
 	"errors"
+	"os"
+	"path/filepath"
 	"strconv"
 	"strings"
 
@@ -31,7 +33,7 @@ func (f *follower) askApproval(ctx context.Context) (goOn bool, err error) {
 	if !ok {
 		return asking.Err() != nil, nil
 	}
-	if _, err = api.Call(ctx, f.client, api.Answer, answer); router.CodeOf(err) == router.Stale {
+	if _, err = api.Call(ctx, f.client, api.Answer, answer); err != nil && router.CodeOf(err) != api.Unreachable && ctx.Err() == nil {
 		f.println(f.paint(yellow, err.Error()))
 		return true, nil
 	}
@@ -70,12 +72,39 @@ func (f *follower) readAnswer(ctx context.Context, request task.Approval) (answe
 	if request.Sandboxed {
 		choices = append(choices, sandboxed)
 	}
+	if request.Kind == approval.Plan {
+		choices = append(choices, "edit")
+	}
 	choice, ok := f.choose(ctx, "Allow?", choices...)
+	if choice == "edit" {
+		answer.Allow = true
+		answer.Text, ok = f.editPlan(ctx, request.Detail)
+		return answer, ok
+	}
 	answer.Allow, answer.Scope = ok && choice != "no", map[string]router.Scope{always: router.Always, sandboxed: router.Sandboxed}[choice]
 	if choice == "no" {
 		answer.Text, ok = f.ask(ctx, "Why, or what to do instead (optional) ›")
 	}
 	return answer, ok
+}
+
+// editPlan puts a plan in a file, and reads it back when the person says that they are done.
+func (f *follower) editPlan(ctx context.Context, plan string) (edited string, ok bool) {
+	file := filepath.Join(f.home.Data, "plan-"+short(f.task.Approval.ID)+".yaml")
+	// An edit that was refused is still there, to be mended.
+	if _, err := os.Stat(file); err != nil {
+		_ = os.WriteFile(file, []byte(plan), 0o600) // reading it back reports the trouble
+	}
+	for {
+		if _, ok := f.ask(ctx, "Edit "+file+", save it, then press Enter ›"); !ok {
+			return "", false
+		}
+		edited, err := readWords(nil, file)
+		if err == nil {
+			return edited, true
+		}
+		f.println(f.paint(red, err.Error()))
+	}
 }
 
 // offerReview shows a resting task's change and does what the person chooses.

@@ -146,7 +146,11 @@ func (a *app) printTask(t task.Task) {
 			a.printf("%s %s\n", a.paint(dim, fmt.Sprintf("%-10s", field[0])), plain(field[1]))
 		}
 	}
-	if len(t.Attempts) > 0 {
+	if len(t.Leaves) > 0 {
+		a.println("")
+		a.printLeaves(t)
+	}
+	if slices.ContainsFunc(t.Attempts, func(attempt task.Attempt) bool { return !attempt.MergesLeaves() }) {
 		a.println("")
 		a.printAttempts(t)
 		a.printHosts(t)
@@ -158,6 +162,9 @@ func (a *app) printTask(t task.Task) {
 	for _, check := range t.Checks {
 		a.printCheck("", check.Command, check.Output, !check.OK)
 	}
+	for _, finding := range t.Findings {
+		a.printf("%s %s\n", a.paint(yellow, fmt.Sprintf("%s:%d", finding.Path, finding.Line)), plain(finding.Text))
+	}
 	a.printOutcome(t)
 }
 
@@ -168,11 +175,15 @@ func (a *app) printAttempts(t task.Task) {
 		if attempt.Number == t.Chosen && len(t.Attempts) > 1 {
 			number += " *"
 		}
+		outcome := cmp.Or(string(attempt.Outcome), "under way")
+		if attempt.Score != nil {
+			outcome += fmt.Sprintf(", scored %.2f", *attempt.Score)
+		}
 		if attempt.Cost.USD != nil {
 			spent = attempt.Cost.String()
 		}
 		rows = append(rows, []cell{
-			{text: number}, {text: pairName(attempt.Adapter, attempt.Model)}, {text: cmp.Or(string(attempt.Outcome), "under way")},
+			{text: number}, {text: cmp.Or(pairName(attempt.Adapter, attempt.Model), "the plan")}, {text: outcome},
 			{text: describeChange(attempt.Change)}, {text: fmt.Sprint(len(attempt.Checkpoints))}, {text: spent}, {text: attempt.Sandbox},
 		})
 	}

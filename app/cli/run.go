@@ -23,11 +23,21 @@ type taskFlags struct {
 	task.Options
 	file   string
 	images []string
+	detach bool
 }
 
-func (f *taskFlags) bind(cmd *cobra.Command) {
+func (f *taskFlags) bindFile(cmd *cobra.Command) {
+	cmd.Flags().StringVarP(&f.file, "file", "f", "", "read the task from `FILE`")
+}
+
+func (f *taskFlags) bindSending(cmd *cobra.Command) {
+	cmd.Flags().BoolVarP(&f.detach, "detach", "d", false, "return at once")
+	cmd.Flags().BoolVar(&f.Land, "land", false, "land the change without a review if its checks pass")
+	cmd.Flags().BoolVar(&f.Verify, "verify", false, "have a harness of another vendor review the change")
+}
+
+func (f *taskFlags) bindRouting(cmd *cobra.Command) {
 	flags := cmd.Flags()
-	flags.StringVarP(&f.file, "file", "f", "", "read the task from `FILE`")
 	flags.StringVar(&f.Adapter, "adapter", "", "use this harness, and no other")
 	flags.StringVar(&f.Model, "model", "", "use this model")
 	flags.StringSliceVar(&f.Tags, "tag", nil, "tag the task, for routing rules")
@@ -100,39 +110,44 @@ func readFile(path string, limit int64) ([]byte, error) {
 
 func (a *app) runCommand() *cobra.Command {
 	var flags taskFlags
-	var detach bool
 	cmd := &cobra.Command{
 		Use:   "run TEXT | -f FILE | -",
 		Short: "Send a task, and follow it to its review",
 		Example: `  troika run "make the failing test pass" --budget 2usd
   troika run -f task.md --detach`,
 		RunE: func(cmd *cobra.Command, args []string) error {
-			submission, err := flags.submission(args)
-			if err != nil {
-				return err
-			}
-			if err := a.settleRepository(cmd.Context(), submission.Text); err != nil {
-				return err
-			}
-			started, err := api.Call(cmd.Context(), a.client, api.Submit, submission)
-			if err != nil {
-				return err
-			}
-			return a.afterSending(cmd.Context(), started, detach)
+			return a.send(cmd.Context(), flags, args, func(submission router.Submission) (task.Task, error) {
+				return api.Call(cmd.Context(), a.client, api.Submit, submission)
+			})
 		},
 	}
-	flags.bind(cmd)
-	cmd.Flags().BoolVarP(&detach, "detach", "d", false, "return at once")
-	cmd.Flags().BoolVar(&flags.Land, "land", false, "land the change without a review if its checks pass")
+	flags.bindFile(cmd)
+	flags.bindRouting(cmd)
+	flags.bindSending(cmd)
+	cmd.Flags().IntVar(&flags.BestOf, "best-of", 0, "run `N` attempts side by side, and review the best")
+	cmd.Flags().BoolVar(&flags.Plan, "plan", false, "have a conductor split the task into a plan, for you to approve")
+	cmd.Flags().BoolVar(&flags.Goal, "goal", false, "go on, round after round, until the checks pass")
 	return cmd
 }
 
-func (a *app) afterSending(ctx context.Context, started task.Task, detach bool) error {
-	if detach {
+// send reads a task, has submit start it, and follows it unless told to detach.
+func (a *app) send(ctx context.Context, flags taskFlags, args []string, submit func(router.Submission) (task.Task, error)) error {
+	submission, err := flags.submission(args)
+	if err != nil {
+		return err
+	}
+	if err := a.settleRepository(ctx, submission.Text); err != nil {
+		return err
+	}
+	started, err := submit(submission)
+	if err != nil {
+		return err
+	}
+	if flags.detach {
 		emit(a, started, a.printOutcome)
 		return nil
 	}
-	return a.follow(ctx, started, 0)
+	return a.follow(ctx, started)
 }
 
 // settleRepository asks a person at the terminal for trust, and offers the first setup.
@@ -172,7 +187,8 @@ func (a *app) routeCommand() *cobra.Command {
 			return err
 		},
 	}
-	flags.bind(cmd)
+	flags.bindFile(cmd)
+	flags.bindRouting(cmd)
 	return cmd
 }
 

@@ -15,8 +15,13 @@ import (
 
 func (a *app) approveCommand() *cobra.Command {
 	var always, sandboxed bool
+	var edited string
 	cmd := a.taskCommand("approve [ID]", "Allow a task's pending request", func(ctx context.Context, ref router.Ref, _ []string) error {
-		request := router.AnswerRequest{Ref: ref, Answer: approval.Answer{Allow: true}}
+		plan, err := readWords(nil, edited)
+		if err != nil {
+			return err
+		}
+		request := router.AnswerRequest{Ref: ref, Answer: approval.Answer{Allow: true, Text: plan}}
 		if always {
 			request.Scope = router.Always
 		} else if sandboxed {
@@ -26,6 +31,7 @@ func (a *app) approveCommand() *cobra.Command {
 	})
 	cmd.Flags().BoolVar(&always, "always", false, "also allow the like of it from now on, in this repository")
 	cmd.Flags().BoolVar(&sandboxed, "sandboxed", false, "also allow every sandboxed command for this task")
+	cmd.Flags().StringVar(&edited, "plan", "", "run the plan in `FILE` in place of the conductor's")
 	cmd.MarkFlagsMutuallyExclusive("always", "sandboxed")
 	return cmd
 }

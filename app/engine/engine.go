@@ -76,6 +76,9 @@ func Serve(ctx context.Context, at home.Home) error {
 	if err := e.service.Recover(ctx, router.Caller{Env: os.Environ()}); err != nil {
 		slog.Error("recover", "error", err)
 	}
+	if err := e.service.Continue(ctx, e.loginEnv); err != nil {
+		slog.Error("continue tasks", "error", err)
+	}
 	return e.listen(ctx, socket)
 }
 

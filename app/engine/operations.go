@@ -17,6 +17,7 @@ func (e *engine) operations(token string) *api.Server {
 	server, s := api.NewServer(token, e.loginEnv), e.service
 
 	api.Handle(server, api.Submit, s.Submit)
+	api.Handle(server, api.SubmitPlan, s.SubmitPlan)
 	api.Handle(server, api.Route, s.Route)
 	api.Handle(server, api.List, s.List)
 	api.Handle(server, api.Show, s.Show)
@@ -34,6 +35,7 @@ func (e *engine) operations(token string) *api.Server {
 	api.Handle(server, api.Resume, s.Resume)
 	api.Handle(server, api.Retry, s.Retry)
 	api.Handle(server, api.Resolve, s.Resolve)
+	api.Handle(server, api.SteerLeaf, s.SteerLeaf)
 	api.Handle(server, api.Rewind, s.Rewind)
 	api.Handle(server, api.Choose, s.Choose)
 	api.Handle(server, api.Land, s.Land)

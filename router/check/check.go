@@ -55,8 +55,9 @@ type Suite struct {
 	Setting string
 	Changed []string
 	Change  Subject
-	// Base is where a failed check is tried next. With none, every failure counts.
-	Base *Subject
+	// Base is where a failed check is tried next, unless its command is in Vital. Those run whatever changed.
+	Base  Subject
+	Vital []string
 	// Report is told each result as it comes.
 	Report func(task.Check)
 }
@@ -68,7 +69,9 @@ type verdict struct {
 
 // Run runs the checks that the changed paths call for. A failure is run again, then tried on the base.
 func (s *Suites) Run(ctx context.Context, suite Suite) ([]task.Check, error) {
-	checks := slices.DeleteFunc(slices.Clone(suite.Checks), func(check config.Check) bool { return !applies(check, suite.Changed) })
+	checks := slices.DeleteFunc(slices.Clone(suite.Checks), func(check config.Check) bool {
+		return !applies(check, suite.Changed) && !slices.Contains(suite.Vital, check.Run)
+	})
 	repo := s.repository(suite.Repo)
 	if slices.ContainsFunc(checks, func(check config.Check) bool { return !check.Parallel }) {
 		if err := repo.turn.Acquire(ctx, 1); err != nil {
@@ -80,9 +83,9 @@ func (s *Suites) Run(ctx context.Context, suite Suite) ([]task.Check, error) {
 	var took time.Duration
 	for _, check := range checks {
 		result, err := s.verdict(ctx, suite, suite.Change, check, 2)
-		if err == nil && !result.OK && !result.TimedOut && suite.Base != nil {
+		if err == nil && !result.OK && !result.TimedOut && !slices.Contains(suite.Vital, check.Run) {
 			var onBase task.Check
-			onBase, err = s.verdict(ctx, suite, *suite.Base, check, 1)
+			onBase, err = s.verdict(ctx, suite, suite.Base, check, 1)
 			result.RedOnBase = !onBase.OK && !onBase.TimedOut
 		}
 		if err != nil {

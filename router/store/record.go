@@ -6,6 +6,7 @@ import (
 	"troika/router/cost"
 	"troika/router/route"
 	"troika/router/task"
+	"troika/worktree"
 	"troika/worktree/land"
 )
 
@@ -29,6 +30,12 @@ type Private struct {
 	Sandboxed bool `json:"sandboxed,omitempty"`
 	// Metered says that the user agreed to leave a subscription for metered prices.
 	Metered bool `json:"metered,omitempty"`
+	// Planned says that the task has leaves. Replans counts its trips back to the conductor.
+	Planned bool `json:"planned,omitempty"`
+	Replans int  `json:"replans,omitempty"`
+	// Judged says that a best-of-N is over.
+	Judged bool   `json:"judged,omitempty"`
+	Rounds Rounds `json:"rounds,omitzero"`
 	// Blameless lists the attempts whose error was not the pair's own.
 	Blameless []int `json:"blameless,omitempty"`
 	// ChildCost is what the task's leaves, conductor and verifier have cost.
@@ -42,6 +49,15 @@ type Private struct {
 	Landing *land.Landing `json:"landing,omitempty"`
 }
 
+// Rounds is how a goal is getting on.
+type Rounds struct {
+	Seen          []worktree.Revision `json:"seen"`
+	FewestFailing int                 `json:"fewest_failing"`
+	// Stalled counts the last rounds with no new files, and Fruitless those that made no more checks pass.
+	Stalled   int `json:"stalled"`
+	Fruitless int `json:"fruitless"`
+}
+
 // Attempt returns the attempt with this number, counted from 1.
 func (r *Record) Attempt(number int) *task.Attempt { return &r.Attempts[number-1] }
 
@@ -53,6 +69,7 @@ func (r *Record) derive(now time.Time) {
 		r.Adapter, r.Model, r.Reason, r.Summary = a.Adapter, a.Model, a.Reason, a.Summary
 		r.Worktree, r.Artifacts, r.Base = a.Worktree, a.Artifacts, a.Base
 		r.Revision, r.Change, r.Checks, r.Verdict = a.Revision, a.Change, a.Checks, a.Verdict
+		r.Findings = a.Findings
 	}
 	if r.Checks == nil {
 		r.Checks = []task.Check{}

@@ -50,6 +50,8 @@ type Attempt struct {
 	Change      diff.Stat           `json:"change"`
 	Checks      []Check             `json:"checks"`
 	Verdict     Verdict             `json:"verdict"`
+	// Findings are the verifier's.
+	Findings []Comment `json:"findings,omitempty"`
 	// Score is the judge's mark in a best-of-N, or a command adapter's own.
 	Score *float64 `json:"score,omitempty"`
 
@@ -63,6 +65,9 @@ type Attempt struct {
 	Started   time.Time   `json:"started"`
 	WorkedMS  int64       `json:"worked_ms"`
 }
+
+// MergesLeaves reports whether the attempt is no pair's, but holds the merged work of a plan's leaves.
+func (a Attempt) MergesLeaves() bool { return a.Adapter == "" }
 
 // Traffic is what an attempt sent to one host.
 type Traffic struct {

@@ -35,8 +35,10 @@ export interface Operations {
   show: { params: Ref; result: Task }
   stats: { params: StatsRequest; result: Stats }
   status: { params: Record<string, never>; result: EngineStatus }
+  steer_leaf: { params: LeafRequest; result: Task }
   stop: { params: StopRequest; result: EngineStatus }
   submit: { params: Submission; result: Task }
+  submit_plan: { params: PlanSubmission; result: Task }
   take_over: { params: Ref; result: Task }
   trust: { params: TrustRequest; result: Trust }
   undo: { params: Ref; result: Task }
@@ -129,6 +131,7 @@ export interface Attempt {
   change: Stat
   checks: Check[] | null
   verdict: Verdict
+  findings?: Comment[]
   score?: number
   cost: Cost
   quota?: Quota
@@ -486,6 +489,16 @@ export interface Leaf {
   error?: string
 }
 
+export type LeafAction = "pause" | "skip" | "retry"
+
+export interface LeafRequest {
+  id?: string
+  budget?: string
+  deadline?: string
+  leaf: string
+  action: LeafAction
+}
+
 export type LeafState = "pending" | "ready" | "running" | "done" | "failed" | "paused" | "skipped"
 
 export interface Limits {
@@ -576,8 +589,34 @@ export interface Pick {
   hunks?: number[]
 }
 
+export interface PlanSubmission {
+  repo?: string
+  text: string
+  images?: string[]
+  adapter?: string
+  model?: string
+  tags?: string[]
+  budget?: string
+  deadline?: string
+  from?: string
+  land?: boolean
+  best_of?: number
+  plan?: boolean
+  replan?: boolean
+  goal?: boolean
+  verify?: boolean
+  name: string
+}
+
 export interface Plans {
   concurrency?: number
+  conductor?: string
+  replans?: number
+  judge?: string
+  weights?: Weights
+  verify?: boolean
+  stalled_rounds?: number
+  fruitless_rounds?: number
 }
 
 export interface Price {
@@ -872,6 +911,12 @@ export interface WeChat {
   token: string
   owner: string
   base_url?: string
+}
+
+export interface Weights {
+  quality?: number
+  cost?: number
+  time?: number
 }
 
 export type Wire = "anthropic-messages" | "openai-responses" | "chat-completions" | "generate-content"

@@ -1,0 +1,117 @@
+package router
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"fmt"
+	"slices"
+	"strings"
+
+	"troika/router/approval"
+	"troika/router/plan"
+	"troika/router/task"
+)
+
+// conductorTries bounds the unusable plans that a conductor may return in a row.
+const conductorTries = 3
+
+const planFormat = "Do not do the task, and change no file. Read what you need, then split it into leaves: small tasks that " +
+	"other agents will do side by side, each in its own copy of the repository. An agent sees only the context, its own prompt, " +
+	"and the finished work of the leaves that it needs. Leaves that change the same lines must be ordered by `needs`.\n\n" +
+	"End your answer with the plan, as one fenced YAML block of this form:\n\n" +
+	"    context: what every leaf must know\n" +
+	"    leaves:\n" +
+	"      - id: a-short-name\n" +
+	"        prompt: what to do\n" +
+	"        needs: []    # ids of leaves whose work this one builds on\n" +
+	"        checks: []   # shell commands that pass once this leaf is right"
+
+// askConductor gets a plan, or a mended one, that the user approves, and adopts it.
+func (j *job) askConductor(ctx context.Context, g *graph) error {
+	record, err := j.record()
+	if err != nil {
+		return err
+	}
+	options := task.Options{Adapter: j.config.Plans.Conductor}
+	if record.Options.Adapter != "" {
+		options = task.Options{Adapter: record.Options.Adapter, Model: record.Options.Model}
+	}
+	brief, remark := j.conductorBrief(g), ""
+	for unusable := 0; ; {
+		answer, err := j.consult(ctx, errand{title: "Asking a conductor for a plan", text: brief + remark, files: record.Revision, options: options})
+		if err != nil {
+			return fmt.Errorf("the conductor gave no plan: %w", err)
+		}
+		text := plan.Fenced(answer.Summary)
+		if _, err := j.readPlan(text, g); err != nil {
+			if unusable++; unusable == conductorTries {
+				return fmt.Errorf("the conductor gave no usable plan: %s", err.Error())
+			}
+			remark = fmt.Sprintf("\n\nYour last plan could not be used (%v). It was:\n\n%s", err, text)
+			continue
+		}
+		verdict, err := j.offerPlan(ctx, text, g)
+		switch {
+		case err != nil:
+			return err
+		case verdict.Allow:
+			approved, err := j.readPlan(cmp.Or(verdict.Text, text), g)
+			if err != nil {
+				return err
+			}
+			return j.adopt(approved, g.leaves)
+		case verdict.Text == "":
+			return errCancelled
+		}
+		unusable, remark = 0, fmt.Sprintf("\n\nThe user turned down this plan:\n\n%s\nThey said: %s", text, verdict.Text)
+	}
+}
+
+// offerPlan shows a plan for the user to approve, edit or turn down.
+func (j *job) offerPlan(ctx context.Context, text string, g *graph) (approval.Answer, error) {
+	asker := &activity{job: j, vet: func(answer approval.Answer) error {
+		if !answer.Allow || answer.Text == "" {
+			return nil
+		}
+		_, err := j.readPlan(answer.Text, g)
+		return err
+	}}
+	defer asker.pause()
+	return asker.ask(approval.Request{Kind: approval.Plan, Tool: "plan", Detail: text}).wait(ctx)
+}
+
+// readPlan checks a plan that would follow g. It may need the done leaves without repeating them.
+func (j *job) readPlan(text string, g *graph) (plan.Plan, error) {
+	written, err := plan.Decode("the plan", text)
+	if err != nil {
+		return written, err
+	}
+	for _, i := range g.finished {
+		done := g.leaves[i].Spec
+		done.Needs = nil
+		written.Leaves = append(slices.DeleteFunc(written.Leaves, func(leaf plan.Leaf) bool { return leaf.ID == done.ID }), done)
+	}
+	written.Context = cmp.Or(written.Context, g.context)
+	return written, j.checkPlan(written)
+}
+
+// conductorBrief holds the task and, for a plan that has run, its structure. It never holds what a leaf printed.
+func (j *job) conductorBrief(g *graph) string {
+	brief := "The task:\n\n" + j.text + "\n\n" + planFormat
+	if len(g.leaves) == 0 {
+		return brief
+	}
+	type standing struct {
+		plan.Leaf
+		State   task.LeafState `json:"state"`
+		Failure string         `json:"failure,omitempty"`
+	}
+	lines := make([]string, len(g.leaves))
+	for i, leaf := range g.leaves {
+		line, _ := json.Marshal(standing{leaf.Spec, leaf.State, leaf.Failure}) // strings and lists always encode
+		lines[i] = string(line)
+	}
+	return brief + "\n\nA plan has run, and not all of it worked. The done leaves are in the files and stay. Give a plan for the rest: " +
+		"it may need done leaves, and an unfinished leaf that it leaves out is skipped. Leave out `context` to keep it.\n\n" + strings.Join(lines, "\n")
+}
