@@ -1,13 +1,11 @@
 package sandbox
 
 import (
-	"encoding/json"
 	"fmt"
 	"maps"
 	"os"
 	"os/exec"
 	"path/filepath"
-	"runtime"
 	"slices"
 	"strconv"
 	"strings"
@@ -24,7 +22,7 @@ const (
 	gatewayAddress = "127.0.0.1:61080"
 	gatewaySocket  = "/tmp/.troika-gateway"
 	// Descriptor 3 is the announcement's.
-	optionsFD, infoFD, firstDataFD = "4", "5", 6
+	infoFD, statusFD, optionsFD, firstDataFD = "4", "5", "6", 7
 )
 
 // rootCapabilities are all that root keeps: what unpacking an archive takes, and
@@ -43,9 +41,19 @@ func (k Kind) startBubblewrap(job *launch) (*Process, error) {
 		argv = append([]string{self, helperFlag, "gateway"}, argv...)
 		job.env = job.env.With(GatewayVariables(gatewayAddress)...)
 	}
-	release, err := job.holdProtected()
+	guard, err := startGuard()
 	if err != nil {
 		return nil, err
+	}
+	defer guard.status.Close()
+	unprotect, err := job.holdProtected()
+	if err != nil {
+		guard.dismiss()
+		return nil, err
+	}
+	release := func() {
+		guard.dismiss()
+		unprotect()
 	}
 	options, data := job.bubblewrapOptions()
 	files, err := memoryFiles(append([]string{strings.Join(options, "\x00") + "\x00"}, data...))
@@ -56,8 +64,8 @@ func (k Kind) startBubblewrap(job *launch) (*Process, error) {
 	}
 	cmd := exec.Command(k.program, append([]string{"--args", optionsFD, "--"}, argv...)...)
 	cmd.Env, cmd.Dir = []string{}, "/"
-	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true, Pdeathsig: syscall.SIGKILL}
-	return k.runBubblewrap(cmd, files, job.merge, release)
+	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true, Pgid: guard.cmd.Process.Pid, Pdeathsig: syscall.SIGKILL}
+	return k.runBubblewrap(cmd, append([]*os.File{guard.status}, files...), job.merge, release)
 }
 
 func (k Kind) runBubblewrap(cmd *exec.Cmd, files []*os.File, merge bool, release func()) (*Process, error) {
@@ -68,7 +76,7 @@ func (k Kind) runBubblewrap(cmd *exec.Cmd, files []*os.File, merge bool, release
 	}
 	defer closeAll(readers...)
 	defer closeAll(writers...)
-	cmd.ExtraFiles = append([]*os.File{writers[0], files[0], writers[1]}, files[1:]...)
+	cmd.ExtraFiles = slices.Concat(writers, files)
 	p, err := newProcess(cmd, merge)
 	if err != nil {
 		release()
@@ -81,7 +89,7 @@ func (k Kind) runBubblewrap(cmd *exec.Cmd, files []*os.File, merge bool, release
 		if err == nil {
 			err = cmd.Start()
 		}
-		closeAll(append(writers, p.childEnds...)...)
+		closeAll(slices.Concat(cmd.ExtraFiles, p.childEnds)...)
 		if err != nil {
 			release()
 			p.finish(1)
@@ -102,62 +110,11 @@ func (k Kind) runBubblewrap(cmd *exec.Cmd, files []*os.File, merge bool, release
 	return p.awaitAnnouncement(readers[0])
 }
 
-// onOwnThread runs work on a thread that ends with it. That is never the main
-// thread, which cannot end and whose restrictions stand for the whole process.
-func onOwnThread(work func()) {
-	runtime.LockOSThread()
-	if unix.Gettid() != os.Getpid() {
-		work()
-		return
-	}
-	defer runtime.UnlockOSThread()
-	moved := make(chan struct{})
-	go onOwnThread(func() {
-		close(moved)
-		work()
-	})
-	<-moved
-}
-
-// namespace is the sandbox's first process. All the others die with it.
-type namespace struct{ pid, pidfd int }
-
-func openNamespace(info *os.File) namespace {
-	var report struct {
-		Pid int `json:"child-pid"`
-	}
-	if json.NewDecoder(info).Decode(&report) != nil {
-		return namespace{pidfd: -1}
-	}
-	pidfd, _ := unix.PidfdOpen(report.Pid, 0)
-	return namespace{pid: report.Pid, pidfd: pidfd}
-}
-
-func (n namespace) interrupt() {
-	if n.pid > 0 {
-		_ = syscall.Kill(-n.pid, syscall.SIGINT)
-	}
-}
-
-// end returns when the kernel has emptied the namespace, which bwrap does not wait for.
-func (n namespace) end() {
-	if n.pidfd < 0 {
-		return
-	}
-	defer unix.Close(n.pidfd)
-	_ = unix.PidfdSendSignal(n.pidfd, unix.SIGKILL, nil, 0)
-	for {
-		if _, err := unix.Poll([]unix.PollFd{{Fd: int32(n.pidfd), Events: unix.POLLIN}}, -1); err != unix.EINTR {
-			return
-		}
-	}
-}
-
 // bubblewrapOptions renders the view as mounts. The options travel in a
 // descriptor, since they hold the environment; data is the content of further ones.
 func (job *launch) bubblewrapOptions() (options, data []string) {
 	policy, v := job.policy, job.view
-	options = []string{"--die-with-parent", "--new-session", "--unshare-pid", "--unshare-ipc", "--info-fd", infoFD, "--chdir", policy.Tree}
+	options = []string{"--die-with-parent", "--new-session", "--unshare-pid", "--unshare-ipc", "--info-fd", infoFD, "--json-status-fd", statusFD, "--chdir", policy.Tree}
 	add := func(more ...string) { options = append(options, more...) }
 	if os.Getuid() == 0 {
 		add("--cap-drop", "ALL")

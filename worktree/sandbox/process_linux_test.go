@@ -68,7 +68,7 @@ func TestStreamsAndExitCode(t *testing.T) {
 func TestNothingOutlivesTheProgram(t *testing.T) {
 	test := func(w *world) {
 		require.Equal(w, "ready\n", w.succeeds(strays))
-		require.Empty(w, workersIn(w.policy.Tree))
+		require.Empty(w, w.workers())
 	}
 	eachKind(t, test)
 	test(newWorld(t, "no sandbox"))
@@ -86,14 +86,14 @@ func TestStopInterruptsThenKills(t *testing.T) {
 		stubborn.Stop()
 		stubborn.Stop()
 		require.Equal(w, 137, stubborn.Wait())
-		require.Empty(w, workersIn(w.policy.Tree))
+		require.Empty(w, w.workers())
 	})
 }
 
 func TestNothingOutlivesAKilledEngine(t *testing.T) {
 	eachKind(t, func(w *world) {
 		start := func() (*exec.Cmd, io.Reader) {
-			engine := exec.Command(testProgram(w.T), partFlag, "engine", filepath.Base(w.Name()), w.policy.Tree, strays+"sleep 600")
+			engine := exec.Command(testProgram(w.T), partFlag, "engine", filepath.Base(w.Name()), w.policy.Tree, strays+"sleep 600 #"+w.root)
 			output, err := engine.StdoutPipe()
 			require.NoError(w, err)
 			require.NoError(w, engine.Start())
@@ -105,15 +105,15 @@ func TestNothingOutlivesAKilledEngine(t *testing.T) {
 		}
 		engine, output := start()
 		require.Equal(w, "ready", firstLine(w.T, output))
-		require.NotEmpty(w, workersIn(w.policy.Tree))
+		require.NotEmpty(w, w.workers())
 		kill(engine)
 		// These deaths fall at different points of the start.
-		for delay := range 25 {
+		for delay := range 60 {
 			engine, _ := start()
-			time.Sleep(time.Duration(delay) * time.Millisecond)
+			time.Sleep(time.Duration(delay) * 250 * time.Microsecond)
 			kill(engine)
 		}
-		require.Eventually(w, func() bool { return len(workersIn(w.policy.Tree)) == 0 }, time.Minute, 20*time.Millisecond)
+		require.Eventually(w, func() bool { return len(w.workers()) == 0 }, time.Minute, 20*time.Millisecond)
 	})
 }
 

@@ -182,11 +182,12 @@ func firstLine(t *testing.T, r io.Reader) string {
 	return strings.TrimSpace(line)
 }
 
-// workersIn lists the live processes whose working folder is tree.
-func workersIn(tree string) []string {
+// workers lists the live processes that work in the tree, or whose script ends in "#" and the world's folder.
+func (w *world) workers() []string {
 	links, _ := filepath.Glob("/proc/[0-9]*/cwd")
 	return slices.DeleteFunc(links, func(link string) bool {
 		target, _ := os.Readlink(link)
-		return target != tree
+		line, _ := os.ReadFile(filepath.Join(filepath.Dir(link), "cmdline"))
+		return target != w.policy.Tree && !strings.HasSuffix(string(line), "#"+w.root+"\x00")
 	})
 }
