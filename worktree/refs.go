@@ -9,6 +9,7 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
@@ -107,6 +108,7 @@ func (r *Repo) anchor(ctx context.Context, commit string) error {
 	if r.readRef(anchorPrefix+commit) == commit {
 		return nil
 	}
+	_ = os.Remove(filepath.Join(r.CommonDir, anchorPrefix+commit+".lock")) // only a power cut leaves one
 	if err := r.quietCheckout().Run(ctx, "update-ref", anchorPrefix+commit, commit); err != nil {
 		return fmt.Errorf("pin the start commit: %w", err)
 	}
@@ -120,14 +122,24 @@ func (r *Repo) anchor(ctx context.Context, commit string) error {
 }
 
 func (r *Repo) dropAnchorsUnder(ctx context.Context, commit string) error {
-	covered, err := r.Checkout().Output(ctx, "for-each-ref", "--merged="+commit, "--format=delete %(refname)", anchorPrefix)
-	kept := anchorPrefix + commit
-	if covered = strings.Replace(covered+"\n", "delete "+kept+"\n", "", 1); err != nil || strings.TrimSpace(covered) == "" {
-		return err
-	}
 	r.home.anchoring.Lock()
 	defer r.home.anchoring.Unlock()
-	return r.quietCheckout().Stream(ctx, strings.NewReader("verify "+kept+" "+commit+"\n"+covered), nil, "update-ref", "--stdin")
+	listed, err := r.Checkout().Output(ctx, "for-each-ref", "--merged="+commit, "--format=%(refname)", anchorPrefix)
+	covered, kept := strings.Fields(listed), anchorPrefix+commit
+	if err != nil || !slices.Contains(covered, kept) {
+		return err
+	}
+	var orders string
+	for _, name := range covered {
+		// Git locks packed-refs to delete any ref, and a power cut would leave that lock in the user's way.
+		if name != kept && (os.Remove(filepath.Join(r.CommonDir, name)) != nil || r.readRef(name) != "") {
+			orders += "delete " + name + "\n"
+		}
+	}
+	if orders == "" {
+		return nil
+	}
+	return r.quietCheckout().Stream(ctx, strings.NewReader(orders), nil, "update-ref", "--stdin")
 }
 
 func (r *Repo) quietCheckout() git.Dir {

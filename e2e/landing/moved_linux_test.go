@@ -1,6 +1,7 @@
 package landing
 
 import (
+	"fmt"
 	"os"
 	"os/exec"
 	"strings"
@@ -106,4 +107,21 @@ func TestACommitMadeDuringALandingIsChecked(t *testing.T) {
 
 	require.Contains(t, printed.Error, "merged with the newer commits")
 	require.NoFileExists(t, s.Path("oil"))
+}
+
+func TestFiftyTasksAtOnceAllLand(t *testing.T) {
+	s := begin(t, "concurrency: 50\n")
+	s.makeBusy()
+	mine := s.uncommitted()
+	runs := make([]*exec.Cmd, 50)
+	for i := range runs {
+		runs[i] = s.Command("run", "--land", "--adapter", "shell", brief(fmt.Sprintf("echo %d >task%[1]d", i)))
+		require.NoError(t, runs[i].Start())
+	}
+	for _, run := range runs {
+		require.NoError(t, run.Wait())
+	}
+	require.Len(t, strings.Fields(s.Git("log", "-50", "--format=", "--name-only", "--", "task*")), 50)
+	require.Equal(t, "53", s.Git("rev-list", "--count", "HEAD"))
+	require.Equal(t, mine, s.uncommitted())
 }
