@@ -5,8 +5,10 @@ import (
 	"io"
 	"os"
 	"path"
+	"path/filepath"
 	"slices"
 	"strings"
+	"syscall"
 	"time"
 
 	"troika/worktree/git"
@@ -36,12 +38,19 @@ func (r *Repo) withIndex(ctx context.Context, dir string, entries []index.Entry,
 	return after.Entries, err
 }
 
-// readIn stores the suspects' contents, and returns the changes that bring their list up to date.
+// readIn stores the suspects' contents, and returns, unsorted, the changes that bring their list up to date.
 func (r *Repo) readIn(ctx context.Context, dir string, suspects []index.Entry) ([]index.Entry, error) {
+	var changes, known []index.Entry
+	suspects = index.Filter(suspects, func(suspect index.Entry) bool {
+		intact := r.intact(dir, suspect)
+		if intact {
+			changes = append(changes, suspect)
+		}
+		return !intact
+	})
 	if len(suspects) == 0 {
-		return nil, nil
+		return changes, nil
 	}
-	var known []index.Entry
 	var paths strings.Builder
 	for _, suspect := range suspects {
 		paths.WriteString(suspect.Path + "\x00")
@@ -54,15 +63,39 @@ func (r *Repo) readIn(ctx context.Context, dir string, suspects []index.Entry) (
 	if err != nil {
 		return nil, err
 	}
-	changes := slices.Clone(suspects)
-	for i := range changes {
-		found, _ := index.Find(stored, changes[i].Path)
-		if !found.Same(changes[i]) {
-			changes[i].Marks |= index.Touched
+	for _, suspect := range suspects {
+		found, _ := index.Find(stored, suspect.Path)
+		if !found.Same(suspect) {
+			suspect.Marks |= index.Touched
 		}
-		changes[i].ID, changes[i].Mode = found.ID, found.Mode
+		suspect.ID, suspect.Mode = found.ID, found.Mode
+		changes = append(changes, suspect)
 	}
 	return changes, nil
+}
+
+// intact reports whether a small file is byte for byte the object that it was,
+// as most are that are suspect only for being new on disk. That takes no git.
+func (r *Repo) intact(dir string, entry index.Entry) bool {
+	const small = 256 << 10
+	if entry.Mode != index.Regular && entry.Mode != index.Executable || entry.Stamp.Size > small {
+		return false
+	}
+	name := filepath.Join(dir, entry.Path)
+	info, err := os.Lstat(name)
+	if err != nil || !info.Mode().IsRegular() || (info.Mode()&0o100 != 0) != (entry.Mode == index.Executable) {
+		return false
+	}
+	// A running harness could put a pipe there at any moment.
+	file, err := os.OpenFile(name, os.O_RDONLY|syscall.O_NONBLOCK, 0)
+	if err != nil {
+		return false
+	}
+	defer file.Close()
+	_ = file.SetReadDeadline(time.Now()) // Only a pipe has one.
+	content := make([]byte, entry.Stamp.Size+1)
+	size, err := io.ReadFull(file, content)
+	return err != nil && size == int(entry.Stamp.Size) && index.HashObject(r.layout.hash, "blob", content[:size]) == entry.ID
 }
 
 // writeOut changes the files in dir from have to want, and returns want with its

@@ -34,8 +34,9 @@ func (t *Tree) Setup(ctx context.Context, commands []string, run func(ctx contex
 	var key string
 	var done, fresh bool
 	err := t.locked(ctx, func() error {
-		last, err := t.manifest(ctx)
-		key = setupKey(commands, last.files)
+		// Lock files that the task itself has since changed, or broken, are the harness's to install.
+		files, err := t.repo.filesOf(ctx, t.slot.record.Start)
+		key = setupKey(commands, files)
 		done, fresh = t.slot.record.Setup == key, t.slot.record.Setup == ""
 		return err
 	})
@@ -61,13 +62,13 @@ func (t *Tree) Setup(ctx context.Context, commands []string, run func(ctx contex
 	return t.runSetup(ctx, key, commands, run, false)
 }
 
-// setupKey covers the commands, every lock file and manifest, and any file that a command names.
+// setupKey covers the commands, every lock file, manifest and submodule, and any file that a command names.
 func setupKey(commands []string, files []index.Entry) string {
 	parts := slices.Clone(commands)
 	for _, file := range files {
 		name := path.Base(file.Path)
 		requirements := strings.HasSuffix(name, ".txt") && strings.Contains(file.Path, "requirements")
-		if requirements || diff.IsLock(name) || slices.Contains(manifests, name) || strings.HasSuffix(name, ".patch") {
+		if requirements || diff.IsLock(name) || slices.Contains(manifests, name) || strings.HasSuffix(name, ".patch") || file.Mode == index.Gitlink {
 			parts = append(parts, file.Path, file.ID)
 		}
 	}
@@ -99,7 +100,7 @@ func (t *Tree) runSetup(ctx context.Context, key string, commands []string, run 
 			return err
 		}
 		// A task's own code or files must have had no part in what other tasks get.
-		share = share && record.Frozen == record.Base.Files && !slices.ContainsFunc(record.Ignored, func(path string) bool {
+		share = share && record.Frozen == record.Base.Files && record.Frozen == record.Start && !slices.ContainsFunc(record.Ignored, func(path string) bool {
 			return !within(record.Copied, path) && !scratchPatterns().Match(path)
 		})
 		return nil

@@ -69,6 +69,9 @@ func TestSetupIsCachedAndNothingOfATaskGetsIntoTheCache(t *testing.T) {
 	require.Zero(t, b.setUp(first, install))
 	first.WriteAll(map[string]string{"node_modules/dep/index.js": "patched", "node_modules/planted": "x", "env/more": "x", ".gitignore": ""})
 	require.Equal(t, []string{"modified .gitignore"}, b.changes(first))
+	first.Write("package-lock.json", "broken by the task")
+	b.capture(first)
+	require.Zero(t, b.setUp(first, install), "a follow-up can still mend it")
 
 	for _, owner := range []string{"beside", "recycled"} {
 		b.Write("src/a", owner)

@@ -11,7 +11,7 @@ import (
 )
 
 // settleDelay is the head start that a task gets over background work.
-const settleDelay = 300 * time.Millisecond
+const settleDelay = 100 * time.Millisecond
 
 // Replenish makes spare trees in the background, once no task is starting.
 // A failure only makes the next fork slower, and that fork reports the cause.
@@ -22,14 +22,14 @@ func (r *Repo) Replenish() {
 		return
 	}
 	r.home.manager.spawn(func(ctx context.Context) {
-		for busy := true; busy && pause(ctx, settleDelay); {
-			busy = r.replenishOnce(ctx)
+		for delay, more := settleDelay, true; more && pause(ctx, delay); {
+			delay, more = r.replenishOnce(ctx)
 		}
 	})
 }
 
-// replenishOnce readies one spare, and reports whether there may be more to do.
-func (r *Repo) replenishOnce(ctx context.Context) (more bool) {
+// replenishOnce readies one spare, and reports whether and when to look for more to do.
+func (r *Repo) replenishOnce(ctx context.Context) (delay time.Duration, more bool) {
 	pool := &r.home.pool
 	var next spare
 	var base Base
@@ -56,7 +56,7 @@ func (r *Repo) replenishOnce(ctx context.Context) (more bool) {
 		pool.building = done
 	})
 	if next.dir == "" {
-		return more
+		return settleDelay / 2, more
 	}
 	err := r.readySpare(ctx, next, base, setup)
 	if err == nil {
@@ -66,7 +66,7 @@ func (r *Repo) replenishOnce(ctx context.Context) (more bool) {
 	}
 	_ = pool.update(func() { pool.building, pool.replenishing = nil, err == nil })
 	close(done)
-	return err == nil
+	return 0, err == nil
 }
 
 func (r *Repo) readySpare(ctx context.Context, s spare, base Base, setup string) (err error) {

@@ -15,6 +15,11 @@ import (
 // readFolder lists path. While the folder's stamp is as before, it reuses those
 // items, and refreshes their status unless namesOnly.
 func readFolder(path string, before listing, namesOnly bool) (listing, error) {
+	if namesOnly && before.items != nil {
+		if self, err := statPath(path); err == nil && self.stamp == before.self.stamp {
+			return before, nil
+		}
+	}
 	var fd int
 	err := uninterrupted(func() (err error) {
 		fd, err = unix.Open(path, unix.O_RDONLY|unix.O_DIRECTORY|unix.O_NOFOLLOW|unix.O_CLOEXEC, 0)
@@ -24,14 +29,14 @@ func readFolder(path string, before listing, namesOnly bool) (listing, error) {
 		return listing{}, &fs.PathError{Op: "open", Path: path, Err: err}
 	}
 	defer unix.Close(fd)
-	now, err := readOpenFolder(fd, before, namesOnly)
+	now, err := readOpenFolder(fd, before)
 	if err != nil {
 		return listing{}, &fs.PathError{Op: "list", Path: path, Err: err}
 	}
 	return now, nil
 }
 
-func readOpenFolder(fd int, before listing, namesOnly bool) (listing, error) {
+func readOpenFolder(fd int, before listing) (listing, error) {
 	var status unix.Stat_t
 	if err := uninterrupted(func() error { return unix.Fstat(fd, &status) }); err != nil {
 		return listing{}, err
@@ -42,8 +47,6 @@ func readOpenFolder(fd int, before listing, namesOnly bool) (listing, error) {
 		if now.items, err = readNames(fd); err != nil {
 			return listing{}, err
 		}
-	} else if namesOnly {
-		return now, nil
 	}
 	for i, it := range now.items {
 		err := uninterrupted(func() error { return unix.Fstatat(fd, it.name, &status, unix.AT_SYMLINK_NOFOLLOW) })
