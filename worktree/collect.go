@@ -102,7 +102,7 @@ func (h *home) survey(data string) (usage Usage, found []disposable, err error) 
 		for _, slot := range h.pool.held {
 			held = append(held, slot)
 		}
-		spares, busy = slices.Clone(h.pool.spares), len(held)+h.pool.forking > 0
+		spares, busy = slices.Clone(h.pool.spares), len(held)+h.pool.urgent > 0
 	})
 	for _, name := range []string{storeDir, archiveDir} {
 		size, _ := measure(filepath.Join(data, name))

@@ -20,17 +20,13 @@ import (
 // files concerned, so its cost follows the change and not the repository.
 
 // withIndex runs git over dir with an index of entries, and returns what the index holds afterwards.
-func (r *Repo) withIndex(ctx context.Context, dir string, entries []index.Entry, stdin io.Reader, args ...string) ([]index.Entry, error) {
+func (r *Repo) withIndex(ctx context.Context, dir string, entries []index.Entry, setting git.Setting, stdin io.Reader, args ...string) ([]index.Entry, error) {
 	file := r.tempPath()
 	defer os.Remove(file)
 	if err := os.WriteFile(file, index.File{Entries: entries}.Encode(r.layout.hash), 0o600); err != nil {
 		return nil, err
 	}
-	door := r.storeOver(dir).WithEnv("GIT_INDEX_FILE="+file).WithConfig(
-		git.Setting{Key: "core.fsync", Value: "loose-object"},
-		git.Setting{Key: "core.fsyncMethod", Value: "batch"},
-		git.Setting{Key: "checkout.workers", Value: "0"},
-	)
+	door := r.storeOver(dir).WithEnv("GIT_INDEX_FILE="+file).WithConfig(git.Setting{Key: "core.fsync", Value: "loose-object"}, setting)
 	if err := door.Stream(ctx, stdin, nil, args...); err != nil {
 		return nil, err
 	}
@@ -58,8 +54,13 @@ func (r *Repo) readIn(ctx context.Context, dir string, suspects []index.Entry) (
 			known = append(known, suspect.Bare())
 		}
 	}
+	// One flush for all is quicker only when they are many.
+	flush := git.Setting{Key: "core.fsyncMethod", Value: "fsync"}
+	if len(suspects) > parallelWrites {
+		flush.Value = "batch"
+	}
 	// Unlike `git add`, this reads the files of a nested repository and runs nothing in it.
-	stored, err := r.withIndex(ctx, dir, known, strings.NewReader(paths.String()), "update-index", "--add", "--remove", "--replace", "-z", "--stdin")
+	stored, err := r.withIndex(ctx, dir, known, flush, strings.NewReader(paths.String()), "update-index", "--add", "--remove", "--replace", "-z", "--stdin")
 	if err != nil {
 		return nil, err
 	}
@@ -133,7 +134,8 @@ func (r *Repo) writeOut(ctx context.Context, dir string, have, want []index.Entr
 	if err := removeWithin(dir, stale); err != nil || len(fresh) == 0 {
 		return result, err
 	}
-	written, err := r.withIndex(ctx, dir, fresh, nil, "checkout-index", "--all", "--force", "--index")
+	everyCore := git.Setting{Key: "checkout.workers", Value: "0"}
+	written, err := r.withIndex(ctx, dir, fresh, everyCore, nil, "checkout-index", "--all", "--force", "--index")
 	now := time.Now()
 	for i := range written {
 		if !written[i].Stamp.Settled(now) {

@@ -42,7 +42,8 @@ func writeJSON(path string, value any) error {
 	return replaceFile(path, content)
 }
 
-// replaceFile swaps in new content at once. Its callers take turns.
+// replaceFile swaps in new content at once. Unlike atomicfile it does not wait for
+// the disk, since a starting task would. Its callers take turns.
 func replaceFile(path string, content []byte) error {
 	if err := os.WriteFile(path+".new", content, 0o600); err != nil {
 		return err

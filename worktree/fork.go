@@ -9,7 +9,6 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"time"
 
 	"golang.org/x/sync/errgroup"
 
@@ -36,9 +35,9 @@ type Fork struct {
 // checked out, and shows everything newer as uncommitted.
 func (r *Repo) Fork(ctx context.Context, fork Fork) (*Tree, error) {
 	if err := r.checkID(fork.Base.Head); err != nil {
-		return nil, fmt.Errorf("make a working tree: %w", err)
+		return nil, err
 	}
-	earlier, err := r.Tree(ctx, fork.Owner)
+	earlier, err := r.heldBy(fork.Owner)
 	if err == nil {
 		err = earlier.Release(ctx)
 	}
@@ -46,43 +45,28 @@ func (r *Repo) Fork(ctx context.Context, fork Fork) (*Tree, error) {
 		return nil, err
 	}
 	pool := &r.home.pool
-	if err := pool.update(func() { pool.forking++ }); err != nil {
-		return nil, err
-	}
-	tree, err := r.fork(ctx, fork)
-	_ = pool.update(func() {
-		pool.forking--
-		if err == nil {
-			pool.held[fork.Owner], pool.latest, pool.lastFork = tree.slot, fork.Base, time.Now()
-		}
-	})
-	if err != nil {
-		return nil, fmt.Errorf("make a working tree: %w", err)
-	}
-	return tree, nil
-}
-
-func (r *Repo) fork(ctx context.Context, fork Fork) (*Tree, error) {
-	dir, have, err := r.claimSlot(ctx, fork.Stable)
+	defer pool.hurry()()
+	files := cmp.Or(fork.Files, fork.Base.Files)
+	dir, have, err := r.claimSlot(ctx, fork.Stable, files)
 	if err != nil {
 		return nil, err
 	}
 	tree := r.treeIn(&slot{dir: dir, record: record{Owner: fork.Owner}})
-	err = tree.start(ctx, have, fork.Base, cmp.Or(fork.Files, fork.Base.Files), func() (err error) {
+	err = tree.start(ctx, have, fork.Base, files, func() (err error) {
 		tree.slot.record.Copied, err = r.copyLocalFiles(ctx, tree.Path, fork.Copy)
 		return err
 	})
 	if err != nil {
 		return nil, errors.Join(err, removeAll(dir))
 	}
-	return tree, nil
+	return tree, pool.update(func() { pool.held[fork.Owner], pool.latest = tree.slot, fork.Base.Files })
 }
 
 // claimSlot returns a slot that nobody else has, and what is in it.
-func (r *Repo) claimSlot(ctx context.Context, stable string) (string, manifest, error) {
+func (r *Repo) claimSlot(ctx context.Context, stable string, rev Revision) (string, manifest, error) {
 	pool := &r.home.pool
 	fixed := filepath.Join(pool.dir, digest("stable", stable))
-	taken, err := pool.take(ctx, fixed)
+	taken, err := pool.take(ctx, fixed, rev)
 	if err != nil {
 		return "", manifest{}, err
 	}
@@ -100,8 +84,8 @@ func (r *Repo) claimSlot(ctx context.Context, stable string) (string, manifest, 
 	return fixed, have, nil
 }
 
-// start puts files and a new private git in the tree, and records it. furnish
-// runs once the files are there.
+// start puts files and a new private git in the tree, and records it. furnish,
+// if not nil, runs once the files are there.
 func (t *Tree) start(ctx context.Context, have manifest, base Base, files Revision, furnish func() error) error {
 	r, record := t.repo, &t.slot.record
 	var refs string
@@ -125,7 +109,10 @@ func (t *Tree) start(ctx context.Context, have manifest, base Base, files Revisi
 	if filled.rev != have.rev {
 		group.Go(func() error { return r.writeManifest(t.slot.dir, filled) })
 	}
-	if err = furnish(); err == nil {
+	if furnish != nil {
+		err = furnish()
+	}
+	if err == nil {
 		err = t.writePrivateGit(ctx, filled.files, refs)
 	}
 	if err := cmp.Or(err, group.Wait()); err != nil {
@@ -174,8 +161,25 @@ func (r *Repo) markCollisions(ctx context.Context, tree string, files []index.En
 }
 
 // Tree finds the tree that an owner holds, also after a restart. If checks or a
-// reset were cut short, or the folder was deleted, it is first put right.
+// reset were cut short, or its folder or .git was deleted, it is first put right.
 func (r *Repo) Tree(ctx context.Context, owner string) (*Tree, error) {
+	tree, err := r.heldBy(owner)
+	if err != nil {
+		return nil, err
+	}
+	err = tree.locked(ctx, func() error {
+		if exists(filepath.Join(tree.Path, ".git")) || tree.slot.unrecorded > 0 {
+			return nil
+		}
+		return tree.reset(ctx, tree.slot.record.Base, "")
+	})
+	if err != nil {
+		return nil, err
+	}
+	return tree, nil
+}
+
+func (r *Repo) heldBy(owner string) (*Tree, error) {
 	var held *slot
 	if err := r.home.pool.update(func() { held = r.home.pool.held[owner] }); err != nil {
 		return nil, err
@@ -183,11 +187,7 @@ func (r *Repo) Tree(ctx context.Context, owner string) (*Tree, error) {
 	if held == nil {
 		return nil, ErrNoTree
 	}
-	tree := r.treeIn(held)
-	if err := tree.locked(ctx, func() error { return nil }); err != nil {
-		return nil, err
-	}
-	return tree, nil
+	return r.treeIn(held), nil
 }
 
 // Owners lists those who hold a tree.

@@ -25,12 +25,13 @@ type pool struct {
 	held   map[string]*slot // by owner, and nil until loaded
 	spares []spare          // the most recently used is last
 	// building is closed when the spare that is being made ready is done.
-	building chan struct{}
-	// lastFork is when the last fork ended, and latest what it started from.
-	lastFork     time.Time
-	latest       Base
-	forking      int
+	building     chan struct{}
 	replenishing bool
+	// urgent counts the forks and captures under way, and lastUrgent is when one last ended.
+	urgent     int
+	lastUrgent time.Time
+	// latest is the base of the last fork.
+	latest Revision
 	// setup is the key of the last setup that was cached.
 	setup string
 }
@@ -39,6 +40,8 @@ type pool struct {
 type spare struct {
 	dir     string
 	checked time.Time
+	// rev is what it holds, when that is a whole revision.
+	rev Revision
 }
 
 // lock locks the pool, reading it from disk the first time.
@@ -79,16 +82,32 @@ func (p *pool) update(change func()) error {
 	return nil
 }
 
-// take returns a spare, or an empty slot's path when there is none. It waits for
-// one that is being made, which is sooner than starting another.
-func (p *pool) take(ctx context.Context, preferred string) (spare, error) {
+// hurry keeps background work from starting until done is called, and a little after.
+func (p *pool) hurry() (done func()) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.urgent++
+	return func() {
+		p.mu.Lock()
+		defer p.mu.Unlock()
+		p.urgent, p.lastUrgent = p.urgent-1, time.Now()
+	}
+}
+
+// take returns the spare at dir, or else one that holds rev, or any, or an empty
+// slot's path. It waits for one that is being made, which is sooner than starting another.
+func (p *pool) take(ctx context.Context, dir string, rev Revision) (spare, error) {
 	taken := spare{dir: filepath.Join(p.dir, randomID())}
 	var building chan struct{}
 	pick := func() {
 		building = nil
 		at := len(p.spares) - 1
 		for i, candidate := range p.spares {
-			if candidate.dir == preferred {
+			if candidate.dir == dir {
+				at = i
+				break
+			}
+			if candidate.rev == rev {
 				at = i
 			}
 		}
@@ -112,11 +131,11 @@ func (p *pool) take(ctx context.Context, preferred string) (spare, error) {
 }
 
 // put adds a spare, or deletes it when there are enough.
-func (p *pool) put(dir string) error {
+func (p *pool) put(dir string, rev Revision) error {
 	kept := false
 	err := p.update(func() {
 		if kept = len(p.spares) < maxSpares; kept {
-			p.spares = append(p.spares, spare{dir: dir, checked: time.Now()})
+			p.spares = append(p.spares, spare{dir: dir, checked: time.Now(), rev: rev})
 		}
 	})
 	if err != nil || kept {

@@ -1,6 +1,7 @@
 package worktree
 
 import (
+	"cmp"
 	"context"
 	"os"
 	"path/filepath"
@@ -13,7 +14,7 @@ import (
 // settleDelay is the head start that a task gets over background work.
 const settleDelay = 100 * time.Millisecond
 
-// Replenish makes spare trees in the background, once no task is starting.
+// Replenish makes spare trees in the background, once no task is starting or ending.
 // A failure only makes the next fork slower, and that fork reports the cause.
 func (r *Repo) Replenish() {
 	pool := &r.home.pool
@@ -22,27 +23,41 @@ func (r *Repo) Replenish() {
 		return
 	}
 	r.home.manager.spawn(func(ctx context.Context) {
+		if !r.knowsLatest(ctx) {
+			_ = pool.update(func() { pool.replenishing = false })
+			return
+		}
 		for delay, more := settleDelay, true; more && pause(ctx, delay); {
 			delay, more = r.replenishOnce(ctx)
 		}
 	})
 }
 
+// knowsLatest gives spares something to hold when there has been no fork yet.
+func (r *Repo) knowsLatest(ctx context.Context) bool {
+	pool, known := &r.home.pool, false
+	if _ = pool.update(func() { known = pool.latest != "" }); known {
+		return true
+	}
+	base, err := r.Snapshot(ctx, "")
+	return err == nil && pool.update(func() { pool.latest = cmp.Or(pool.latest, base.Files) }) == nil
+}
+
 // replenishOnce readies one spare, and reports whether and when to look for more to do.
 func (r *Repo) replenishOnce(ctx context.Context) (delay time.Duration, more bool) {
 	pool := &r.home.pool
 	var next spare
-	var base Base
+	var rev Revision
 	var setup string
 	done := make(chan struct{})
 	_ = pool.update(func() {
-		more, base, setup = true, pool.latest, pool.setup
-		if pool.forking > 0 || time.Since(pool.lastFork) < settleDelay {
+		more, rev, setup = true, pool.latest, pool.setup
+		if pool.urgent > 0 || time.Since(pool.lastUrgent) < settleDelay {
 			return
 		}
 		// Forks take from the end of the list.
 		first := max(len(pool.spares)-readySpares, 0)
-		at := slices.IndexFunc(pool.spares[first:], func(s spare) bool { return s.checked.IsZero() || r.lacksStaged(s.dir, setup) })
+		at := slices.IndexFunc(pool.spares[first:], func(s spare) bool { return s.rev != rev || r.lacksStaged(s.dir, setup) })
 		switch {
 		case at >= 0:
 			next = pool.spares[first+at]
@@ -58,10 +73,11 @@ func (r *Repo) replenishOnce(ctx context.Context) (delay time.Duration, more boo
 	if next.dir == "" {
 		return settleDelay / 2, more
 	}
-	err := r.readySpare(ctx, next, base, setup)
+	err := r.readySpare(ctx, next, rev, setup)
 	if err == nil {
-		err = pool.put(next.dir)
-	} else {
+		err = pool.put(next.dir, rev)
+	} else if ctx.Err() == nil {
+		// After Close, what is there stays for the next manager to check.
 		_ = removeAll(next.dir)
 	}
 	_ = pool.update(func() { pool.building, pool.replenishing = nil, err == nil })
@@ -69,17 +85,12 @@ func (r *Repo) replenishOnce(ctx context.Context) (delay time.Duration, more boo
 	return 0, err == nil
 }
 
-func (r *Repo) readySpare(ctx context.Context, s spare, base Base, setup string) (err error) {
-	if base.Head == "" {
-		if base, err = r.Snapshot(ctx, ""); err != nil {
-			return err
-		}
-	}
+func (r *Repo) readySpare(ctx context.Context, s spare, rev Revision, setup string) error {
 	have, err := r.openSpare(ctx, s)
 	if err != nil {
 		return err
 	}
-	filled, _, err := r.fill(ctx, s.dir, have, base.Files)
+	filled, _, err := r.fill(ctx, s.dir, have, rev)
 	if err != nil {
 		return err
 	}
@@ -157,5 +168,5 @@ func (r *Repo) recycle(ctx context.Context, dir string, have manifest) error {
 	if err != nil || removeAll(filepath.Join(moved, stagedDir)) != nil || r.writeManifest(moved, have) != nil {
 		return removeAll(moved)
 	}
-	return r.home.pool.put(moved)
+	return r.home.pool.put(moved, "")
 }

@@ -1,6 +1,7 @@
 package worktree
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -53,7 +54,7 @@ func (t *Tree) mend(ctx context.Context) error {
 			return err
 		}
 		record.Setup, record.Made = "", nil
-		return t.start(ctx, manifest{flavor: t.repo.layout.flavor()}, record.Base, last.rev, func() error { return nil })
+		return t.start(ctx, manifest{flavor: t.repo.layout.flavor()}, record.Base, last.rev, nil)
 	}
 	if record.Frozen == "" || t.slot.unrecorded > 0 {
 		return nil
@@ -90,6 +91,7 @@ func (t *Tree) manifest(ctx context.Context) (manifest, error) {
 // Capture saves the tree's work, on disk and pinned. It may run beside the
 // harness. While checks run it returns the work that they were started on.
 func (t *Tree) Capture(ctx context.Context) (rev Revision, err error) {
+	defer t.repo.home.pool.hurry()()
 	err = t.locked(ctx, func() error {
 		if rev = t.slot.record.Frozen; rev != "" {
 			return nil
@@ -166,21 +168,20 @@ func (t *Tree) Reset(ctx context.Context, rev Revision) error {
 
 // Rebase is Reset onto another base. Empty files means base.Files.
 func (t *Tree) Rebase(ctx context.Context, base Base, files Revision) error {
-	if files == "" {
-		files = base.Files
-	}
-	return t.locked(ctx, func() error { return t.reset(ctx, base, files) })
+	return t.locked(ctx, func() error { return t.reset(ctx, base, cmp.Or(files, base.Files)) })
 }
 
+// reset keeps the files as they are when rev is empty.
 func (t *Tree) reset(ctx context.Context, base Base, rev Revision) error {
 	if t.slot.unrecorded > 0 {
 		return errors.New("checks are running in the tree: wait for them, or cancel the task")
 	}
-	if _, err := t.repo.filesOf(ctx, rev); err != nil {
-		return err
-	}
 	saved, found, err := t.capture(ctx)
 	if err != nil {
+		return err
+	}
+	rev = cmp.Or(rev, saved.rev)
+	if _, err := t.repo.filesOf(ctx, rev); err != nil {
 		return err
 	}
 	if err := t.archive(found.Repositories); err != nil {
@@ -191,7 +192,10 @@ func (t *Tree) reset(ctx context.Context, base Base, rev Revision) error {
 	if err := t.slot.save(); err != nil {
 		return err
 	}
-	return t.start(context.WithoutCancel(ctx), saved, base, rev, func() error { return removeWithin(t.Path, found.Repositories) })
+	if err := removeWithin(t.Path, found.Repositories); err != nil {
+		return err
+	}
+	return t.start(context.WithoutCancel(ctx), saved, base, rev, nil)
 }
 
 // Release saves the tree's work and private history, then gives the tree up. It may be repeated.

@@ -78,6 +78,7 @@ func TestScratchFilesStayOutButRealEditsDoNot(t *testing.T) {
 	})
 	require.NoError(t, syscall.Mkfifo(h.Join("pipe"), 0o600))
 	h.Commit("Everything")
+	require.NoError(t, syscall.Mkfifo(h.Join(".gitattributes"), 0o600))
 	require.Equal(t, []string{"added .claude/commands/new.md", "modified .claude/settings.json", "added .gitignore", "modified AGENTS.md"}, b.changes(h))
 }
 
@@ -264,6 +265,35 @@ func TestTreeIsFoundAgainAfterARestart(t *testing.T) {
 	require.NoError(t, os.RemoveAll(h.Path))
 	require.Equal(t, []string{"modified a", "added b"}, b.changes(h), "a deleted folder is not a deleted repository")
 	require.Equal(t, "unsaved", h.Read("b"))
+}
+
+func TestAFollowUpHasGitAgainAfterItWasDeleted(t *testing.T) {
+	b := newBench(t, map[string]string{"a": "a"})
+	h := b.fork("one")
+	h.Write("a", "work")
+	h.Remove(".git")
+	_, err := b.open().Tree(t.Context(), "one")
+	require.NoError(t, err)
+	require.Equal(t, " M a", h.Git("status", "--short"))
+}
+
+func TestCaptureBesideARunningHarness(t *testing.T) {
+	b := newBench(t, map[string]string{"a": "a"})
+	h := b.fork("one")
+	finished := make(chan error)
+	go func() {
+		finished <- shell(h, new(int))(t.Context(), `for i in $(seq 60); do mkdir d; echo $i > d/f; echo $i >> a; rm -r d; echo $i > d; rm d; done`)
+	}()
+	for running := true; running; {
+		select {
+		case err := <-finished:
+			require.NoError(t, err)
+			running = false
+		default:
+			_, _ = h.tree.Capture(t.Context()) // Files that never hold still may fail one look, but must not spoil the next.
+		}
+	}
+	require.Equal(t, gitWouldSave(t, h.Repo), b.capture(h))
 }
 
 func TestStablePath(t *testing.T) {

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"os"
 	"slices"
 	"strconv"
@@ -113,18 +112,6 @@ func Sum(files []File) Stat {
 		}
 	}
 	return stat
-}
-
-// Patch writes the exact change, binary files included, in a form that `git apply` takes.
-func Patch(ctx context.Context, store git.Dir, from, to string, w io.Writer) error {
-	if from == to {
-		return nil
-	}
-	_, from, err := list(ctx, store, from, to, "--no-renames")
-	if err != nil {
-		return err
-	}
-	return plain(store).Stream(ctx, nil, w, compare(from, to, "--patch", "--binary", "--full-index")...)
 }
 
 // ErrTooLarge means that a file is past the limit that was asked for.

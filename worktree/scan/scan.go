@@ -195,6 +195,9 @@ func (w *walk) discover(dir string, found item, rules *ignore.Rules) error {
 	switch {
 	case found.name == ".git":
 		w.note(&w.result.Repositories, path)
+	case w.Own && !found.fits(found.mode.IsDir()) && slices.Contains([]string{".gitattributes", ".gitmodules", ".lfsconfig"}, found.name):
+		// Git would wait for ever on a pipe by this name.
+		return os.RemoveAll(filepath.Join(w.Root, path))
 	case !found.fits(found.mode.IsDir()) || w.ignores(path, found, rules):
 		w.note(&w.result.Ignored, path)
 	case found.mode.IsDir():
