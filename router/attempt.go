@@ -171,7 +171,7 @@ func (s *Service) revise(ctx context.Context, repo *worktree.Repo, id task.ID, n
 	if err != nil || record.Attempt(number).Revision == revision {
 		return err
 	}
-	files, err := diff.Files(ctx, repo.Store(), string(record.Attempt(number).Base.Files), string(revision))
+	files, err := s.changedFiles(ctx, work{repo, record, string(record.Attempt(number).Base.Files), string(revision)})
 	if err != nil {
 		return err
 	}

@@ -43,12 +43,31 @@ func (s *Service) Changes(ctx context.Context, caller Caller, request ChangesReq
 	if err != nil {
 		return Changes{}, err
 	}
-	files, err := diff.Files(ctx, w.repo.Store(), w.from, w.to)
+	files, err := s.changedFiles(ctx, w)
 	if err != nil {
 		return Changes{}, err
 	}
 	message, err := proposedMessage(ctx, w.repo, w.record)
 	return Changes{worktree.Revision(w.to), append([]diff.File{}, files...), message}, err
+}
+
+// changedFiles lists the files of some work. Counting their lines means reading them
+// all, so a task's latest long list is kept, and its review opens as fast as a short one.
+func (s *Service) changedFiles(ctx context.Context, w work) ([]diff.File, error) {
+	const long = 100
+	type listed struct {
+		From, To string
+		Files    []diff.File
+	}
+	key := "files/" + string(w.record.ID)
+	if kept, err := store.Fact[listed](s.store, key); err != nil || kept.From == w.from && kept.To == w.to {
+		return kept.Files, err
+	}
+	files, err := diff.Files(ctx, w.repo.Store(), w.from, w.to)
+	if err != nil || len(files) < long {
+		return files, err
+	}
+	return files, s.store.Put(key, listed{w.from, w.to, files})
 }
 
 // Patch writes a task's saved work as a patch that `git apply` takes. It is exact, and never masked.
