@@ -1,7 +1,6 @@
 package harness
 
 import (
-	"bytes"
 	"encoding/base64"
 	"encoding/json"
 	"fmt"
@@ -9,6 +8,8 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+
+	"troika/router/config"
 )
 
 // ReadSettings decodes one of a vendor's files. One that is missing or broken
@@ -18,7 +19,9 @@ func ReadSettings[T any](path string, decode func([]byte, any) error) (settings 
 		return settings
 	}
 	content, _ := os.ReadFile(path)
-	_ = decode(bytes.TrimPrefix(content, []byte("\uFEFF")), &settings)
+	if text, err := config.Text(content); err == nil {
+		_ = decode([]byte(text), &settings)
+	}
 	return settings
 }
 

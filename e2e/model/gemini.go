@@ -20,7 +20,9 @@ func (geminiWire) parse(request *Request) error {
 		Parts []struct {
 			Text                     string
 			InlineData, FunctionCall *struct{}
-			FunctionResponse         *struct{ Response struct{ Output, Error string } }
+			FunctionResponse         *struct {
+				Response struct{ Output, Error string }
+			}
 		}
 	}
 	var body struct {

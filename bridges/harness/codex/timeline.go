@@ -128,10 +128,11 @@ func (s *session) completed(n notice) {
 		s.host.Emit(run.Step{Kind: run.Noted, Text: "Codex compacted its conversation."})
 	case "commandExecution", "fileChange", "mcpToolCall":
 		delete(s.edits, it.ID)
-		output := it.AggregatedOutput + it.Error.Message
+		texts := []string{it.AggregatedOutput, it.Error.Message}
 		for _, part := range it.Result.Content {
-			output += part.Text
+			texts = append(texts, part.Text)
 		}
+		output := strings.Trim(strings.Join(texts, "\n"), "\n")
 		s.host.Emit(run.Step{Kind: run.ToolResult, Call: it.ID, Text: harness.Excerpt(cmp.Or(output, it.Status)), Failed: it.Status != "completed"})
 	}
 }
