@@ -1,10 +1,11 @@
 # Each target installs what it lacks. Go, Node and git must be there already.
 
 PREFIX ?= /usr/local
+BENCH ?= .
 export GOFLAGS += -trimpath
 
 SANDBOX_PACKAGES := bubblewrap
-TEST_PACKAGES := $(SANDBOX_PACKAGES) git-lfs gnome-keyring dbus libglib2.0-bin gsettings-desktop-schemas
+TEST_PACKAGES := $(SANDBOX_PACKAGES) git-lfs python3 gnome-keyring dbus libglib2.0-bin gsettings-desktop-schemas
 
 .PHONY: build cli install demo test lint cross bench clean
 
@@ -32,6 +33,10 @@ lint:
 cross:
 	GOOS=windows go vet ./...
 	GOOS=darwin go vet ./...
+
+bench:
+	build/need $(SANDBOX_PACKAGES)
+	go test ./e2e/bench -count=1 -timeout 60m -run '^$$' -bench '$(BENCH)' -benchtime 1x
 
 clean:
 	rm -rf build/bin build/dist

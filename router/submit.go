@@ -70,6 +70,10 @@ func (s *Service) submit(ctx context.Context, at *site, submission Submission) (
 	if record.Base, err = at.repo.Snapshot(ctx, submission.From); err != nil {
 		return task.Task{}, Errorf(Invalid, "%v", err)
 	}
+	// The task may wait in the queue while the user rewrites and prunes what it starts from.
+	if err := at.repo.Keep(ctx, owner(record.ID, 1), record.Base.Files); err != nil {
+		return task.Task{}, err
+	}
 	if record.Private.Images, err = s.saveImages(record.ID, submission.Images); err != nil {
 		return task.Task{}, err
 	}

@@ -6,8 +6,6 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
-	"sync"
 
 	"troika/worktree/ignore"
 	"troika/worktree/index"
@@ -85,20 +83,18 @@ func withStamps(committed []index.Entry, dir string, files []index.Entry) []inde
 	return entries
 }
 
-// forcedFiles tells which ignored files the harness added with `git add --force`,
-// and which folders hold them. The index is read as bytes, and only when needed.
-func (t *Tree) forcedFiles() func(path string) bool {
-	added := sync.OnceValue(func() []index.Entry {
-		path := filepath.Join(t.Path, ".git", "index")
-		info, err := os.Lstat(path)
-		if err != nil || !info.Mode().IsRegular() || info.Size() > maxPrivateIndex || scan.Stamp(path) == t.slot.record.IndexStamp {
-			return nil
-		}
-		file, _ := index.Read(path, t.repo.layout.hash)
-		return file.Entries
-	})
-	return func(path string) bool {
-		inside := index.Under(added(), path)
-		return len(inside) > 0 && (inside[0].Path == path || strings.HasSuffix(path, "/"))
+// stagedPaths lists what the harness has in its index, which tells of `git add --force`.
+// The index is read as bytes.
+func (t *Tree) stagedPaths() []string {
+	path := filepath.Join(t.Path, ".git", "index")
+	info, err := os.Lstat(path)
+	if err != nil || !info.Mode().IsRegular() || info.Size() > maxPrivateIndex || scan.Stamp(path) == t.slot.record.IndexStamp {
+		return nil
 	}
+	file, _ := index.Read(path, t.repo.layout.hash)
+	paths := make([]string, len(file.Entries))
+	for i, entry := range file.Entries {
+		paths[i] = entry.Path
+	}
+	return paths
 }

@@ -148,20 +148,13 @@ func (t *Tree) madeBySetup(files []index.Entry, found scan.Result) []string {
 	for _, entry := range found.Suspects {
 		made = append(made, entry.Path)
 	}
-	older := t.slot.record.Ignored
 	for i, name := range made {
 		for end := range len(name) {
-			if name[end] != '/' {
-				continue
-			}
-			folder := name[:end+1]
-			at, _ := slices.BinarySearch(older, folder)
-			if len(index.Under(files, folder)) == 0 && (at == len(older) || !strings.HasPrefix(older[at], folder)) {
+			if folder := name[:end+1]; name[end] == '/' && len(index.Under(files, folder)) == 0 && !leadsTo(t.slot.record.Ignored, folder) {
 				made[i] = folder
 				break
 			}
 		}
 	}
-	slices.Sort(made)
-	return slices.Compact(made)
+	return union(made)
 }

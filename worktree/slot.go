@@ -39,6 +39,8 @@ type record struct {
 	Made   []string `json:"made,omitempty"`
 	// Leftovers are unignored files that checks made. One that is written again counts as work.
 	Leftovers map[string]index.Stamp `json:"leftovers,omitempty"`
+	// Deleted are files that the tree started with and lost. If one comes back it counts, ignored or not.
+	Deleted []string `json:"deleted,omitempty"`
 	// Setup is the key of the last setup, or setupUnfinished.
 	Setup string `json:"setup,omitempty"`
 	// Frozen, when set, is the tree's work: whatever differs on disk is a check's, or a reset cut short.

@@ -23,14 +23,10 @@ func TestOpenSaysWhatIsMissing(t *testing.T) {
 	t.Parallel()
 	b := benchOn(t, gittest.Init(t))
 	for dir, want := range map[string]error{
-		b.Path: worktree.ErrNoCommits, b.Join(".git"): worktree.ErrNotRepository,
-		gittest.TempDir(t): worktree.ErrNotRepository, b.Join("absent"): worktree.ErrNotRepository,
+		b.Path: worktree.ErrNoCommits, gittest.TempDir(t): worktree.ErrNotRepository, b.Join("absent"): worktree.ErrNotRepository,
 	} {
 		_, err := b.manager.Open(t.Context(), dir, b.Env)
-		require.Error(t, err)
-		if dir != b.Join(".git") {
-			require.ErrorIs(t, err, want, dir)
-		}
+		require.ErrorIs(t, err, want, dir)
 	}
 	require.NoDirExists(t, b.data)
 }

@@ -93,6 +93,16 @@ func TestIgnoreRulesAreThoseOfTheLastLook(t *testing.T) {
 	require.Equal(t, []string{"modified .gitignore", "added dist/forced.js"}, b.changes(h))
 }
 
+func TestATrackedFileThatComesBackCountsThoughIgnored(t *testing.T) {
+	b := newBench(t, map[string]string{"dist/app.js": "built"})
+	b.Write(".gitignore", "dist/")
+	h := b.fork("one")
+	h.Remove("dist")
+	require.Equal(t, []string{"deleted dist/app.js"}, b.changes(h))
+	h.WriteAll(map[string]string{"dist/app.js": "rebuilt", "dist/app.map": "ignored"})
+	require.Equal(t, []string{"modified dist/app.js"}, b.changes(h))
+}
+
 func TestNestedRepositoryBecomesPlainFiles(t *testing.T) {
 	b := newBench(t, map[string]string{"a": "a"})
 	h := b.fork("one")

@@ -80,8 +80,7 @@ func (t *Tree) endFreeze(made []string) error {
 
 // exclude keeps paths out of every later capture.
 func (t *Tree) exclude(made []string) error {
-	record := &t.slot.record
-	record.Made = slices.Compact(slices.Sorted(slices.Values(slices.Concat(record.Made, made))))
+	t.slot.record.Made = union(t.slot.record.Made, made)
 	return t.slot.save()
 }
 

@@ -10,7 +10,7 @@ var testRunners = []string{
 	"go test", "go vet", "cargo test", "cargo check", "cargo clippy", "dotnet test", "node --test", "bun test",
 	"npm test", "npm run test", "pnpm test", "pnpm run test", "yarn test", "npx vitest", "npx jest",
 	"pytest", "python -m pytest", "python3 -m pytest", "python -m unittest", "python3 -m unittest",
-	"uv run pytest", "poetry run pytest",
+	"uv run pytest", "poetry run pytest", ".venv/bin/python -m pytest",
 }
 
 // runnerEscapes are their flags that run another program, or write or delete elsewhere.
