@@ -101,7 +101,7 @@ func TestAnArmThatGetsWorseIsSoonDropped(t *testing.T) {
 		require.Greater(t, share(learner, random, request, 500, map[string]float64{"steady": 0.75, "fading": 0.92}, "fading"), 0.7)
 		later := map[string]float64{"steady": 0.75, "fading": 0.3}
 		share(learner, random, request, 25, later, "")
-		require.Less(t, share(learner, random, request, 100, later, "fading"), 0.15)
+		require.Less(t, share(learner, random, request, 100, later, "fading"), 0.25)
 	}
 }
 

@@ -11,10 +11,10 @@ import (
 	"troika/router/cost"
 )
 
-// What a success is worth, in mean prices of the arms. Tying it to their prices makes
+// What a success is worth, as a multiple of the going rate. Tying it to prices makes
 // one setting fit any currency, size of task and set of arms.
 const (
-	thriftyWorth, balancedWorth, qualityWorth = 3.0, 9.0, 50.0
+	thriftyWorth, balancedWorth, qualityWorth = 3.0, 8.5, 90.0
 	// uncheckedFactor raises it when a person must catch every mistake.
 	uncheckedFactor = 5
 	// patience is the wait that is as bad as a failed task.
@@ -34,14 +34,11 @@ func (r Request) tagged(anyOf []string) bool {
 
 // cascade prices each option's money and time in successes.
 func (r *routing) cascade(options []*option, falsePass float64) *cascade {
-	var prices mean
 	var tasks float64
 	for _, o := range options {
-		if tasks += o.tasks; o.Excluded == "" || o.tried {
-			prices.add(o.usd)
-		}
+		tasks += o.tasks
 	}
-	worth, wait := r.worth(), patience
+	rate, worth, wait := goingRate(options), r.worth(), patience
 	if r.tagged(urgentTags) {
 		wait = urgentPatience
 	}
@@ -50,7 +47,7 @@ func (r *routing) cascade(options []*option, falsePass float64) *cascade {
 		// A price that is not known is an ordinary one, never nothing.
 		price := 1.0
 		if o.priced {
-			price = o.usd / cmp.Or(prices.value(), 1)
+			price = o.usd / rate
 		}
 		c.money = append(c.money, price*scarcity(o.Arm, r.Now)/worth)
 		c.time = append(c.time, (o.seconds+r.CheckTime.Seconds())/(wait.Seconds()*math.Sqrt(worth/balancedWorth)))
@@ -59,12 +56,29 @@ func (r *routing) cascade(options []*option, falsePass float64) *cascade {
 	return c
 }
 
+// goingRate is the mean price of the arms that the task may use. Where dear arms have
+// proved to be the good ones, it rises toward their price: that is what good work costs.
+func goingRate(options []*option) float64 {
+	const caution, softness = 1.5, 0.15
+	var all, proven mean
+	for _, o := range options {
+		if o.Excluded == "" || o.tried {
+			learned := o.logit - o.prior - priceSlope*o.dearness
+			weight := math.Exp((learned - caution*math.Sqrt(o.variance)) / softness)
+			all.add(o.usd)
+			proven = mean{proven.Sum + weight*o.usd, proven.N + weight}
+		}
+	}
+	return cmp.Or(max(all.value(), proven.value()), 1)
+}
+
 func (r *routing) worth() float64 {
 	worth := balancedWorth
-	switch r.Config.Prefer {
-	case "cost":
+	switch {
+	case r.Config.Prefer == "cost":
 		worth = thriftyWorth
-	case "quality":
+	// Once the strongest pair has failed, a dearer one is no likelier to do better.
+	case r.Config.Prefer == "quality" && !r.strongestFailed():
 		worth = qualityWorth
 	}
 	if !r.Checks {
@@ -73,13 +87,17 @@ func (r *routing) worth() float64 {
 	return worth
 }
 
+func (r *routing) strongestFailed() bool {
+	return r.surprises > 0 && slices.MaxFunc(r.options, func(a, b *option) int { return cmp.Compare(a.logit, b.logit) }).Excluded == alreadyTried
+}
+
 // boldness is about one standard deviation once there is a history; the first tasks get
 // the plain best guess. One draw serves all options, which keeps equals in their order.
 func (r *routing) boldness(tasks float64) float64 {
 	if r.tagged(urgentTags) || r.tagged(sensitiveTags) {
 		return 0
 	}
-	return (0.5 + rand.New(rand.NewPCG(r.Seed, 0)).Float64()) * tasks / (tasks + 10)
+	return (0.5 + 0.6*rand.New(rand.NewPCG(r.Seed, 0)).ExpFloat64()) * tasks / (tasks + 10)
 }
 
 // scarcity is what a dollar at list price really costs the user. Quota is cheap while
