@@ -14,7 +14,7 @@ import (
 // What a success is worth, as a multiple of the going rate. Tying it to prices makes
 // one setting fit any currency, size of task and set of arms.
 const (
-	thriftyWorth, balancedWorth, qualityWorth = 3.0, 8.5, 90.0
+	thriftyWorth, balancedWorth, qualityWorth = 3.0, 8.0, 60.0
 	// uncheckedFactor raises it when a person must catch every mistake.
 	uncheckedFactor = 5
 	// patience is the wait that is as bad as a failed task.
@@ -87,17 +87,21 @@ func (r *routing) worth() float64 {
 	return worth
 }
 
+// strongestFailed reports whether a pair has failed that no other could plausibly match.
 func (r *routing) strongestFailed() bool {
-	return r.surprises > 0 && slices.MaxFunc(r.options, func(a, b *option) int { return cmp.Compare(a.logit, b.logit) }).Excluded == alreadyTried
+	return r.surprises > 0 && slices.MaxFunc(r.options, func(a, b *option) int {
+		return cmp.Compare(a.chance(0, 1.5), b.chance(0, 1.5))
+	}).Excluded == alreadyTried
 }
 
 // boldness is about one standard deviation once there is a history; the first tasks get
-// the plain best guess. One draw serves all options, which keeps equals in their order.
+// the plain best guess. Its long tail gives an arm with an unlucky start another chance.
+// One draw serves all options, which keeps equals in their order.
 func (r *routing) boldness(tasks float64) float64 {
 	if r.tagged(urgentTags) || r.tagged(sensitiveTags) {
 		return 0
 	}
-	return (0.5 + 0.6*rand.New(rand.NewPCG(r.Seed, 0)).ExpFloat64()) * tasks / (tasks + 10)
+	return 0.6*tasks/(tasks+10) + 0.55*tasks/(tasks+50)*rand.New(rand.NewPCG(r.Seed, 0)).ExpFloat64()
 }
 
 // scarcity is what a dollar at list price really costs the user. Quota is cheap while
