@@ -46,6 +46,23 @@ func (l allowList) admits(host, port string) bool {
 	})
 }
 
+// localServers returns the entries that are ports of this machine. complete is
+// false when the list opens all of them.
+func (l allowList) localServers() (servers []string, complete bool) {
+	complete = true
+	for _, p := range l {
+		if p.host != "localhost" && !net.ParseIP(p.host).IsLoopback() {
+			continue
+		}
+		if p.port == "" {
+			complete = false
+		} else {
+			servers = append(servers, net.JoinHostPort(p.host, p.port))
+		}
+	}
+	return servers, complete
+}
+
 func hostAndPort(target *url.URL) (host, port string) {
 	usual := "443"
 	if target.Scheme == "http" {

@@ -51,6 +51,7 @@ func Attachment(sockets string) router.Attachment {
 			}
 			if gateway != nil {
 				gateway.leadTo(meter)
+				launch.Policy.LocalServers = append(launch.Policy.LocalServers, meter.address)
 			}
 		}
 		return detach, nil
@@ -75,6 +76,7 @@ func attachGateway(launch *router.Launch, sockets string) (*Gateway, error) {
 		return nil, err
 	}
 	launch.Policy.Gateway = options.Socket
+	launch.Policy.LocalServers, launch.Policy.OwnLoopback = gateway.allowed.localServers()
 	launch.Policy.Env = launch.Policy.Env.With(sandbox.GatewayVariables(strings.TrimPrefix(gateway.URL, "http://"))...)
 	return gateway, nil
 }

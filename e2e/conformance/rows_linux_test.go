@@ -1,10 +1,18 @@
 package conformance
 
+import (
+	"path/filepath"
+
+	"troika/e2e/zcodeapp"
+)
+
 // row is one harness of the table.
 type row struct {
 	adapter, title string
 	// pin is its set in e2e/pins.
 	pin string
+	// standIn installs a stand-in for a program that cannot be had.
+	standIn func(*stage)
 	// settings are more keys of its adapter, and config more of the file, both in YAML's flow style.
 	settings, config string
 	// only, when given, names the stories that a preset has to pass.
@@ -13,7 +21,27 @@ type row struct {
 	cannot, notes map[string]string
 }
 
+const (
+	askAboutRisky = `approvals: {ask: ["chmod *"]}`
+	onlyByRule    = "It runs commands unasked inside its own sandbox, so it waits only for an `ask` rule or to leave that sandbox."
+)
+
+var presetStories = []string{"edit", "approve", "cancel"}
+
 var rows = []row{
 	{adapter: "claude-native", title: "Claude Code", pin: "claude"},
 	{adapter: "codex-native", title: "Codex", pin: "codex"},
+	{
+		adapter: "dsh-native", title: "DeepSeek Harness", pin: "dsh", settings: "preset: standard, models: [deepseek-v4-pro]", config: askAboutRisky,
+		notes: map[string]string{"approve": onlyByRule, "question": "With a preset. Its plain headless profile has no tool for that."},
+	},
+	{adapter: "kimi-native", title: "Kimi Code", pin: "kimi"},
+	{adapter: "omp-native", title: "oh-my-pi", pin: "omp", settings: "models: [glm-5.3]"},
+	{
+		adapter: "zcode-native", title: "ZCode", pin: "node",
+		standIn: func(s *stage) { zcodeapp.Install(s.t, filepath.Join(s.Home, ".local/share/ZCode")) },
+	},
+	{adapter: "opencode-native", title: "OpenCode", pin: "opencode", settings: "models: [glm-5.3]", only: presetStories},
+	{adapter: "gemini-native", title: "Gemini CLI", pin: "gemini", only: presetStories},
+	{adapter: "qwen-native", title: "Qwen Code", pin: "qwen", only: presetStories},
 }

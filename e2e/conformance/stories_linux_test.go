@@ -246,6 +246,6 @@ func longTask(s *stage) {
 	text := "Start. " + strings.Repeat("Mind this line, too. ", 1_000_000/21) + "The very end."
 	file := filepath.Join(s.Root, "task.md")
 	s.Write(file, text)
-	s.Expect(task.Answered, "run", "-f", file)
+	s.Expect(task.Answered, "run", "-f", file, "--adapter", s.row.adapter)
 	require.True(s.t, strings.Contains(s.model.Requests()[0].Prompts(), text), "the model did not get the whole task")
 }

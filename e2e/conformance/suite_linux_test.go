@@ -35,7 +35,7 @@ func TestConformance(t *testing.T) {
 				continue
 			}
 			due++
-			t.Run(r.pin+"/"+story.name, func(t *testing.T) {
+			t.Run(strings.TrimSuffix(r.adapter, "-native")+"/"+story.name, func(t *testing.T) {
 				t.Parallel()
 				t.Cleanup(func() { passed.Store(t.Name(), !t.Failed()) })
 				story.play(newStage(t, r))
@@ -75,6 +75,9 @@ func table() string {
 	}
 	text.WriteString("| Story |")
 	for _, r := range rows {
+		if r.standIn != nil {
+			r.title = mark(r.title, "A stand-in held to the vendor's protocol source. The real program has never been run.")
+		}
 		text.WriteString(" " + r.title + " |")
 	}
 	text.WriteString("\n|---|" + strings.Repeat("---|", len(rows)) + "\n")
@@ -121,6 +124,9 @@ type stage struct {
 func newStage(t *testing.T, r row) *stage {
 	s := &stage{World: rig.NewWorld(t), row: r, t: t, model: model.Start(t)}
 	s.Env = s.Env.With("MODEL_KEY=" + key)
+	if r.standIn != nil {
+		r.standIn(s)
+	}
 	s.configure("")
 	return s
 }
@@ -139,6 +145,9 @@ func (s *stage) configure(more string) {
 func (s *stage) send(steps []model.Step, flags ...string) string {
 	s.t.Helper()
 	s.model.On("", steps...)
+	if s.row.standIn != nil { // an untested route is never picked unasked
+		flags = append(flags, "--adapter", s.row.adapter)
+	}
 	sent, code := s.Task(append([]string{"run", "Carry out the sample task", "--detach"}, flags...)...)
 	require.Zero(s.t, code, sent.Error)
 	return string(sent.ID)

@@ -90,7 +90,10 @@ async function useTool(toolCallId, toolName, input) {
     const { decision, reason } = await ask("interaction/requestPermission", { ...about, reason: "", riskLevel: "medium", options });
     if (decision !== "allow") throw new Error(reason);
   }
-  if (toolName === "Write") return fs.writeFileSync(input.file_path, input.content) ?? "Written";
+  if (toolName === "Write") {
+    fs.mkdirSync(path.dirname(input.file_path), { recursive: true });
+    return fs.writeFileSync(input.file_path, input.content) ?? "Written";
+  }
   return new Promise((resolve) => exec(input.command, { signal: active.signal }, (_, stdout, stderr) => resolve(stdout + stderr)));
 }
 

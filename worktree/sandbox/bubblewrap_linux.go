@@ -38,8 +38,11 @@ func (k Kind) startBubblewrap(job *launch) (*Process, error) {
 		if err != nil {
 			return nil, err
 		}
-		argv = append([]string{self, helperFlag, "gateway"}, argv...)
+		argv = append([]string{self, helperFlag, "gateway", strings.Join(job.policy.LocalServers, " ")}, argv...)
 		job.env = job.env.With(GatewayVariables(gatewayAddress)...)
+		if job.policy.OwnLoopback {
+			job.env = job.env.With("NO_PROXY=localhost,127.0.0.1,::1", "no_proxy=localhost,127.0.0.1,::1")
+		}
 	}
 	guard, err := startGuard()
 	if err != nil {

@@ -69,8 +69,10 @@ func (k Kind) landlockRules(job *launch, gatewayPort int) (*os.File, error) {
 		real, _ := resolve(device)
 		rules.allow(real, readRights|writeRights)
 	}
-	if gatewayPort != 0 && rules.err == nil {
-		rules.err = ll.LandlockAddNetPortRule(fd, &ll.NetPortAttr{AllowedAccess: ll.AccessNetConnectTCP, Port: uint64(gatewayPort)}, 0)
+	for _, port := range job.openPorts(gatewayPort) {
+		if rules.err == nil {
+			rules.err = ll.LandlockAddNetPortRule(fd, &ll.NetPortAttr{AllowedAccess: ll.AccessNetConnectTCP, Port: uint64(port)}, 0)
+		}
 	}
 	if rules.err != nil {
 		unix.Close(fd)

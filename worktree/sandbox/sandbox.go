@@ -5,8 +5,11 @@ package sandbox
 import (
 	"errors"
 	"fmt"
+	"maps"
 	"os"
 	"path/filepath"
+	"slices"
+	"strconv"
 	"strings"
 
 	"troika/credentials/environ"
@@ -41,6 +44,11 @@ type Policy struct {
 	// Gateway is the Unix socket of an HTTP proxy. When set it is the only
 	// network, offered on a loopback port through the proxy variables.
 	Gateway string
+	// LocalServers are this machine's own that the gateway admits, as host:port. They
+	// are also offered at that port, since many programs send no loopback request to a proxy.
+	LocalServers []string
+	// OwnLoopback leaves the rest of loopback to the program's own servers, where it has a network of its own.
+	OwnLoopback bool
 	// MemoryMB limits each process on Linux and the whole job on Windows. 0 is no limit.
 	MemoryMB int
 }
@@ -122,6 +130,25 @@ func prepareFolders(policy Policy) error {
 		}
 	}
 	return nil
+}
+
+// localPorts maps the port of each local server to its address.
+func localPorts(servers []string) map[uint16]string {
+	ports := map[uint16]string{}
+	for _, address := range servers {
+		if port, err := strconv.ParseUint(address[strings.LastIndex(address, ":")+1:], 10, 16); err == nil {
+			ports[uint16(port)] = address
+		}
+	}
+	return ports
+}
+
+// openPorts are all that may be connected to, under a mechanism that shares the machine's network.
+func (job *launch) openPorts(gatewayPort int) []uint16 {
+	if gatewayPort == 0 {
+		return nil
+	}
+	return append(slices.Sorted(maps.Keys(localPorts(job.policy.LocalServers))), uint16(gatewayPort))
 }
 
 // namesSettingsFile tells a missing file from a missing folder by its name.

@@ -63,8 +63,8 @@ func (job *launch) seatbeltProfile(gatewayPort int) string {
 	}
 	rule(false, "network-outbound", "(remote ip %s)", "*:*")
 	rule(false, "network-inbound", "(local ip %s)", "*:*")
-	if gatewayPort != 0 {
-		rule(true, "network-outbound", "(remote ip %s)", fmt.Sprint("localhost:", gatewayPort))
+	for _, port := range job.openPorts(gatewayPort) {
+		rule(true, "network-outbound", "(remote ip %s)", fmt.Sprint("localhost:", port))
 	}
 	return profile.String()
 }

@@ -1,6 +1,7 @@
 package sandbox
 
 import (
+	"fmt"
 	"os"
 	"os/exec"
 	"strconv"
@@ -41,15 +42,20 @@ func selfProgram() (string, error) { return "/proc/self/exe", nil }
 
 func runSystemHelper(mode string, argv []string) (int, error) {
 	if mode == "gateway" {
-		return runGateway(argv)
+		return runGateway(strings.Fields(argv[0]), argv[1:])
 	}
 	return 1, enterLandlock(argv)
 }
 
 // runGateway runs inside bubblewrap: it offers the gateway's socket on a port while the program runs.
-func runGateway(argv []string) (int, error) {
-	if _, err := listenForGateway(gatewayAddress, gatewaySocket); err != nil {
+func runGateway(localServers, argv []string) (int, error) {
+	if _, err := listenForGateway(gatewayAddress, gatewaySocket, ""); err != nil {
 		return 1, err
+	}
+	for port, server := range localPorts(localServers) {
+		if _, err := listenForGateway(fmt.Sprint("127.0.0.1:", port), gatewaySocket, server); err != nil {
+			return 1, err
+		}
 	}
 	outliveSignals()
 	cmd, err := startChild(argv, inherited(3, 1), nil)

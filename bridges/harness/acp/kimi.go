@@ -75,6 +75,8 @@ func kimiEndpoint(env environ.Env, model string) Endpoint {
 func prepareKimi(_ context.Context, l *Launch) error {
 	l.AddArgs("acp")
 	l.AddEnv("KIMI_DISABLE_TELEMETRY=1", "KIMI_CODE_NO_AUTO_UPDATE=1", "KIMI_DISABLE_CRON=1")
+	// Its lock names a pid, and in a new sandbox a killed run's pid is alive again. Only this attempt opens the session.
+	l.AddEnv("KIMI_CODE_SESSION_LOCK=0")
 	if l.Trusted {
 		l.AddEnv("KIMI_CODE_TRUST_WORKSPACE=1")
 	}

@@ -12,6 +12,7 @@ import (
 	sdk "github.com/coder/acp-go-sdk"
 
 	"troika/bridges/harness"
+	"troika/router/run"
 )
 
 // maxRecap bounds what is retold to an agent that cannot resume.
@@ -76,6 +77,7 @@ func (c *conversation) open() error {
 	}
 	session, err := request[opened](c.running, c.link, method, params)
 	if _, refused := errors.AsType[*sdk.RequestError](err); refused && method != sdk.AgentMethodSessionNew {
+		c.Host.Emit(run.Step{Kind: run.Noted, Text: c.explain(err).Error()})
 		delete(params, "sessionId")
 		if session, err = request[opened](c.running, c.link, sdk.AgentMethodSessionNew, params); err == nil {
 			c.Request, earlier = harness.StartOver(c.Request, c.Host), memory{}
