@@ -19,12 +19,12 @@ const maxPaths = 2000
 
 // fileEndings holds the extensions and names that mark a word as a file.
 var fileEndings = sync.OnceValue(func() map[string]bool {
-	known := "md mdx txt rst json yaml yml toml ini cfg conf xml html css scss less proto lock mod sum env csv gradle " +
-		"lua dart scala ex exs zig pem gitignore makefile dockerfile jenkinsfile gemfile"
+	known := setOf("md mdx txt rst json yaml yml toml ini cfg conf xml html css scss less proto lock mod sum env csv gradle " +
+		"lua dart scala ex exs zig pem gitignore makefile dockerfile jenkinsfile gemfile")
 	for _, language := range languages {
-		known += " " + language.extensions
+		maps.Copy(known, setOf(language.extensions))
 	}
-	return setOf(known)
+	return known
 })
 
 // commonWords name folders and files so often, or so seldom mean one, that alone they point nowhere.

@@ -114,14 +114,14 @@ func TestProtocol(t *testing.T) {
 }
 
 func TestArmsAreDroppedBeforeRows(t *testing.T) {
-	var file string
+	var file strings.Builder
 	for i := range 10 {
 		// a lacks one price in ten and stays. b lacks two, and goes without taking its rows.
 		priced := func(gap bool) string { return map[bool]string{false: `, "usd": 1`}[gap] }
-		file += fmt.Sprintf(`{"outcomes": {"h/a": {"ok": true%s}, "h/b": {"ok": true%s}, "h/cut": {"ok": true%s}, "h/d": {"ok": 0.5, "usd": 2}}}`+"\n",
+		fmt.Fprintf(&file, `{"outcomes": {"h/a": {"ok": true%s}, "h/b": {"ok": true%s}, "h/cut": {"ok": true%s}, "h/d": {"ok": 0.5, "usd": 2}}}`+"\n",
 			priced(i == 0), priced(i == 1 || i == 2), priced(i == 3))
 	}
-	report := run(t, file, replay.Options{Without: []string{"cut"}})
+	report := run(t, file.String(), replay.Options{Without: []string{"cut"}})
 	require.Equal(t, []int{9, 2}, []int{report.Tasks, report.Arms})
 	require.Equal(t, replay.Single{Arm: "h/a", Success: 1, USD: 1}, report.BestSingle)
 }
