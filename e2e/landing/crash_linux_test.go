@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -23,18 +24,22 @@ var (
 	seed  = flag.Uint64("seed", 1, "the seed of those moments")
 )
 
-// crash kills the engine, or as a power cut would, every process of the world.
-func (s story) crash(everything bool) { s.kill(s.EnginePID(), everything) }
-
-func (s story) kill(engine int, everything bool) {
-	require.NoError(s.t, syscall.Kill(engine, syscall.SIGKILL))
-	for left := everything; left; {
-		processes := s.Processes()
-		for _, p := range processes {
-			_ = syscall.Kill(p.PID, syscall.SIGKILL)
+// crash kills the engine, or as a power cut would, every process of the world. It returns once they and the command are gone.
+func (s story) crash(engine int, everything bool, command *exec.Cmd) {
+	var killed []int
+	for victims := []rig.Process{{PID: engine}}; len(victims) > 0; {
+		for _, p := range victims {
+			_ = syscall.Kill(p.PID, syscall.SIGKILL) // it may have ended by itself
+			killed = append(killed, p.PID)
 		}
-		left = len(processes) > 0
+		if victims = nil; everything {
+			victims = s.Processes()
+		}
 	}
+	_ = command.Wait() // it may have finished in time
+	s.Until("the killed to be gone", func() bool {
+		return !slices.ContainsFunc(killed, func(pid int) bool { return syscall.Kill(pid, 0) == nil })
+	})
 }
 
 func TestACrashLeavesNoHarnessAndLosesNoWork(t *testing.T) {
@@ -69,14 +74,12 @@ func (k *killer) during(args ...string) task.Task {
 	engine, command := k.EnginePID(), k.Command(append([]string{"--json"}, args...)...)
 	started := time.Now()
 	require.NoError(k.t, command.Start())
-	usual, timed := k.took[args[0]]
-	if timed {
+	if usual, timed := k.took[args[0]]; timed {
 		time.Sleep(time.Duration(k.random.Float64() * 1.1 * float64(usual)))
-		k.kill(engine, k.random.IntN(5) == 0)
+		k.crash(engine, k.random.IntN(5) == 0, command)
 		k.count++
-	}
-	if err := command.Wait(); !timed {
-		require.NoError(k.t, err)
+	} else {
+		require.NoError(k.t, command.Wait())
 		k.took[args[0]] = time.Since(started)
 	}
 	var rows []task.Row

@@ -84,12 +84,10 @@ func TestALandingThatWaitsForChecksCanBeHurriedOrSurviveACrash(t *testing.T) {
 	s.commitFile("newer")
 	s.Write(gate+"/closed", "")
 
-	waiting := s.queue(id)
-	s.crash(false)
-	_ = waiting.Wait()
+	s.crash(s.EnginePID(), false, s.queue(id))
 	s.Expect(task.Review, "show", id)
 
-	waiting = s.queue(id)
+	waiting := s.queue(id)
 	s.Expect(task.Landed, "land", id, "--now")
 	_ = waiting.Wait()
 	require.Equal(t, "4", s.Git("rev-list", "--count", "HEAD"))
