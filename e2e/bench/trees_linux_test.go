@@ -83,6 +83,10 @@ func (w trees) printedTime(done task.Task) time.Time {
 // quieten discards a task and waits for the engine's background work, which would slow the other side.
 func (w trees) quieten(done task.Task) {
 	w.Expect(task.Discarded, "discard", string(done.ID))
+	w.awaitIdle()
+}
+
+func (w trees) awaitIdle() {
 	stat := fmt.Sprintf("/proc/%d/stat", w.EnginePID())
 	w.Until("the engine is idle", func() bool {
 		before := w.Read(stat)

@@ -70,12 +70,12 @@ type killer struct {
 
 // during runs a command and returns the newest task once the next engine has recovered.
 // The first command of each kind is only timed.
-func (k *killer) during(args ...string) task.Task {
+func (k *killer) during(goal task.State, args ...string) task.Task {
 	engine, command := k.EnginePID(), k.Command(append([]string{"--json"}, args...)...)
 	started := time.Now()
 	require.NoError(k.t, command.Start())
 	if usual, timed := k.took[args[0]]; timed {
-		time.Sleep(time.Duration(k.random.Float64() * 1.1 * float64(usual)))
+		time.Sleep(time.Duration(k.random.Float64() * float64(usual)))
 		k.crash(engine, k.random.IntN(5) == 0, command)
 		k.count++
 	} else {
@@ -88,6 +88,12 @@ func (k *killer) during(args ...string) task.Task {
 	// A command that had not yet reached the dead engine has started the next one.
 	shown, _ := k.Task("wait", string(newest.ID))
 	k.outcomes[args[0]+" "+string(shown.State)]++
+	// However busy the machine gets, about two kills in three come before the command has had its effect.
+	if shown.State == goal {
+		k.took[args[0]] = k.took[args[0]] * 8 / 10
+	} else {
+		k.took[args[0]] = k.took[args[0]] * 11 / 10
+	}
 	k.Until("the harness to be gone", func() bool {
 		return !slices.ContainsFunc(k.Processes(), func(p rig.Process) bool { return strings.Contains(p.Command, "sleep 999") })
 	})
@@ -119,14 +125,14 @@ func TestKillsAtRandomMomentsLoseNothingAndLandNothingTwice(t *testing.T) {
 				require.Equal(t, k.Git("rev-parse", "HEAD", "--branches")+"\n"+mine, k.possessions())
 			}
 		}
-		shown := k.during("land", id)
+		shown := k.during(task.Landed, "land", id)
 		if shown.State == task.Review {
 			require.Equal(t, before, k.possessions())
 			shown, _ = k.Task("land", id)
 		}
 		requireLanded(shown)
 
-		if shown = k.during("undo", id); shown.State == task.Landed {
+		if shown = k.during(task.Review, "undo", id); shown.State == task.Landed {
 			requireLanded(shown)
 			shown, _ = k.Task("undo", id)
 		}
@@ -143,7 +149,7 @@ func TestKillsAtRandomMomentsLoseNothingAndLandNothingTwice(t *testing.T) {
 }
 
 func (k *killer) runToReview(script, mark string) string {
-	shown := k.during("run", "--adapter", "shell", brief(script))
+	shown := k.during(task.Review, "run", "--adapter", "shell", brief(script))
 	id := string(shown.ID)
 	switch shown.State {
 	case task.Landed, task.Discarded: // The kill came before the task was taken.
