@@ -6,10 +6,13 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 	"syscall"
 	"time"
+
+	"golang.org/x/sync/errgroup"
 
 	"troika/worktree/git"
 	"troika/worktree/index"
@@ -19,15 +22,21 @@ import (
 // come out exactly as the user's would. Each call gets an index of just the
 // files concerned, so its cost follows the change and not the repository.
 
-// withIndex runs git over dir with an index of entries, and returns what the index holds afterwards.
-func (r *Repo) withIndex(ctx context.Context, dir string, entries []index.Entry, setting git.Setting, stdin io.Reader, args ...string) ([]index.Entry, error) {
+const (
+	// From packFrom files on, one pack is much quicker to write and flush than loose objects.
+	packFrom = 500
+	// packSize bounds a pack, since git's time to write one grows with its square.
+	packSize = 4096
+)
+
+// withIndex runs git with an index of entries, and returns what the index holds afterwards.
+func (r *Repo) withIndex(ctx context.Context, door git.Dir, entries []index.Entry, stdin io.Reader, args ...string) ([]index.Entry, error) {
 	file := r.tempPath()
 	defer os.Remove(file)
 	if err := os.WriteFile(file, index.File{Entries: entries}.Encode(r.layout.hash), 0o600); err != nil {
 		return nil, err
 	}
-	door := r.storeOver(dir).WithEnv("GIT_INDEX_FILE="+file).WithConfig(git.Setting{Key: "core.fsync", Value: "loose-object"}, setting)
-	if err := door.Stream(ctx, stdin, nil, args...); err != nil {
+	if err := door.WithEnv("GIT_INDEX_FILE="+file).Stream(ctx, stdin, nil, args...); err != nil {
 		return nil, err
 	}
 	after, err := index.Read(file, r.layout.hash)
@@ -36,43 +45,60 @@ func (r *Repo) withIndex(ctx context.Context, dir string, entries []index.Entry,
 
 // readIn stores the suspects' contents, and returns, unsorted, the changes that bring their list up to date.
 func (r *Repo) readIn(ctx context.Context, dir string, suspects []index.Entry) ([]index.Entry, error) {
-	var changes, known []index.Entry
-	suspects = index.Filter(suspects, func(suspect index.Entry) bool {
-		intact := r.intact(dir, suspect)
-		if intact {
-			changes = append(changes, suspect)
-		}
-		return !intact
-	})
-	if len(suspects) == 0 {
-		return changes, nil
-	}
-	var paths strings.Builder
+	var intact, unknown []index.Entry
 	for _, suspect := range suspects {
-		paths.WriteString(suspect.Path + "\x00")
-		if suspect.ID != "" {
-			known = append(known, suspect.Bare())
+		if r.intact(dir, suspect) {
+			intact = append(intact, suspect)
+		} else {
+			unknown = append(unknown, suspect)
 		}
 	}
-	// One flush for all is quicker only when they are many.
-	flush := git.Setting{Key: "core.fsyncMethod", Value: "fsync"}
-	if len(suspects) > parallelWrites {
-		flush.Value = "batch"
+	if len(unknown) == 0 {
+		return intact, nil
+	}
+	// Without the variables, glibc hands zlib's memory back after every file, which triples the time.
+	door := r.storeOver(dir).WithConfig(flushSettings(len(unknown))...).WithEnv("MALLOC_TRIM_THRESHOLD_=8388608", "MALLOC_MMAP_THRESHOLD_=4194304")
+	group, ctx := errgroup.WithContext(ctx)
+	group.SetLimit(runtime.GOMAXPROCS(0))
+	for part := range slices.Chunk(unknown, packSize) {
+		group.Go(func() error { return r.hashFiles(ctx, door, part) })
+	}
+	err := group.Wait()
+	return append(intact, unknown...), err
+}
+
+// flushSettings have git put a number of files on disk in the quickest way.
+func flushSettings(files int) []git.Setting {
+	settings := []git.Setting{{Key: "core.fsync", Value: "loose-object"}, {Key: "core.compression", Value: "1"}}
+	if files > parallelWrites {
+		settings = append(settings, git.Setting{Key: "core.fsyncMethod", Value: "batch"})
+	}
+	if files >= packFrom {
+		settings = append(settings, git.Setting{Key: "core.bigFileThreshold", Value: "1"})
+	}
+	return settings
+}
+
+// hashFiles gives each entry the id and mode that its file has now.
+func (r *Repo) hashFiles(ctx context.Context, door git.Dir, entries []index.Entry) error {
+	var known []index.Entry
+	var paths strings.Builder
+	for _, entry := range entries {
+		paths.WriteString(entry.Path + "\x00")
+		if entry.ID != "" {
+			known = append(known, entry.Bare())
+		}
 	}
 	// Unlike `git add`, this reads the files of a nested repository and runs nothing in it.
-	stored, err := r.withIndex(ctx, dir, known, flush, strings.NewReader(paths.String()), "update-index", "--add", "--remove", "--replace", "-z", "--stdin")
-	if err != nil {
-		return nil, err
-	}
-	for _, suspect := range suspects {
-		found, _ := index.Find(stored, suspect.Path)
-		if !found.Same(suspect) {
-			suspect.Marks |= index.Touched
+	stored, err := r.withIndex(ctx, door, known, strings.NewReader(paths.String()), "update-index", "--add", "--remove", "--replace", "-z", "--stdin")
+	for i := range entries {
+		found, _ := index.Find(stored, entries[i].Path)
+		if !found.Same(entries[i]) {
+			entries[i].Marks |= index.Touched
 		}
-		suspect.ID, suspect.Mode = found.ID, found.Mode
-		changes = append(changes, suspect)
+		entries[i].ID, entries[i].Mode = found.ID, found.Mode
 	}
-	return changes, nil
+	return err
 }
 
 // intact reports whether a small file is byte for byte the object that it was,
@@ -134,8 +160,8 @@ func (r *Repo) writeOut(ctx context.Context, dir string, have, want []index.Entr
 	if err := removeWithin(dir, stale); err != nil || len(fresh) == 0 {
 		return result, err
 	}
-	everyCore := git.Setting{Key: "checkout.workers", Value: "0"}
-	written, err := r.withIndex(ctx, dir, fresh, everyCore, nil, "checkout-index", "--all", "--force", "--index")
+	onEveryCore := r.storeOver(dir).WithConfig(git.Setting{Key: "checkout.workers", Value: "0"})
+	written, err := r.withIndex(ctx, onEveryCore, fresh, nil, "checkout-index", "--all", "--force", "--index")
 	now := time.Now()
 	for i := range written {
 		if !written[i].Stamp.Settled(now) {

@@ -5,11 +5,15 @@ import (
 	"bytes"
 	"compress/zlib"
 	"context"
+	"encoding/binary"
 	"encoding/hex"
 	"errors"
 	"fmt"
 	"io"
 	"os"
+	"path/filepath"
+	"slices"
+	"sort"
 	"strings"
 	"sync"
 
@@ -78,22 +82,43 @@ func (r *Repo) tempPath() string { return r.path(tempDir, randomID()) }
 // own copies into the store those objects that it only borrows. Git does not
 // write an object that the user's repository has, but their next gc may drop it.
 func (r *Repo) own(ctx context.Context, ids []string) error {
-	var wanted strings.Builder
-	for _, id := range ids {
-		if !exists(r.objectPath(id)) {
-			wanted.WriteString(id + "\n")
-		}
-	}
-	if wanted.Len() == 0 {
+	wanted := r.notPacked(slices.DeleteFunc(ids, func(id string) bool { return exists(r.objectPath(id)) }))
+	if len(wanted) == 0 {
 		return nil
 	}
 	output, input := io.Pipe()
 	var group errgroup.Group
 	group.Go(func() error {
-		return input.CloseWithError(r.Store().Stream(ctx, strings.NewReader(wanted.String()), input, "cat-file", "--batch"))
+		return input.CloseWithError(r.Store().Stream(ctx, strings.NewReader(strings.Join(wanted, "\n")+"\n"), input, "cat-file", "--batch"))
 	})
 	err := r.writeBatch(bufio.NewReader(output))
 	return errors.Join(err, output.Close(), group.Wait())
+}
+
+// notPacked drops the ids that are in one of the store's own packs.
+func (r *Repo) notPacked(ids []string) []string {
+	// A pack's index is a header, 256 running counts, and then the ids in order.
+	const header, table = "\xfftOc\x00\x00\x00\x02", 8 + 256*4
+	if len(ids) == 0 {
+		return nil
+	}
+	size := r.layout.hash.Size()
+	for _, name := range slices.Backward(leastRecentFirst(r.path(storeDir, "objects", "pack"), 0)) {
+		if len(ids) == 0 || filepath.Ext(name) != ".idx" {
+			continue
+		}
+		content := readText(name)
+		if !strings.HasPrefix(content, header) || len(content) < table {
+			continue
+		}
+		count := min(int(binary.BigEndian.Uint32([]byte(content[table-4:table]))), (len(content)-table)/size)
+		ids = slices.DeleteFunc(ids, func(id string) bool {
+			raw := fromHex(id)
+			_, found := sort.Find(count, func(i int) int { return strings.Compare(raw, content[table+i*size:][:size]) })
+			return found
+		})
+	}
+	return ids
 }
 
 func (r *Repo) writeBatch(batch *bufio.Reader) error {

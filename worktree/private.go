@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"troika/worktree/ignore"
 	"troika/worktree/index"
@@ -19,11 +20,11 @@ const maxPrivateIndex = 256 << 20
 // that borrows objects. Troika never runs git against one.
 func (t *Tree) writePrivateGit(ctx context.Context, files []index.Entry, refs string) error {
 	r, record := t.repo, &t.slot.record
-	excluded := r.userIgnores() + scratchRules
+	excluded := []string{r.userIgnores(), scratchRules}
 	for _, path := range record.Copied {
-		excluded += ignore.Literal(path) + "\n"
+		excluded = append(excluded, ignore.Literal(path))
 	}
-	top := map[string]string{"packed-refs": refs, "info/exclude": excluded}
+	top := map[string]string{"packed-refs": refs, "info/exclude": strings.Join(excluded, "\n") + "\n"}
 	if branch := record.Base.Branch; branch != "" {
 		top["HEAD"], top[branchPrefix+branch] = "ref: "+branchPrefix+branch+"\n", record.Base.Head+"\n"
 	}

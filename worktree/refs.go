@@ -103,9 +103,13 @@ func (r *Repo) userRefs(ctx context.Context) (string, error) {
 // anchor keeps a start commit from the user's `git gc`, since saved work borrows
 // its objects. Anchors that the new one covers are dropped in the background.
 func (r *Repo) anchor(ctx context.Context, commit string) error {
+	anchored := func() bool { return r.readRef(anchorPrefix+commit) == commit }
+	if anchored() {
+		return nil
+	}
 	r.home.anchoring.Lock()
 	defer r.home.anchoring.Unlock()
-	if r.readRef(anchorPrefix+commit) == commit {
+	if anchored() {
 		return nil
 	}
 	_ = os.Remove(filepath.Join(r.CommonDir, anchorPrefix+commit+".lock")) // only a power cut leaves one
@@ -129,17 +133,17 @@ func (r *Repo) dropAnchorsUnder(ctx context.Context, commit string) error {
 	if err != nil || !slices.Contains(covered, kept) {
 		return err
 	}
-	var orders string
+	var orders strings.Builder
 	for _, name := range covered {
 		// Git locks packed-refs to delete any ref, and a power cut would leave that lock in the user's way.
 		if name != kept && (os.Remove(filepath.Join(r.CommonDir, name)) != nil || r.readRef(name) != "") {
-			orders += "delete " + name + "\n"
+			orders.WriteString("delete " + name + "\n")
 		}
 	}
-	if orders == "" {
+	if orders.Len() == 0 {
 		return nil
 	}
-	return r.quietCheckout().Stream(ctx, strings.NewReader(orders), nil, "update-ref", "--stdin")
+	return r.quietCheckout().Stream(ctx, strings.NewReader(orders.String()), nil, "update-ref", "--stdin")
 }
 
 func (r *Repo) quietCheckout() git.Dir {

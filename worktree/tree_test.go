@@ -348,6 +348,24 @@ func TestSavedWorkSurvivesTheUsersPrune(t *testing.T) {
 	require.Equal(t, "Soon rewritten\nStart", again.Git("log", "--format=%s"))
 }
 
+func TestALargeChangeIsPackedAndSurvivesTheUsersPrune(t *testing.T) {
+	b := newBench(t, map[string]string{".gitattributes": "*.txt text"})
+	b.Write("dangling", "file 7")
+	b.Git("hash-object", "-w", "dangling")
+	b.Remove("dangling")
+	h := b.fork("one")
+	h.Write("converted.txt", "line\r\n")
+	for i := range 600 {
+		h.Write(fmt.Sprint("many/", i), fmt.Sprint("file ", i))
+	}
+	rev := b.capture(h)
+	b.Git("gc", "-q", "--prune=now")
+
+	require.Equal(t, "file 7", b.show(rev, "many/7"))
+	require.Equal(t, gitWouldSave(t, h.Repo), rev)
+	require.Regexp(t, `^\d objects`, b.inStore("count-objects"))
+}
+
 func TestFiftyTreesAtOnce(t *testing.T) {
 	b := newBench(t, map[string]string{"a": "a", "dir/b": "b"})
 	b.Write("a", "dirty")

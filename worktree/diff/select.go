@@ -45,7 +45,7 @@ func Select(ctx context.Context, store git.Dir, from, to string, picks []Pick) (
 			additions = append(additions, change{file.Path, file.NewMode, file.NewBlob})
 		}
 	}
-	changes := append(removals, additions...)
+	changes := slices.Concat(removals, additions)
 	if opened != from {
 		// A submodule stays a commit unless something in it was picked.
 		modules, err := Submodules(ctx, store, from, opened)

@@ -38,7 +38,7 @@ func TestRulesAgreeWithGit(t *testing.T) {
 		want, err := repo.Dir().Feed(t.Context(), strings.NewReader(strings.Join(paths, "\x00")), "check-ignore", "--no-index", "-z", "--stdin")
 		require.True(t, err == nil || git.Exited(err, 1), err)
 
-		got := ""
+		got := []string{}
 		for _, path := range paths {
 			rules := ignore.New(func() string { return files[".git/info/exclude"] }, false)
 			for end := range len(path) {
@@ -47,10 +47,10 @@ func TestRulesAgreeWithGit(t *testing.T) {
 				}
 			}
 			if rules.Ignores(path) {
-				got += path + "\x00"
+				got = append(got, path)
 			}
 		}
-		require.Equal(t, strings.Split(want, "\x00"), strings.Split(got, "\x00"))
+		require.Equal(t, strings.Split(want, "\x00"), append(got, ""))
 	})
 }
 
