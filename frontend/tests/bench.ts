@@ -42,6 +42,16 @@ const scrolling = (page: Page, list: string, direction: number) =>
     return gaps.sort((a, b) => a - b)
   }, 120 * direction)
 
+/** Gives a function that reads the processor time that a page's main thread has used, which other load does not change. */
+async function stopwatch(page: Page) {
+  const session = await page.context().newCDPSession(page)
+  await session.send('Performance.enable', { timeDomain: 'threadTicks' })
+  return async () => {
+    const { metrics } = await session.send('Performance.getMetrics')
+    return 1000 * (metrics.find(({ name }) => name === 'TaskDuration')?.value ?? NaN)
+  }
+}
+
 function compare(
   name: string,
   list: string,
@@ -63,10 +73,13 @@ function compare(
       for (const side of sides) side.times.push(await firstScreen(side.page, side.screen))
     }
     const [small, large] = sides.map((side) => median(side.times))
+    const used = await stopwatch(sides[1].page)
+    const before = await used()
     const gaps = await scrolling(sides[1].page, list, direction)
+    const work = ((await used()) - before) / gaps.length
     console.log(
       `${name}: first screen ${large.toFixed(0)} ms against ${small.toFixed(0)} ms, ratio ${(large / small).toFixed(2)}; ` +
-        `frames while scrolling: median ${median(gaps).toFixed(1)} ms, 95th percentile ${gaps[gaps.length * 0.95].toFixed(1)} ms`,
+        `scrolling: ${work.toFixed(1)} ms of work a frame, gaps of median ${median(gaps).toFixed(1)} ms, 95th percentile ${gaps[gaps.length * 0.95].toFixed(1)} ms`,
     )
     for (const { page, world } of sides) await page.close().then(() => world.close())
     expect(large / small).toBeLessThan(2)

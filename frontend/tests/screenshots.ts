@@ -91,6 +91,8 @@ for (const [language, story] of Object.entries(stories)) {
       await page.keyboard.press('Control+k')
       await take('palette')
       await page.keyboard.press('Escape')
+      await page.locator('.tools [aria-expanded]').last().click()
+      await take('options')
 
       for (const [name, screen, ready] of [
         ['approval', `task/${waiting.id}`, '.dock section .primary:enabled'],

@@ -23,6 +23,7 @@ export interface Host {
   pickFolder?: (title: string) => Promise<string>
   /** Opens a web address in the user's browser. */
   openExternal(url: string): void
+  copy(text: string): Promise<unknown>
   /** Listens for "open this task", from a notification, the tray or a second launch. */
   onOpenTask(open: (id: string) => void): void
 }
@@ -35,6 +36,7 @@ interface WindowBinding {
 
 interface WailsRuntime {
   BrowserOpenURL(url: string): void
+  ClipboardSetText(text: string): Promise<boolean>
   EventsOn(name: string, listener: (id: string) => void): void
 }
 
@@ -61,6 +63,7 @@ function desktopHost(binding: WindowBinding, runtime: WailsRuntime): Host {
     },
     pickFolder: (title) => binding.PickFolder(title),
     openExternal: (url) => runtime.BrowserOpenURL(url),
+    copy: (text) => runtime.ClipboardSetText(text),
     onOpenTask: (open) => runtime.EventsOn('open-task', open),
   }
 }
@@ -97,6 +100,7 @@ function browserHost(): Host {
   return {
     call: (op, params, signal) => entered.then(() => post(`/api/${op}`, localStorage.getItem('token'), params, signal)),
     openExternal: (url) => void open(url, '_blank', 'noopener,noreferrer'),
+    copy: (text) => navigator.clipboard.writeText(text),
     onOpenTask() {},
   }
 }

@@ -24,12 +24,14 @@
   let find = $state<ReturnType<typeof Find>>()
   let finding = $state(false)
   let top = $state(0)
+  let topCut = $state(false)
   let bottom = 0
   /** A file that was jumped to stays current even if the list ends before it can reach the top. */
   let jumpedFrom = -1
   const topItem = $derived(items[top])
 
-  function onview(first: number, end: number) {
+  function onview(first: number, end: number, cut: boolean) {
+    topCut = cut
     top = first
     bottom = end
     if (first !== jumpedFrom) {
@@ -174,7 +176,7 @@
       {/if}
     {/snippet}
     {#snippet stuck()}
-      {#if topItem && topItem.kind !== 'header' && topItem.kind !== 'end'}
+      {#if topItem && topItem.kind !== 'end' && (topItem.kind !== 'header' || (topCut && !topItem.diff.folded))}
         <div class="part stuck"><FileHeader diff={topItem.diff} {review} onfold={show} /></div>
       {/if}
     {/snippet}

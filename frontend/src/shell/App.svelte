@@ -27,6 +27,9 @@
     if (feed.connections) void preferences.refresh()
   })
 
+  /** A file that is dropped beside the box would otherwise replace the page. */
+  const keepPage = (event: DragEvent) => event.dataTransfer?.types.includes('Files') && event.preventDefault()
+
   offer(() => {
     const theme = appearance.theme === 'dark' ? 'light' : 'dark'
     const language = appearance.chinese ? 'en' : 'zh'
@@ -41,7 +44,13 @@
   })
 </script>
 
-<svelte:window onkeydown={dispatch} onkeyup={notePresence} onpointermove={notePresence} />
+<svelte:window
+  onkeydown={dispatch}
+  onkeyup={notePresence}
+  onpointermove={notePresence}
+  ondragover={keepPage}
+  ondrop={keepPage}
+/>
 
 <div class="app">
   {#if feed.status === 'unauthorized'}

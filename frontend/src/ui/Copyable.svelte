@@ -1,5 +1,6 @@
 <!-- @component A command or path to take to a terminal. -->
 <script lang="ts">
+  import { host } from '../lib/host'
   import { common } from '../lib/strings'
   import { toast } from '../lib/toasts.svelte'
   import Button from './Button.svelte'
@@ -7,7 +8,7 @@
   let { text }: { text: string } = $props()
 
   async function copy() {
-    await navigator.clipboard.writeText(text)
+    await host.copy(text)
     toast({ text: common.copied })
   }
 </script>

@@ -5,13 +5,15 @@
   let { text, diff = false }: { text: string; diff?: boolean } = $props()
 
   const tints: Record<string, string> = { '+': 'added', '-': 'removed', '@': 'muted' }
+  const tintOf = (line: string, index: number) =>
+    index < 2 && /^(---|\+\+\+) /.test(line) ? 'muted' : tints[line.charAt(0)]
   const lines = $derived(diff ? text.replace(/\n$/, '').split('\n') : [text])
 </script>
 
 <!-- svelte-ignore a11y_no_noninteractive_tabindex (a region that scrolls must be reachable by keyboard) -->
 <div class="output" tabindex="0">
   {#each lines as line, index (index)}
-    <pre class={[diff && tints[line.charAt(0)]]}><Exact text={line} /></pre>
+    <pre class={[diff && tintOf(line, index)]}><Exact text={line} /></pre>
   {/each}
 </div>
 

@@ -13,8 +13,8 @@ change: what the reader is looking at stays where it is. WebKit has no scroll an
     label: string
     /** Starts at the end, and stays there as items arrive until the reader scrolls away. */
     following?: boolean
-    /** Reports the first item in view, and the end of what is rendered. */
-    onview?: (first: number, end: number) => void
+    /** Reports the first item in view, the end of what is rendered, and whether the first is partly scrolled away. */
+    onview?: (first: number, end: number, cut: boolean) => void
     children: Snippet<[item: T, index: number]>
     /** Floats over the top of the list. */
     stuck?: Snippet
@@ -59,7 +59,8 @@ change: what the reader is looking at stays where it is. WebKit has no scroll an
     start = heights.indexAt(known - overscan)
     end = heights.indexAt(known + viewport.clientHeight + overscan) + 1
     offset = heights.top(start)
-    onview?.(heights.indexAt(known + 1), end)
+    const first = heights.indexAt(known + 1)
+    onview?.(first, end, known - heights.top(first) > 1)
   }
 
   const observer = new ResizeObserver(() => {
