@@ -7,6 +7,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/sergi/go-diff/diffmatchpatch"
 )
 
 // maxPreview bounds the files and patches that an approval shows.
@@ -65,8 +67,13 @@ func Patch(path, before, after string) string {
 		}
 	}
 	mark(" ", old[start:head])
-	mark("-", old[head:len(old)-tail])
-	mark("+", changed[head:len(changed)-tail])
+	// A harness that rewrites a whole file usually keeps most of its lines.
+	differ := diffmatchpatch.New()
+	from, to, lines := differ.DiffLinesToRunes(strings.Join(old[head:len(old)-tail], ""), strings.Join(changed[head:len(changed)-tail], ""))
+	signs := map[diffmatchpatch.Operation]string{diffmatchpatch.DiffDelete: "-", diffmatchpatch.DiffEqual: " ", diffmatchpatch.DiffInsert: "+"}
+	for _, part := range differ.DiffCharsToLines(differ.DiffMainRunes(from, to, false), lines) {
+		mark(signs[part.Type], slices.Collect(strings.Lines(part.Text)))
+	}
 	mark(" ", old[len(old)-tail:][:following])
 	return FilePatch(path, path, hunk.String())
 }
