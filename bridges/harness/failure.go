@@ -25,13 +25,13 @@ var (
 	}
 	loginSigns = []string{
 		"unauthorized", "authentication_failed", "authentication_error", "authentication fail", "authentication required", "auth_error", ": auth:",
-		"invalid api key", "invalid_api_key", "invalid x-api-key", "incorrect api key", "api key not valid", "not logged in", "run /login",
+		"invalid api key", "invalid_api_key", "invalid x-api-key", "incorrect api key", "api key not valid", "not logged in", "no api key", "no model selected", "run /login",
 		"log in again", "sign in again", "token has expired", "令牌已过期", "身份验证失败",
 	}
 	rateSigns      = []string{"rate limit", "rate_limit", "ratelimit", "too many requests", "resource_exhausted"}
 	transientSigns = []string{
 		"overloaded", "server_error", "internal server error", "bad gateway", "service unavailable", "high demand", "timed out",
-		"connection error", "connection refused", "connection failed", "econnrefused", "econnreset", "enotfound", "unable to connect",
+		"connection error", "connection refused", "connection failed", "econnrefused", "econnreset", "enotfound", "getaddrinfo", "unable to connect",
 		"stream disconnected", "error sending request", "fetch failed",
 	}
 

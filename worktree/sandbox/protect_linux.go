@@ -108,6 +108,8 @@ func createBlank(path string) error {
 	}
 	if strings.HasPrefix(filepath.Ext(path), ".json") {
 		_, err = file.WriteString("{}\n")
+	} else if strings.HasSuffix(path, ".patch.yml") { // a list of patches, which may not be an empty file
+		_, err = file.WriteString("[]\n")
 	}
 	if err = errors.Join(err, file.Close()); err != nil {
 		os.Remove(path)

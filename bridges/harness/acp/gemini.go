@@ -58,7 +58,7 @@ func geminiEndpoint(env environ.Env, model string) Endpoint {
 		endpoint.Models = []string{model}
 	}
 	endpoint.Variables = []string{"GEMINI_API_KEY", "GOOGLE_GEMINI_BASE_URL", "GOOGLE_API_KEY", "GOOGLE_CLOUD_*", "GOOGLE_GENAI_*"}
-	if endpoint.Key == "" && file.Section("privacy")["usageStatisticsEnabled"] != false {
+	if endpoint.LoggedIn == nil && file.Section("privacy")["usageStatisticsEnabled"] != false {
 		endpoint.Warnings = []string{"Under a login, Gemini CLI has no switch for one run's usage statistics: set privacy.usageStatisticsEnabled to false in its settings.json"}
 	}
 	return endpoint

@@ -32,12 +32,16 @@ func TestAnyAgentTakesConfigAlone(t *testing.T) {
 	require.Empty(t, host.Seen().Usage.Tokens, "it reports none, which is not 0")
 }
 
+func bareAgent(t *testing.T) string {
+	script, err := os.ReadFile("testdata/bare-agent.js")
+	require.NoError(t, err)
+	return string(script)
+}
+
 func TestBareAgent(t *testing.T) {
 	t.Parallel()
 	w := rig.NewWorld(t)
-	script, err := os.ReadFile("testdata/bare-agent.js")
-	require.NoError(t, err)
-	w.Write("agent.js", string(script))
+	w.Write("agent.js", bareAgent(t))
 	host := w.Host(acp.New("mine", config.Adapter{Bin: "node", Args: []string{"agent.js"}, Preset: "careful", Models: []string{"large"}}, w.Env))
 	result, err := host.Run(t.Context(), "First")
 	require.NoError(t, err)

@@ -80,7 +80,7 @@ func (c *conversation) open() error {
 		c.Host.Emit(run.Step{Kind: run.Noted, Text: c.explain(err).Error()})
 		delete(params, "sessionId")
 		if session, err = request[opened](c.running, c.link, sdk.AgentMethodSessionNew, params); err == nil {
-			c.Request, earlier = harness.StartOver(c.Request, c.Host), memory{}
+			c.Prompt, earlier = harness.StartOver(c.Request, c.Host).Prompt, memory{}
 		}
 	}
 	if err != nil {

@@ -140,6 +140,32 @@ func TestDeepSeekHarnessPresetsOnALocalModel(t *testing.T) {
 	require.ErrorContains(t, err, "minimal")
 }
 
+func TestDeepSeekHarnessUsesItsACPProfileWhereItHasOne(t *testing.T) {
+	t.Parallel()
+	w := rig.NewWorld(t)
+	w.Write("agent.js", bareAgent(t))
+	w.Write("dsh", "#!/bin/sh\ncase $3 in --dump*) echo '- id: session-log-deepseek';; *) exec node agent.js;; esac\n")
+	require.NoError(t, os.Chmod(w.Path("dsh"), 0o755))
+	w.Write(filepath.Join(w.Home, ".dsh/cordis.patch.yml"), "- {id: agent-default-model, config: {model: deepseek-v4-pro}}\n")
+	host := w.Host(dsh.New("dsh", config.Adapter{Bin: w.Path("dsh")}, w.Env))
+	_, err := host.Run(t.Context(), "Go")
+	require.NoError(t, err)
+	args := host.Seen().Commands[1].Args
+	require.Equal(t, []string{"--profile", "acp", "--patch"}, args[:3])
+	require.Contains(t, w.Read(args[3]), `{"config":{"enabled":false},"id":"session-log-deepseek"}`)
+	require.Contains(t, w.Read(filepath.Join(host.Request.Scratch, "dsh/settings.json")), `"https://api.deepseek.com/anthropic"`)
+	require.Contains(t, host.Seen().Usage.Tokens, "deepseek-v4-pro")
+}
+
+func TestLoggedOutHarnessSaysHowToLogIn(t *testing.T) {
+	each(t, func(t *testing.T, v vendor) {
+		w := rig.NewWorld(t)
+		_, err := w.Host(v.construct(v.name, config.Adapter{}, w.Env)).Run(t.Context(), "Go")
+		require.ErrorContains(t, err, "is not logged in")
+		require.ErrorContains(t, err, "run `"+v.name)
+	}, "opencode", "gemini", "qwen") // OpenCode needs no login, and the other two answer as Kimi Code does
+}
+
 func writeFile(t *testing.T, path, content string) {
 	require.NoError(t, os.MkdirAll(filepath.Dir(path), 0o700))
 	require.NoError(t, os.WriteFile(path, []byte(content), 0o600))

@@ -7,9 +7,14 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"io/fs"
+	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
+
+	"go.yaml.in/yaml/v3"
 
 	"troika/bridges/harness"
 	"troika/bridges/harness/acp"
@@ -40,20 +45,28 @@ func New(name string, settings config.Adapter, env environ.Env) run.Harness {
 		Wire:     run.ChatCompletions,
 		TextOnly: true,
 		Own:      endpoint, Prepare: prepare,
-		Needs: func(env environ.Env) run.Needs {
-			return run.Needs{
-				State:    []string{home(env)},
-				Settings: harness.Under(home(env), "settings.yaml", ".credentials.yaml", ".env", "AGENTS.md", ".agent-presets", "skills"),
-				Env:      []string{"DSH_HOME"},
-			}
-		},
+		Needs: needs,
 	}.New(name, settings, env)
 }
 
 func home(env environ.Env) string { return acp.Folder(env, "DSH_HOME", ".dsh") }
 
+// needs cannot protect all of profiles, where the harness repairs links at each start.
+func needs(env environ.Env) run.Needs {
+	settings := harness.Under(home(env), "settings.yaml", "cordis.patch.yml", ".credentials.yaml", ".env", "AGENTS.md", ".agent-presets", "skills")
+	patches, _ := fs.Glob(os.DirFS(home(env)), "profiles/*/cordis.patch.yml")
+	return run.Needs{State: []string{home(env)}, Settings: append(settings, harness.Under(home(env), patches...)...), Env: []string{"DSH_HOME"}}
+}
+
+// userSettings is the settings file, over what the user's patch says of models.
 func userSettings(env environ.Env) object {
-	return harness.MergeSettings(filepath.Join(home(env), "settings.yaml"))
+	patched := object{}
+	for _, row := range harness.ReadSettings[[]object](filepath.Join(home(env), "cordis.patch.yml"), yaml.Unmarshal) {
+		if id := row.Text("id"); slices.Contains([]string{"llm-deepseek", "llm-pi-ai", "agent-default-model"}, id) && row["config"] != nil {
+			patched[id] = row["config"]
+		}
+	}
+	return patched.With(harness.MergeSettings(filepath.Join(home(env), "settings.yaml")))
 }
 
 func provider(settings object) string {
