@@ -26,7 +26,7 @@ linters:
             - {pkg: troika/bridges, desc: imports point inward}
             - {pkg: troika/router, desc: imports point inward}
         wails-at-the-edge:
-          files: ["!${config-path}/app/desktop/**", "!${config-path}/*.go"]
+          files: ["!${config-path}/app/desktop/**", "!${config-path}/*.go", "!${config-path}/e2e/window/**"]
           deny:
             - {pkg: github.com/wailsapp, desc: only the desktop program links Wails}
         test-rig-stays-out:

@@ -5,38 +5,69 @@ BENCH ?= .
 export GOFLAGS += -trimpath
 
 SANDBOX_PACKAGES := bubblewrap
-TEST_PACKAGES := $(SANDBOX_PACKAGES) git-lfs python3 gnome-keyring dbus libglib2.0-bin gsettings-desktop-schemas
+WINDOW_PACKAGES := gcc pkg-config libgtk-3-dev libwebkit2gtk-4.1-dev
+TEST_PACKAGES := $(SANDBOX_PACKAGES) $(WINDOW_PACKAGES) git-lfs openssh-client python3 python3-venv \
+	gnome-keyring dbus libglib2.0-bin gsettings-desktop-schemas \
+	chromium fonts-inter fonts-noto-cjk xvfb openbox xdotool xclip dunst
 
-.PHONY: build cli install demo test lint cross bench clean
+ifeq ($(shell uname),Darwin)
+export CGO_LDFLAGS += -framework UniformTypeIdentifiers
+endif
+
+.PHONY: build cli frontend run install package demo test lint cross bench clean
 
 build: cli
+	@build/need $(WINDOW_PACKAGES)
+	go build -tags desktop,production,webkit2_41 -ldflags '-s -w' -o build/bin/troika-desktop .
 
-cli:
+cli: frontend
 	CGO_ENABLED=0 go build -ldflags '-s -w' -o build/bin/ ./cmd/troika
 
+frontend: frontend/dist/index.html
+
+frontend/dist/index.html: frontend/node_modules/.package-lock.json $(shell find frontend/src frontend/public) frontend/index.html frontend/vite.config.ts
+	cd frontend && npm run --silent build
+
+frontend/node_modules/.package-lock.json: frontend/package-lock.json
+	cd frontend && npm ci --no-audit --no-fund
+
+run: build
+	build/bin/troika-desktop
+
 install: build
-	install -d '$(DESTDIR)$(PREFIX)/bin'
-	install build/bin/troika '$(DESTDIR)$(PREFIX)/bin'
+	@build/need $(SANDBOX_PACKAGES)
+	build/linux/stage '$(DESTDIR)$(PREFIX)'
+
+package: build
+	@build/need zip
+	build/package
 
 demo:
 	@build/need $(SANDBOX_PACKAGES)
 	@go run ./e2e/demo
 
-test:
-	build/need $(TEST_PACKAGES)
+test: frontend
+	@build/need $(TEST_PACKAGES)
 	go run ./e2e/pins/install >/dev/null
 	go test -count=1 -timeout 30m ./...
+	cd frontend && npm test
 
-lint:
+lint: frontend/node_modules/.package-lock.json
 	"$$(go run ./e2e/pins/install lint)/golangci-lint" run
+	cd frontend && npm run lint && npm run check
 
 cross:
-	GOOS=windows go vet ./...
+	GOOS=windows go vet -tags desktop,production ./...
+	GOOS=windows go build -tags desktop,production -o /dev/null .
 	GOOS=darwin go vet ./...
 
-bench:
-	build/need $(SANDBOX_PACKAGES)
-	go test ./e2e/bench -count=1 -timeout 60m -run '^$$' -bench '$(BENCH)' -benchtime 1x
+bench: frontend
+	@build/need $(TEST_PACKAGES)
+	go test -p 1 ./e2e/bench ./e2e/window -count=1 -timeout 60m -run '^$$' -bench '$(BENCH)' -benchtime 1x
+ifeq ($(BENCH),.)
+	go test -p 1 ./router/route ./bridges/meter -run '^$$' -bench .
+	cd frontend && npm run bench
+endif
 
 clean:
 	rm -rf build/bin build/dist

@@ -64,7 +64,8 @@ var (
 	Status = define[None, EngineStatus]("status")
 	Stop   = define[StopRequest, EngineStatus]("stop")
 	// Presence says that the user is active at the window, which keeps the phone quiet for a while.
-	Presence = define[None, None]("presence")
+	Presence  = define[None, None]("presence")
+	Autostart = define[AtLogin, AtLogin]("autostart")
 	// Secrets, SetSecret and DeleteSecret return the names in the keyring. No operation returns a value.
 	Secrets      = define[None, []string]("secrets")
 	SetSecret    = define[Secret, []string]("set_secret")
@@ -84,6 +85,11 @@ type EngineStatus struct {
 type StopRequest struct {
 	// IfIdle refuses while a task is live.
 	IfIdle bool `json:"if_idle,omitempty"`
+}
+
+// AtLogin says whether Troika starts at login. In a request, nil only asks.
+type AtLogin struct {
+	On *bool `json:"on,omitempty"`
 }
 
 // Secret is an entry of the keyring.

@@ -2,7 +2,6 @@
 package cli
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -112,6 +111,7 @@ func (a *app) rootCommand() *cobra.Command {
 		a.trustCommand(),
 		a.doctorCommand(),
 		a.secretCommand(),
+		a.autostartCommand(),
 		a.gcCommand(),
 	)
 	group("Engine",
@@ -129,7 +129,7 @@ func (a *app) prepare() error {
 	var homeErr, programErr, dirErr error
 	a.home, homeErr = home.Find()
 	a.program, programErr = os.Executable()
-	a.caller = router.Caller{Env: append([]string{}, os.Environ()...), Who: cmp.Or(os.Getenv("USER"), os.Getenv("USERNAME"), "user"), Via: "cli"}
+	a.caller = router.Caller{Env: append([]string{}, os.Environ()...), Who: home.User(), Via: "cli"}
 	a.caller.Dir, dirErr = filepath.Abs(a.repo)
 	a.client = api.NewClient(a.home, a.caller, a.program)
 	return errors.Join(homeErr, programErr, dirErr)

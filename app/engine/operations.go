@@ -61,6 +61,7 @@ func (e *engine) operations(token string) *api.Server {
 	api.Handle(server, api.Status, e.status)
 	api.Handle(server, api.Stop, e.stop)
 	api.Handle(server, api.Presence, e.presence)
+	api.Handle(server, api.Autostart, autostart)
 	api.Handle(server, api.Secrets, secretNames[api.None](nil))
 	api.Handle(server, api.SetSecret, secretNames(func(secret api.Secret) error { return credentials.Set(secret.Name, secret.Value) }))
 	api.Handle(server, api.DeleteSecret, secretNames(func(secret api.Secret) error { return credentials.Delete(secret.Name) }))

@@ -2,6 +2,7 @@
 
 export interface Operations {
   answer: { params: AnswerRequest; result: Task }
+  autostart: { params: AtLogin; result: AtLogin }
   blob: { params: BlobRequest; result: string | null }
   cancel: { params: Ref; result: Task }
   changes: { params: ChangesRequest; result: Changes }
@@ -109,6 +110,10 @@ export interface Approval {
   answer?: Answer
   by?: string
   via?: string
+}
+
+export interface AtLogin {
+  on?: boolean
 }
 
 export interface Attempt {

@@ -32,6 +32,7 @@ export interface Host {
 interface WindowBinding {
   Call(op: string, params: string): Promise<string>
   PickFolder(title: string): Promise<string>
+  SetFocused(focused: boolean): Promise<void>
 }
 
 interface WailsRuntime {
@@ -54,6 +55,11 @@ function unwrap(reply: { result?: unknown; error?: string; code?: string }): unk
 }
 
 function desktopHost(binding: WindowBinding, runtime: WailsRuntime): Host {
+  // The window sends no notification while the user is looking at it.
+  const tellFocus = () => void binding.SetFocused(document.hasFocus())
+  addEventListener('focus', tellFocus)
+  addEventListener('blur', tellFocus)
+  tellFocus()
   return {
     async call(op, params, signal) {
       // A bound call cannot be stopped, so an aborted one runs on and its reply is dropped.

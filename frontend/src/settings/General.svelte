@@ -1,6 +1,7 @@
 <script lang="ts">
   import { call } from '../api/call'
   import { bytes } from '../lib/format'
+  import { Resource } from '../lib/resource.svelte'
   import { toast } from '../lib/toasts.svelte'
   import Button from '../ui/Button.svelte'
   import Copyable from '../ui/Copyable.svelte'
@@ -13,6 +14,7 @@
   import TextSetting from './TextSetting.svelte'
 
   const file = new ConfigFile()
+  const atLogin = new Resource(() => call('autostart', {}))
   const cleanUp = async () => toast({ text: t.freed(bytes((await call('gc', {})).freed_bytes)) })
 </script>
 
@@ -29,6 +31,16 @@
   <Section title={t.appearance}>
     {@render choice('language', t.language, user.language ?? '', { '': t.system, en: 'English', zh: '简体中文' })}
     {@render choice('theme', t.theme, user.theme ?? '', { '': t.system, light: t.light, dark: t.dark })}
+    <Setting label={t.atLogin} hint={t.atLoginHint}>
+      {#snippet children(save)}
+        <input
+          type="checkbox"
+          role="switch"
+          aria-label={t.atLogin}
+          bind:checked={() => atLogin.value?.on ?? false, (on) => save(call('autostart', { on }).then(atLogin.reload))}
+        />
+      {/snippet}
+    </Setting>
   </Section>
 
   <Section title={t.routing}>

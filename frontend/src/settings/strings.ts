@@ -12,6 +12,8 @@ export const t = strings({
 
   appearance: ['Appearance', '外观'],
   language: ['Language', '语言'],
+  atLogin: ['Start at login', '登录时启动'],
+  atLoginHint: ['So that your phone can always reach it.', '这样手机随时都能连上。'],
   theme: ['Theme', '主题'],
   system: ['System', '跟随系统'],
   light: ['Light', '浅色'],

@@ -1,0 +1,2 @@
+// Package window drives the real desktop program on a virtual screen. It needs a built frontend.
+package window

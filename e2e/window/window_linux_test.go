@@ -1,0 +1,109 @@
+package window
+
+import (
+	"flag"
+	"fmt"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/godbus/dbus/v5"
+	"github.com/stretchr/testify/require"
+
+	"troika/e2e/model"
+	"troika/router/task"
+)
+
+var pictures = flag.String("pictures", "", "save a screenshot of each step in this folder")
+
+func (s *screen) picture(name string) {
+	if *pictures != "" {
+		s.output("import", "-window", "root", filepath.Join(*pictures, name+".png"))
+	}
+}
+
+func (s *screen) newest() task.Task {
+	shown, _ := s.Task("show")
+	return shown
+}
+
+// pressUntil presses keys until they have had their effect. The page ignores a key until it is ready for it.
+func (s *screen) pressUntil(what string, effect func() bool, keys ...string) {
+	s.Until(what, func() bool {
+		s.press(keys...)
+		return effect()
+	})
+}
+
+// withHistory gives the window a repository to start on.
+func (s *screen) withHistory(adapters string) {
+	s.Config("adapters: {idle: {kind: cli-stdin, bin: 'true'}}")
+	s.Expect(task.Answered, "run", "An earlier task")
+	s.Config("adapters: " + adapters)
+}
+
+func TestWindow(t *testing.T) {
+	program := build(t, ".")
+
+	t.Run("takes a task from its box to a commit", func(t *testing.T) {
+		s := newScreen(t)
+		server := model.Start(t, model.Write("greeting.txt", "你好\n"), model.Run("git tag greeted"), model.Say("Add a greeting"))
+		s.withHistory(fmt.Sprintf("{claude-native: {base_url: %q, api_key: scripted-key, models: [sonnet]}}", server.URL))
+		s.start(s.command(program))
+		s.Until("the page is painted", s.painted)
+		s.Until("the box has been typed in", func() bool {
+			s.press("ctrl+i", "ctrl+a")
+			s.output("xdotool", "type", "Greet in Chinese")
+			s.picture("box")
+			s.press("Return")
+			return s.newest().Title != "An earlier task"
+		})
+		sent := s.Await(s.newest().ID, task.Waiting)
+		require.Equal(t, "window", sent.Via)
+		require.Equal(t, "git tag greeted", sent.Approval.Detail)
+		s.picture("approval")
+		s.pressUntil("it is approved", func() bool { return s.newest().State != task.Waiting }, "ctrl+Return")
+
+		s.Await(sent.ID, task.Review)
+		s.pressUntil("the review has its Land button", func() bool { return s.shows(1180, 740, 100, 60) }, "Escape", "2")
+		s.picture("review")
+		s.pressUntil("it has landed", func() bool { return s.newest().State == task.Landed }, "l", "ctrl+Return")
+		s.picture("landed")
+		require.Equal(t, "Add a greeting", s.Git("log", "-1", "--format=%s"))
+		require.Equal(t, "你好\n", s.Read("greeting.txt"))
+
+		// With no tray, closing quits: a hidden window could not be found again.
+		s.pressUntil("the program has quit", func() bool { return !s.Running("troika-desktop") }, "alt+F4")
+	})
+
+	t.Run("hides in a tray, counts, notifies and is single", func(t *testing.T) {
+		s := newScreen(t)
+		s.withHistory("{mine: {kind: cli-stdin, bin: touch, args: [new]}}")
+		bus, err := dbus.Connect(s.Env.Get("DBUS_SESSION_BUS_ADDRESS"))
+		require.NoError(t, err)
+		defer bus.Close()
+		_, err = bus.RequestName("org.kde.StatusNotifierWatcher", 0)
+		require.NoError(t, err)
+		s.start(s.command("dunst"))
+		window := s.command(program)
+		s.start(window)
+		s.Until("the page is painted", s.painted)
+		s.pressUntil("the window is hidden", func() bool { return !s.visible() }, "alt+F4")
+
+		s.Expect(task.Review, "run", "Make <b>a file</b>")
+		icon := bus.Object(fmt.Sprintf("org.kde.StatusNotifierItem-%d-1", window.Process.Pid), "/StatusNotifierItem")
+		s.Until("the tray counts it", func() bool {
+			title, _ := icon.GetProperty("org.kde.StatusNotifierItem.Title")
+			return strings.Contains(title.String(), "1 waiting")
+		})
+		s.Until("a notification shows", func() bool { return s.output("dunstctl", "count", "displayed") == "1" })
+		s.picture("notification")
+		s.output("dunstctl", "action")
+		s.Until("the notification has opened the task", func() bool { return s.visible() && s.shows(1100, 700, 180, 100) })
+		s.picture("opened")
+
+		s.pressUntil("the window is hidden", func() bool { return !s.visible() }, "alt+F4")
+		require.NoError(t, s.command(program).Run())
+		s.Until("a second start has raised the first", s.visible)
+	})
+}
