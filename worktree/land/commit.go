@@ -7,6 +7,8 @@ import (
 	"path/filepath"
 	"strings"
 
+	"golang.org/x/sync/errgroup"
+
 	"troika/worktree"
 	"troika/worktree/git"
 )
@@ -28,21 +30,24 @@ func (s *session) seal(ctx context.Context, at target, tree worktree.Revision, c
 }
 
 // commit writes a commit with the user's identity and signature. All that it
-// needs is copied first, so their repository never depends on the store.
+// needs is copied too, so their repository never depends on the store.
 func (s *session) commit(ctx context.Context, at target, tree worktree.Revision, message string) (string, error) {
 	changed, err := s.diff(ctx, at.tipTree, tree)
 	if err != nil {
 		return "", err
 	}
-	if err := s.export(ctx, at, changed.objects); err != nil {
-		return "", err
-	}
+	// Both wait for the disk, so they wait together. Nothing points at the commit until both are done.
+	var copying errgroup.Group
+	copying.Go(func() error { return s.export(ctx, at, changed.objects) })
 	args := []string{"commit-tree", string(tree), "-p", at.tip}
 	if s.repo.Enabled("commit.gpgsign", false) {
 		args = append(args, "--gpg-sign")
 	}
 	// Unlike a pack, a loose object is not flushed to disk unless git is told to.
-	commit, err := s.user.WithOptions("-c", "core.fsync=loose-object").Feed(ctx, strings.NewReader(message), args...)
+	commit, err := borrowing(s.user, s.objects()).WithOptions("-c", "core.fsync=loose-object").Feed(ctx, strings.NewReader(message), args...)
+	if err := copying.Wait(); err != nil {
+		return "", err
+	}
 	if failure, ok := errors.AsType[*git.Error](err); ok {
 		if strings.Contains(failure.Stderr, "user.email") {
 			return "", errors.New("git does not know who you are: set user.name and user.email with `git config`, then try again")

@@ -110,3 +110,47 @@ func TestAMissingIdentityIsExplained(t *testing.T) {
 	f.At(f.Env.Home()).Write(".gitconfig", "[user]\nuseConfigOnly = true\n")
 	f.refused(change, "set user.name and user.email")
 }
+
+func TestOtherKindsOfRepositoryLandWithHooks(t *testing.T) {
+	source := gittest.New(t, map[string]string{"a": "first", "dir/b": "b"})
+	source.Write("a", numbered())
+	source.Commit("Second")
+	source.Git("config", "uploadpack.allowFilter", "true")
+	clone := func(option string) func(*gittest.Repo) {
+		return func(r *gittest.Repo) { r.Git("clone", option, "file://"+source.Path, ".") }
+	}
+	fresh := func(setup ...string) func(*gittest.Repo) {
+		return func(r *gittest.Repo) {
+			r.Git("init")
+			r.WriteAll(source.Files())
+			r.Commit("Start")
+			r.Git(setup...)
+		}
+	}
+	for name, prepare := range map[string]func(*gittest.Repo){
+		"shallow": clone("--depth=1"), "partial": clone("--filter=blob:none"), "separate git folder": clone("--separate-git-dir=" + gittest.TempDir(t) + "/git"),
+		"split index": fresh("update-index", "--split-index"), "index version 4": fresh("update-index", "--index-version=4"), "packed refs": fresh("gc"),
+		"sha256": func(r *gittest.Repo) { r.Git("init", "--object-format=sha256"); fresh("status")(r) },
+	} {
+		t.Run(name, func(t *testing.T) {
+			checkout := source.At(gittest.TempDir(t) + "/我的 repo")
+			checkout.Write(".keep", "")
+			checkout.Remove(".keep")
+			prepare(checkout)
+			f := startIn(t, checkout)
+			hooks := f.At(f.Git("rev-parse", "--path-format=absolute", "--git-path", "hooks"))
+			hooks.WriteExecutable("pre-commit", "#!/bin/sh\ngit log --oneline && git diff --cached | grep -q '3 task'\n")
+			change := f.write(map[string]string{"a": numbered("3 task")})
+			f.Write("a", numbered("9 staged"))
+			f.Git("add", "a")
+
+			landing := f.land(change)
+
+			require.Equal(t, numbered("3 task", "9 staged"), f.blob(":a"))
+			require.Equal(t, "M  a", f.Git("status", "--porcelain", "--ignored"))
+			f.Git("fsck", "--full")
+			f.undo(landing)
+			require.Equal(t, numbered("9 staged"), f.Read("a"))
+		})
+	}
+}
