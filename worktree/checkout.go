@@ -8,6 +8,11 @@ import (
 	"troika/worktree/git"
 )
 
+const ownCacheDir = "own-cache"
+
+// OwnCache is like Cache, but for Troika alone: no harness or check may write there.
+func (r *Repo) OwnCache() string { return r.path(ownCacheDir) }
+
 // Env is the environment of the sender who opened the checkout.
 func (r *Repo) Env() environ.Env { return r.env }
 

@@ -117,11 +117,11 @@ func (h *home) survey(data string) (usage Usage, found []disposable, err error) 
 		usage.Spares += size
 		found = append(found, disposable{size, used, func() (bool, error) { return h.pool.drop(s) }})
 	}
-	for _, name := range []string{setupsDir, cacheDir, tempDir} {
+	for _, name := range []string{setupsDir, cacheDir, ownCacheDir, tempDir} {
 		for _, path := range leastRecentFirst(filepath.Join(data, name), 0) {
 			size, used := measure(path)
 			usage.Caches += size
-			if recent := time.Since(used) < inUseFor; recent && (name == tempDir || name == cacheDir && busy) {
+			if recent := time.Since(used) < inUseFor; recent && (name == tempDir || name != setupsDir && busy) {
 				continue
 			}
 			if name == tempDir {

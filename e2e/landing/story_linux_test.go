@@ -70,12 +70,12 @@ func (s story) refused(words string, args ...string) {
 // possessions describes all that the user has: commits, staged and unstaged lines, other files, stashes and locks.
 func (s story) possessions() string {
 	s.t.Helper()
-	text := s.Git("rev-parse", "HEAD", "--branches") + "\n" + s.uncommitted()
+	parts := []string{s.Git("rev-parse", "HEAD", "--branches"), s.uncommitted()}
 	for _, pattern := range []string{".git/*.lock", ".git/refs/heads/*.lock", ".git/troika*"} {
 		left, _ := filepath.Glob(s.Path(pattern))
-		text += strings.Join(left, "\n")
+		parts = append(parts, left...)
 	}
-	return text
+	return strings.Join(parts, "\n")
 }
 
 // uncommitted reads the same whatever has been committed under it.

@@ -148,7 +148,7 @@ func TestLocksThatAPowerCutLeftAreRemoved(t *testing.T) {
 }
 
 func TestTheUserMayWorkDuringALanding(t *testing.T) {
-	const outside = `env -u GIT_INDEX_FILE $REAL `
+	const outside = `env -u GIT_INDEX_FILE -u GIT_ALTERNATE_OBJECT_DIRECTORIES $REAL `
 	for name, c := range map[string]struct{ when, script, status, last string }{
 		"saves a file":      {"*checkout-index*", "echo typed >>a", "MM a\n?? notes", "typed\n"},
 		"stages a file":     {"*commit-tree*", outside + "add notes", "MM a\nA  notes", ""},

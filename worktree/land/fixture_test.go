@@ -87,7 +87,13 @@ func (f *fixture) undo(landing land.Landing) string {
 }
 
 // refused expects a landing to fail with words in its error, and to change nothing.
-func (f *fixture) refused(change land.Change, words string) error {
+func (f *fixture) refused(change land.Change, words string) {
+	f.t.Helper()
+	_ = f.refusal(change, words)
+}
+
+// refusal is refused that also returns the error.
+func (f *fixture) refusal(change land.Change, words string) error {
 	f.t.Helper()
 	before := f.state()
 	_, err := land.Land(f.t.Context(), f.repo(), change)

@@ -45,7 +45,7 @@ func TestARejectingHookLeavesEverythingAsItWas(t *testing.T) {
 		change := f.write(map[string]string{"a": "task"})
 		f.hook(name, "echo scribble | tee a mine draft; git stash -q; git reset -q --hard; echo 不行; echo on stderr >&2; exit 3")
 		var rejected *land.HookError
-		require.ErrorAs(t, f.refused(change, "不行\non stderr"), &rejected)
+		require.ErrorAs(t, f.refusal(change, "不行\non stderr"), &rejected)
 		require.Equal(t, name, rejected.Hook)
 
 		if change.SkipHooks = true; name != "prepare-commit-msg" {
@@ -105,7 +105,7 @@ func TestHuskyLintStagedAndCommitlint(t *testing.T) {
 	change = f.write(map[string]string{"a.txt": numbered("3 the   task", "15 my   spacing")})
 	change.Message = "feat: add a line"
 	var rewritten *land.RewrittenError
-	require.ErrorAs(t, f.refused(change, "rewrote a.txt"), &rewritten)
+	require.ErrorAs(t, f.refusal(change, "rewrote a.txt"), &rewritten)
 	require.Equal(t, numbered("3 the task", "15 my   spacing"), f.stored(rewritten.Files, "a.txt"))
 
 	change.Files, change.Message = rewritten.Files, "Add a line"

@@ -134,7 +134,7 @@ func TestAConflictTouchesNothingAndCarriesMarkers(t *testing.T) {
 		}
 
 		_, previewed := land.Preview(t.Context(), f.repo(), change)
-		for _, err := range []error{previewed, f.refused(change, "conflicts")} {
+		for _, err := range []error{previewed, f.refusal(change, "conflicts")} {
 			var conflict *land.ConflictError
 			require.ErrorAs(t, err, &conflict)
 			require.Equal(t, []string{"a"}, conflict.Paths)
@@ -251,7 +251,7 @@ func TestAnotherGitCommandsLockIsRespected(t *testing.T) {
 func TestLandingsQueueAndNoneHappensTwice(t *testing.T) {
 	f := start(t, map[string]string{"a": "a"})
 	var changes []land.Change
-	for _, name := range strings.Fields("b c d e") {
+	for name := range strings.FieldsSeq("b c d e") {
 		changes = append(changes, f.write(map[string]string{name: name}))
 	}
 	var group sync.WaitGroup

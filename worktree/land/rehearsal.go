@@ -28,12 +28,12 @@ type rehearsal struct {
 func (r *rehearsal) gitPath(name string) string { return filepath.Join(r.Path(), ".git", name) }
 
 func (s *session) rehearse(ctx context.Context, at target, tree worktree.Revision) (*rehearsal, error) {
-	r := &rehearsal{Dir: git.In(filepath.Join(s.repo.Cache(), "landing", "tree"), s.repo.Env())}
+	r := &rehearsal{Dir: git.In(filepath.Join(s.repo.OwnCache(), "landing", "tree"), s.repo.Env())}
 	if err := s.makeRepository(ctx, r, at); err != nil {
 		return r, err
 	}
 	// Hooks get a copy of the index. This one stays true to the files, and so finds what they changed.
-	kept := filepath.Join(s.repo.Cache(), "landing", "index")
+	kept := filepath.Join(s.repo.OwnCache(), "landing", "index")
 	_ = os.Remove(kept + ".lock")
 	dir := withIndex(withoutHooks(r.Dir), kept).WithEnv("GIT_LFS_SKIP_SMUDGE=1")
 	if err := dir.Run(ctx, "clean", "-ffdxq"); err != nil {
