@@ -79,6 +79,9 @@ test('gives up after four tries', async () => {
 `,
 }
 
+export const leafIds = ['store', 'login', 'guard', 'cleanup']
+export const leafNeeds = [[], ['store'], ['store'], ['login', 'guard']]
+
 export const stories = {
   en: {
     task: 'Retry failed charges with backoff, and never charge twice',
@@ -89,6 +92,7 @@ export const stories = {
     waiting: 'Upgrade the date library and fix what breaks',
     running: 'Add pagination to the orders page',
     failed: 'Make the flaky checkout test reliable',
+    leaves: ['Add a token store', 'Issue a token at login', 'Accept tokens in the guard', 'Remove sessions'],
     draft: 'Fix the rounding of refunds in @src/http/client.js and add a test',
     done: [
       'Fix the typo in the welcome email',
@@ -108,6 +112,7 @@ export const stories = {
     waiting: '升级日期库并修复不兼容之处',
     running: '给订单页加上分页',
     failed: '修复不稳定的结账测试',
+    leaves: ['添加令牌存储', '登录时签发令牌', '在鉴权中接受令牌', '移除会话机制'],
     draft: '修复 @src/http/client.js 中退款金额的舍入问题，并补上测试',
     done: [
       '修复欢迎邮件里的错别字',

@@ -3,7 +3,7 @@ import { copyFileSync } from 'node:fs'
 import { join } from 'node:path'
 import type { Page } from '@playwright/test'
 import { expect, test } from './fixtures'
-import { after, before, stories } from './sample'
+import { after, before, leafIds, leafNeeds, stories } from './sample'
 import { claude, shell, type World } from './world'
 
 test.use({ viewport: { width: 1360, height: 860 }, deviceScaleFactor: 1.5 })
@@ -61,10 +61,12 @@ for (const [language, story] of Object.entries(stories)) {
             { say: story.summary },
           ],
           [story.waiting]: [{ say: story.plan, read: 'package.json' }, { run: 'npm install date-fns@4 --save-exact' }],
+          [story.leaves[2]]: [{ say: story.plan, read: 'package.json' }, { hang: true }],
           [story.running]: [{ say: story.plan, read: 'src/http/client.js' }, { hang: true }],
         }),
         deepseek: pretend('deepseek', 'flash', 0.04, 'flaky|index|不稳定|索引'),
         codex: pretend('openai', 'mini', 0.31, 'flaky|不稳定'),
+        docs: { ...shell, args: ['-c', 'date > $(date +%N).md'], vendor: 'deepseek' },
         'kimi-native': {},
       }
       world.config({ adapters, checks: ['node --test', 'node --check src/http/errors.js'] })
@@ -123,6 +125,19 @@ for (const [language, story] of Object.entries(stories)) {
       await take('split')
       await page.keyboard.press('l')
       await take('land')
+
+      const leaves = story.leaves.map((prompt, n) => ({
+        id: leafIds[n],
+        prompt,
+        needs: leafNeeds[n],
+        adapter: n === 2 ? 'claude-native' : 'docs',
+      }))
+      world.write(join(world.root, 'plan.yaml'), JSON.stringify({ leaves }))
+      const plan = world.troika('plan', 'run', '--detach', join(world.root, 'plan.yaml'))
+      await open(`task/${plan.id}`)
+      await page.locator('button.card:nth-of-type(2):has(.good) ~ button.card .spin').click()
+      await page.locator('.markdown').waitFor()
+      await take('plan')
     })
   })
 }

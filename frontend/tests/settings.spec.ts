@@ -22,20 +22,29 @@ test('settings are saved to the config, and a bad value says why', async ({ page
   await button(page, 'Save').click()
   await expect.poll(config).toMatch(/small.*large/s)
 
-  // These tests have no keyring, and a secret must not go anywhere else.
-  await page.getByRole('link', { name: 'Secrets' }).click()
-  await button(page, 'Add').click()
-  await page.getByLabel('Name').fill('deepseek')
-  await page.getByLabel('Value').fill('sk-not-for-a-file')
-  await button(page, 'Save').click()
-  await expect(page.getByRole('alert')).toContainText('keyring')
-  expect(config()).not.toMatch(/deepseek|sk-not/)
-  await button(page, 'Cancel').click()
-
   await page.getByRole('link', { name: 'General' }).click()
   await page.getByRole('radio', { name: '简体中文' }).check()
   await expect(page.getByRole('link', { name: '新任务' })).toBeVisible()
   await expect(page.locator('html')).toHaveAttribute('lang', 'zh-CN')
+})
+
+test('a secret goes to the keyring, and only its name to the config', async ({ page, world, open }) => {
+  const config = () => world.read(join(world.home, 'config.yaml'))
+  await world.unlockKeyring()
+  await open('settings/secrets')
+  await button(page, 'Add').click()
+  await page.getByLabel('Name').fill('deepseek')
+  await page.getByLabel('Value').fill('sk-not-for-a-file')
+  await page.keyboard.press('Enter')
+  await expect.poll(config).toMatch(/from_keyring: "?deepseek/)
+  expect(config()).not.toContain('sk-not')
+  expect(world.troika<string[]>('secret', 'ls')).toEqual(['deepseek'])
+
+  await button(page, 'Remove deepseek').click()
+  await button(page, 'Remove').click()
+  await expect(page.getByRole('dialog')).toBeHidden()
+  expect(config()).not.toContain('deepseek')
+  expect(world.troika<string[]>('secret', 'ls')).toEqual([])
 })
 
 test('a repository’s checks and vendors hold for its next task', async ({ page, world, open }) => {

@@ -130,6 +130,27 @@ test('when the engine goes away the page says so, comes back, and misses no even
   await expect(region(page, 'Tasks').getByRole('link')).toHaveText([/Another question/, /Question/])
 })
 
+test('a streaming timeline follows the end, and holds still once the reader scrolls back', async ({
+  page,
+  world,
+  open,
+}) => {
+  const { id } = world.troika(
+    'run',
+    '--detach',
+    brief('Talk', 'for n in $(seq 2000); do echo "Line $n"; sleep 0.05; done'),
+  )
+  await open(`task/${id}`)
+  const timeline = region(page, 'Timeline')
+  const measure = () => timeline.evaluate((list) => ({ top: list.scrollTop, height: list.scrollHeight }))
+  await expect.poll(async () => (await measure()).top).toBeGreaterThan(300)
+  await timeline.evaluate((list) => list.scrollTo(0, 0))
+  await expect(button(page, 'Jump to the latest')).toBeVisible()
+  const [prompt, before] = [await timeline.locator('.prompt').boundingBox(), await measure()]
+  await expect.poll(async () => (await measure()).height).toBeGreaterThan(before.height + 200)
+  expect(await timeline.locator('.prompt').boundingBox()).toEqual(prompt)
+})
+
 test('an idle page asks for nothing', async ({ page, world, open }) => {
   await page.clock.install()
   const { id } = world.run('Question', 'echo Answer')

@@ -31,7 +31,7 @@ export const claude = async (scripts: Record<string, Step[]>) => ({
 export class World {
   readonly root = mkdtempSync(join(process.env.TROIKA_RIG_BASE ?? '', 'w'))
   readonly home = join(this.root, 'troika')
-  readonly env = {
+  readonly env: NodeJS.ProcessEnv = {
     PATH: process.env.PATH,
     HOME: this.root,
     TROIKA_HOME: this.home,
@@ -39,7 +39,7 @@ export class World {
     KEY: 'sk-scripted-model',
   }
   repo = ''
-  #web: ChildProcess | undefined
+  #children: ChildProcess[] = []
 
   constructor() {
     this.write(
@@ -82,7 +82,7 @@ export class World {
 
   /** Runs a command of the CLI, and returns its JSON whatever the exit code says of the task. */
   troika<T = Task>(command: string, ...args: string[]): T {
-    const { stdout, stderr } = spawnSync('troika', [command, '--json', ...args], {
+    const { stdout, stderr } = spawnSync('troika', ['--json', command, ...args], {
       cwd: this.repo,
       env: this.env,
       encoding: 'utf8',
@@ -98,14 +98,25 @@ export class World {
   seed = (history: { tasks?: number; events?: number; spend?: unknown[] }) =>
     stage('/seed', { database: join(this.home, 'troika.db'), repo: this.repo, ...history })
 
+  /** Starts a program that lasts until the world closes. */
+  #start(program: string, args: string[], cwd = this.root) {
+    const child = spawn(program, args, { cwd, env: this.env, stdio: ['pipe', 'pipe', 'ignore'] })
+    this.#children.push(child)
+    return child
+  }
+
+  /** Gives the world a session bus of its own, with a real keyring on it. */
+  async unlockKeyring() {
+    const bus = this.#start('dbus-daemon', ['--session', '--nofork', '--print-address'])
+    const [address] = await once(createInterface(bus.stdout), 'line')
+    Object.assign(this.env, { DBUS_SESSION_BUS_ADDRESS: address, XDG_RUNTIME_DIR: this.root })
+    this.#start('gnome-keyring-daemon', ['--foreground', '--unlock', '--components=secrets']).stdin.end('password')
+    execFileSync('gdbus', ['wait', '--session', '--timeout', '60', 'org.freedesktop.secrets'], { env: this.env })
+  }
+
   /** Starts `troika web`, and returns the address that it prints. */
   async serve(cwd = this.repo): Promise<string> {
-    const web = spawn('troika', ['web', '--json', '--port', '0'], {
-      cwd,
-      env: this.env,
-      stdio: ['ignore', 'pipe', 'inherit'],
-    })
-    this.#web = web
+    const web = this.#start('troika', ['web', '--json', '--port', '0'], cwd)
     const [line] = await once(createInterface(web.stdout), 'line')
     const { url, error } = JSON.parse(line)
     if (error) throw new Error(error)
@@ -113,7 +124,7 @@ export class World {
   }
 
   async close() {
-    if (this.#web?.kill()) await once(this.#web, 'exit')
+    for (const child of this.#children.toReversed()) if (child.kill()) await once(child, 'exit')
     this.troika('stop')
   }
 }

@@ -3,6 +3,7 @@
   import { call, hasCode } from '../api/call'
   import { go } from '../lib/place.svelte'
   import { common } from '../lib/strings'
+  import { messageOf } from '../lib/toasts.svelte'
   import type { LiveTask } from '../task/live.svelte'
   import { isStopped } from '../task/states'
   import Dialog from '../ui/Dialog.svelte'
@@ -16,11 +17,20 @@
 
   const { task, picks } = $derived(review)
   let warned = $state(false)
+  let hookRefused = $state(false)
+  let skipHooks = $state(false)
   const anyway = $derived(warned || isStopped(task))
 
   async function deliver() {
     const { id } = task
-    const request = { id, revision: review.changes.revision, message: review.message, picks, anyway }
+    const request = {
+      id,
+      revision: review.changes.revision,
+      message: review.message,
+      picks,
+      anyway,
+      no_verify: skipHooks,
+    }
     try {
       const result = await live.after(call(how, request))
       if (result.state === 'landed') review.comments.clear()
@@ -28,6 +38,7 @@
     } catch (error) {
       // The refusal is shown, and a second press overrules it.
       warned ||= hasCode(error, 'unchecked')
+      hookRefused ||= /hook/.test(messageOf(error))
       throw error
     }
   }
@@ -46,6 +57,7 @@
     {how === 'pr' ? ` · ${t.pullRequestHint}` : ''}
   </p>
   <Field label={t.message}><textarea class="input" rows="7" bind:value={review.message}></textarea></Field>
+  {#if hookRefused}<label class="row"><input type="checkbox" bind:checked={skipHooks} />{t.skipHooks}</label>{/if}
   {#if isStopped(task)}<Notice tone="warn">{t.unchecked}</Notice>{/if}
   {#if review.comments.drafts.length}<Notice tone="warn">{t.commentsUnsent(review.comments.drafts.length)}</Notice>{/if}
 </Dialog>

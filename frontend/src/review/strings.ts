@@ -73,6 +73,7 @@ export const t = strings({
   push: ['Push and open', '推送并创建'],
   commentsUnsent: [(n: number) => `You have ${plural(n, 'unsent comment')}.`, (n) => `你还有 ${n} 条评论没有发送。`],
   overview: ['Checks and findings', '检查与审查发现'],
+  skipHooks: ['Skip the repository’s git hooks', '跳过仓库的 Git 钩子'],
   unchecked: ['This change has not passed its checks.', '这项改动没有通过检查。'],
 })
 

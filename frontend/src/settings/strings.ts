@@ -72,8 +72,8 @@ export const t = strings({
   trialHint: ['It is a real task, so it may cost a little.', '这是真实任务，可能产生少量费用。'],
 
   secretsHint: [
-    'Secrets go to your system’s keyring. The config holds only their names, and they are masked in every log.',
-    '密钥保存在系统钥匙串中。配置里只记录名称，所有日志都会将其遮盖。',
+    'Values go to your system’s keyring. The config holds only their names.',
+    '密钥保存在系统钥匙串中，配置里只记录名称。',
   ],
   noSecrets: ['No secrets yet.', '还没有密钥。'],
   storeSecret: ['Store a secret', '保存密钥'],

@@ -1,5 +1,6 @@
 <!-- @component One pending request, shown exactly, with every way to answer it. Key it by the request's id. -->
 <script lang="ts">
+  import { untrack } from 'svelte'
   import { call, type Params } from '../api/call'
   import type { Approval } from '../api/types'
   import { offer } from '../lib/commands.svelte'
@@ -21,7 +22,7 @@
 
   const { kind, detail } = $derived(request)
   const fromHarness = $derived(['command', 'edit', 'read', 'tool'].includes(kind))
-  let plan = $derived(detail)
+  let plan = $state(untrack(() => request.detail))
   let text = $state('')
   let denying = $state(false)
   let editing = $state(false)

@@ -56,7 +56,7 @@
               {outcome ? translate(outcomeNames, outcome) : stateNames.running}
             </span>
           </div>
-          <h2 class="clip">{pairName(attempt)}</h2>
+          <h2 class="clip">{pairName(attempt) || t.mergedLeaves}</h2>
           <p class="small muted"><Sentence text={attempt.reason} /></p>
         </div>
         <dl>

@@ -14,7 +14,8 @@
   import { t } from './strings'
   import Verdict from './Verdict.svelte'
 
-  let { task, live }: { task: Task; live: LiveTask } = $props()
+  /** `brief` leaves out the follow-up box and the progress line. */
+  let { task, live, brief }: { task: Task; live: LiveTask; brief?: boolean } = $props()
 </script>
 
 <div class="dock">
@@ -31,10 +32,13 @@
           {t.review}
         </Button>
       </div>
-    {:else if isLive(task)}
+    {:else if isLive(task) && !brief}
       <p class="progress row muted" role="status"><StateIcon state={task.state} />{stateNames[task.state]}</p>
     {/if}
-    {#if !isFinished(task) && !task.parent && task.approval?.kind !== 'question'}<FollowUp {task} {live} />{/if}
+    {#if !brief && !isFinished(task) && !task.parent && task.approval?.kind !== 'question'}<FollowUp
+        {task}
+        {live}
+      />{/if}
   </div>
 </div>
 
@@ -42,6 +46,9 @@
   .dock {
     flex: none;
     padding: var(--s1) var(--s5) var(--s4);
+  }
+  .dock:not(:has(.column > :global(*))) {
+    display: none;
   }
   .column {
     gap: var(--s2);

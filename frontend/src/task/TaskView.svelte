@@ -8,7 +8,6 @@
   import Attempts from './Attempts.svelte'
   import Dock from './Dock.svelte'
   import { LiveTask } from './live.svelte'
-  import Plan from './Plan.svelte'
   import { t } from './strings'
   import TaskDialogs from './TaskDialogs.svelte'
   import TaskHeader from './TaskHeader.svelte'
@@ -27,8 +26,13 @@
 
   // A task opens on what it needs, and then stays put whatever becomes of it.
   const loaded = $derived(task !== undefined)
-  const opening = $derived(loaded && untrack(() => task?.state === 'review' || task?.state === 'conflict'))
-  const tab = $derived(tabs.find(({ name }) => name === place.tab)?.name ?? (opening ? 'changes' : 'timeline'))
+  const opening = $derived(loaded && untrack(firstTab))
+  const tab = $derived(tabs.find(({ name }) => name === place.tab)?.name ?? opening)
+
+  function firstTab() {
+    if (task?.state === 'review' || task?.state === 'conflict') return 'changes'
+    return task?.leaves?.length ? 'plan' : 'timeline'
+  }
 
   offer(() =>
     tabs.map(({ name, title }, index) => ({
@@ -56,17 +60,14 @@
   {:else if tab === 'attempts'}
     <Attempts {task} {live} />
   {:else if tab === 'plan'}
-    <Plan {task} />
+    <Lazy load={() => import('../plan/PlanTab.svelte')} props={{ task, live }} />
   {:else}
-    {#if live.events}<Timeline {live} {task} events={live.events} />{:else}<Pending
-        error={live.error}
-        retry={live.load}
-      />{/if}
+    <Timeline {task} />
     <Dock {task} {live} />
   {/if}
   {#if live.dialog}<TaskDialogs {task} {live} />{/if}
 {:else}
-  <Pending error={live.error} retry={live.load} />
+  <Pending error={live.error} retry={live.refresh} />
 {/if}
 
 <style>

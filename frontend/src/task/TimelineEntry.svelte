@@ -2,6 +2,7 @@
   import type { Task } from '../api/types'
   import { pairName, when } from '../lib/format'
   import { translate } from '../lib/i18n'
+  import { href } from '../lib/place.svelte'
   import { stateNames } from '../lib/strings'
   import Markdown from '../markdown/Markdown.svelte'
   import Icon from '../ui/Icon.svelte'
@@ -87,7 +88,9 @@
 {:else}
   <div class="note">
     <Icon name={event.failed ? 'warning' : 'info'} size={14} tone={event.failed ? 'warn' : 'muted'} />
-    <p class="muted prose"><Sentence {text} /></p>
+    <p class="muted prose">
+      {#if event.call}<a class="link" href={href('task', event.call)}>{text}</a>{:else}<Sentence {text} />{/if}
+    </p>
   </div>
 {/if}
 

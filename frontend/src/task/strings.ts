@@ -7,7 +7,7 @@ export const t = strings({
   attempts: ['Attempts', '尝试'],
   show: [(view: string) => `Show: ${view}`, (view) => `查看：${view}`],
   more: ['More actions', '更多操作'],
-  partOf: ['Part of a plan', '属于一个计划'],
+  partOf: ['Part of a larger task', '属于一个更大的任务'],
   elapsed: ['Working time', '工作用时'],
   spent: ['Cost so far', '当前费用'],
   tokens: [
@@ -72,7 +72,7 @@ export const t = strings({
   allowOnce: ['Allow once', '允许一次'],
   allow: ['Allow', '允许'],
   always: ['Always allow', '始终允许'],
-  alwaysHint: ['“Always allow” adds this rule to the repository:', '“始终允许”会为此仓库添加规则：'],
+  alwaysHint: ['“Always allow” keeps this rule for this repository:', '“始终允许”会为此仓库添加规则：'],
   sandboxed: ['Allow all in the sandbox', '允许沙箱内的全部命令'],
   sandboxedHint: ['For this task only', '仅对此任务有效'],
   deny: ['Deny', '拒绝'],
@@ -102,6 +102,7 @@ export const t = strings({
   choose: ['Review this attempt', '审阅这次尝试'],
   noAttempts: ['No attempt has started yet', '还没有开始任何尝试'],
   plan: ['Plan', '计划'],
+  mergedLeaves: ['The plan’s leaves, merged', '合并后的子任务'],
 })
 
 export const requestTitles = strings({
@@ -125,14 +126,4 @@ export const outcomeNames = strings({
   quota: ['Out of quota', '额度用尽'],
   cancelled: ['Stopped', '已停止'],
   interrupted: ['Interrupted', '已中断'],
-})
-
-export const leafStates = strings({
-  pending: ['Pending', '等待中'],
-  ready: ['Ready', '就绪'],
-  running: ['Running', '运行中'],
-  done: ['Done', '已完成'],
-  failed: ['Failed', '失败'],
-  paused: ['Paused', '已暂停'],
-  skipped: ['Skipped', '已跳过'],
 })

@@ -47,7 +47,7 @@
     cursor: pointer;
   }
   label:has(:checked) {
-    background: var(--surface);
+    background: var(--thumb);
     color: var(--text);
     box-shadow: var(--shadow);
   }
