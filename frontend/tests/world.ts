@@ -1,8 +1,9 @@
-import { execFileSync, spawn, spawnSync, type ChildProcess } from 'node:child_process'
+import { execFile, execFileSync, spawn, spawnSync, type ChildProcess } from 'node:child_process'
 import { once } from 'node:events'
 import { mkdirSync, mkdtempSync, readFileSync, writeFileSync } from 'node:fs'
 import { dirname, join, resolve } from 'node:path'
 import { createInterface } from 'node:readline'
+import { promisify } from 'node:util'
 import type { Task } from '../src/api/types'
 
 /** A step of the scripted model. `say` goes before a tool call, or else ends the turn. */
@@ -111,7 +112,9 @@ export class World {
     const [address] = await once(createInterface(bus.stdout), 'line')
     Object.assign(this.env, { DBUS_SESSION_BUS_ADDRESS: address, XDG_RUNTIME_DIR: this.root })
     this.#start('gnome-keyring-daemon', ['--foreground', '--unlock', '--components=secrets']).stdin.end('password')
-    execFileSync('gdbus', ['wait', '--session', '--timeout', '60', 'org.freedesktop.secrets'], { env: this.env })
+    await promisify(execFile)('gdbus', ['wait', '--session', '--timeout', '60', 'org.freedesktop.secrets'], {
+      env: this.env,
+    })
   }
 
   /** Starts `troika web`, and returns the address that it prints. */
