@@ -16,7 +16,8 @@ import (
 // all, and has its harness resolve them. advice is what the user adds, if anything.
 func (j *job) handBack(ctx context.Context, advice string) (task.Task, error) {
 	record := j.draft
-	if err := j.stillAllowed(record.Attempt(record.Chosen)); err != nil {
+	// Whatever would stop the restart must stop this before the tree is moved.
+	if err := j.mayRestart(); err != nil {
 		return task.Task{}, err
 	}
 	merge, err := land.Preview(ctx, j.repo, land.Change{ID: string(record.ID), Base: record.Base, Files: record.Revision})

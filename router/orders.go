@@ -171,13 +171,8 @@ func (s *Service) reopen(ctx context.Context, caller Caller, record *store.Recor
 
 // restart queues the task with one more change, and starts its job. The caller holds the task's lock.
 func (j *job) restart(ctx context.Context, change func(*store.Record), events ...task.Event) (task.Task, error) {
-	if j.first != nil && !j.first.Available {
-		return task.Task{}, Errorf(NoHarness, "%s", j.first.Reason)
-	}
-	if j.first == nil && j.draft.Chosen > 0 && !j.draft.Attempt(j.draft.Chosen).MergesLeaves() {
-		if err := j.stillAllowed(j.draft.Attempt(j.draft.Chosen)); err != nil {
-			return task.Task{}, err
-		}
+	if err := j.mayRestart(); err != nil {
+		return task.Task{}, err
 	}
 	record, err := j.store.Update(j.id, func(r *store.Record) error {
 		r.State, r.Options, r.Error, r.Conflicts, r.Notices = task.Queued, j.draft.Options, "", nil, nil
@@ -195,6 +190,17 @@ func (j *job) restart(ctx context.Context, change func(*store.Record), events ..
 	j.draft = record
 	j.start(context.WithoutCancel(ctx), j.flow)
 	return restarted, err
+}
+
+// mayRestart checks that the job has a harness to go on with.
+func (j *job) mayRestart() error {
+	if j.first != nil && !j.first.Available {
+		return Errorf(NoHarness, "%s", j.first.Reason)
+	}
+	if j.first == nil && j.draft.Chosen > 0 && !j.draft.Attempt(j.draft.Chosen).MergesLeaves() {
+		return j.stillAllowed(j.draft.Attempt(j.draft.Chosen))
+	}
+	return nil
 }
 
 // stillAllowed checks that an attempt's harness is there, and that the config has not since barred its vendor.

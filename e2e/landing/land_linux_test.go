@@ -102,6 +102,21 @@ func TestAConflictGoesBackToTheHarness(t *testing.T) {
 	}
 }
 
+func TestAPlansConflictGoesToAHarnessToo(t *testing.T) {
+	s := begin(t, "")
+	file := filepath.Join(s.Root, "plan.yaml")
+	s.Write(file, "leaves:\n  - id: one\n    prompt: |\n      do: "+editLine("3 task")+"\n")
+	id := string(s.Expect(task.Review, "plan", "run", file).ID)
+	s.Write("a", numbered("3 user"))
+	s.Commit("Edit the same line")
+	s.Expect(task.Conflict, "land", id)
+
+	s.then("reply", id, "do: sed -i '/^[<=>]/d' a")
+
+	s.Expect(task.Landed, "land", id)
+	require.Equal(t, numbered("3 user\n3 task"), s.Read("a"))
+}
+
 func TestConflictMarkersDoNotLandUnasked(t *testing.T) {
 	s := begin(t, "")
 	id := s.review("grep -q '<<<<' a || " + editLine("3 task"))

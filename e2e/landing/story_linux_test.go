@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"strconv"
 	"strings"
 	"testing"
 
@@ -12,6 +11,7 @@ import (
 
 	"troika/e2e/rig"
 	"troika/router/task"
+	"troika/worktree/gittest"
 )
 
 func TestMain(m *testing.M) { rig.Main(m, "hooks", "gh") }
@@ -124,18 +124,7 @@ func (s story) gate(check string) (dir string) {
 	return dir
 }
 
-// numbered is twenty lines that each hold their number. An edit such as "3 mine" replaces the line that it starts with.
-func numbered(edits ...string) string {
-	lines := make([]string, 20)
-	for i := range lines {
-		lines[i] = fmt.Sprintln(i + 1)
-	}
-	for _, edit := range edits {
-		n, _ := strconv.Atoi(strings.Fields(edit)[0])
-		lines[n-1] = edit + "\n"
-	}
-	return strings.Join(lines, "")
-}
+var numbered = gittest.Numbered
 
 // editLine is a harness's script that makes an edit like those of numbered.
 func editLine(edit string) string {

@@ -1,7 +1,6 @@
 package land_test
 
 import (
-	"fmt"
 	"io/fs"
 	"os"
 	"strconv"
@@ -154,15 +153,4 @@ func (f *fixture) addRemote() *gittest.Repo {
 	return remote
 }
 
-// numbered is twenty lines that each hold their number. An edit such as "3 mine" replaces the line that it starts with.
-func numbered(edits ...string) string {
-	lines := make([]string, 20)
-	for i := range lines {
-		lines[i] = fmt.Sprintln(i + 1)
-	}
-	for _, edit := range edits {
-		n, _ := strconv.Atoi(strings.Fields(edit)[0])
-		lines[n-1] = edit + "\n"
-	}
-	return strings.Join(lines, "")
-}
+var numbered = gittest.Numbered
