@@ -132,7 +132,7 @@ func (j *job) land(ctx context.Context, record *store.Record, request LandReques
 		case err == nil:
 			markLanded(r, landing)
 		case conflicted:
-			r.State, r.Conflicts, r.Error = task.Conflict, conflict.Paths, err.Error()
+			r.State, r.Conflicts, r.Error, r.Notices = task.Conflict, conflict.Paths, err.Error(), nil
 		case errors.Is(err, errCancelled), errors.Is(err, errInterrupted):
 			r.State = fallback
 		case fallback == task.Review || fallback == task.Conflict:
