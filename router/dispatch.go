@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -148,10 +149,11 @@ func (s *session) prepare(ctx context.Context, record *store.Record, slot int) e
 		request.Images = nil // it has seen them
 	}
 	vars := map[string]string{
-		"WORKTREE": request.Tree, "PROMPT_FILE": request.BriefFile, "PROMPT_CONTENT": request.Prompt, "MODEL": request.Model,
+		"PROMPT_CONTENT": request.Prompt, "MODEL": request.Model,
 		"RUN_ID": request.RunID, "TASK_TITLE": request.Title, "MAX_TURNS": strconv.Itoa(request.MaxTurns),
 	}
-	request.Expand = s.expander(ctx, s.site, vars)
+	request.Expand, request.Conceal, request.Env = s.expander(ctx, s.site, vars), s.secrets.Add, s.proxied(s.profile.Name)
+	maps.Copy(vars, folderVars(request.Tree))
 	settings := s.config.Adapters[s.profile.Name]
 	if request.BaseURL, err = request.Expand(settings.BaseURL); err != nil {
 		return err

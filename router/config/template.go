@@ -15,7 +15,7 @@ import (
 )
 
 // Placeholders are the names that a template may use besides CRED.key.
-var Placeholders = []string{"WORKTREE", "PROMPT_FILE", "PROMPT_CONTENT", "MODEL", "RUN_ID", "MAX_TURNS", "TASK_TITLE", "BASE_URL", "API_KEY"}
+var Placeholders = []string{"WORKTREE", "PROMPT_FILE", "PROMPT_CONTENT", "MODEL", "RUN_ID", "MAX_TURNS", "TASK_TITLE", "BASE_URL", "API_KEY", "POINTER", "WORKTREE_ENCODED"}
 
 // Other programs' templates, such as {{.Dir}} or {{end}}, are left alone.
 var placeholderPattern = sync.OnceValue(func() *regexp.Regexp {

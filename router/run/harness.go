@@ -22,6 +22,10 @@ type Harness interface {
 	// process left. A follow-up is another Run on the same conversation. When ctx
 	// ends, Run interrupts the harness, reports its usage and returns promptly.
 	// A failure that the router should act on is a *Failure.
+	//
+	// An Outside harness only delivers: it Asks for approval.Dispatch, sends its
+	// message and returns, and the router waits for the result. Any error but an
+	// *Unconfirmed says that nothing was sent.
 	Run(ctx context.Context, request Request, host Host) (Result, error)
 }
 
@@ -58,6 +62,10 @@ type Request struct {
 	APIKey  string
 	// Expand fills {{NAME}} placeholders, credentials included, in a configured text.
 	Expand func(template string) (string, error)
+	// Conceal has a secret masked from now on.
+	Conceal func(secret string)
+	// Env is the sender's, with the adapter's proxy, for what an adapter does by itself.
+	Env environ.Env
 	// Tools are MCP servers to attach, by name.
 	Tools map[string]Command
 }

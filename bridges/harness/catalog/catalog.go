@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"troika/bridges/harness/acp"
+	"troika/bridges/harness/bot"
 	"troika/bridges/harness/claude"
 	"troika/bridges/harness/codex"
 	"troika/bridges/harness/command"
@@ -38,6 +39,7 @@ var kinds = map[string]constructor{
 	command.Stdin:    command.New,
 	command.Headless: command.New,
 	acp.Kind:         acp.New,
+	bot.WebhookKind:  bot.NewWebhook,
 }
 
 // Harnesses returns the adapters that cfg names, then, unless discovery is off,

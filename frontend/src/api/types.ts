@@ -76,8 +76,18 @@ export interface Adapter {
   model_bind_default?: string
   model_bind?: string
   capture?: string[]
+  stable_tree?: boolean
+  timeout_sec?: number
+  message?: string
+  chat?: string
   webhook_url?: string
   body_template?: Record<string, unknown>
+  headers?: Record<string, string>
+  sign_secret?: string
+  sign?: string
+  app?: ChatApp
+  mention?: string
+  steps?: WindowStep[]
 }
 
 export interface Answer {
@@ -193,6 +203,12 @@ export interface ChangesRequest {
 export interface Channels {
   feishu?: Feishu
   wechat?: WeChat
+}
+
+export interface ChatApp {
+  id: string
+  secret: string
+  base_url?: string
 }
 
 export interface Check {
@@ -922,6 +938,23 @@ export interface Weights {
   quality?: number
   cost?: number
   time?: number
+}
+
+export interface WindowMatch {
+  app?: string[]
+  title?: string
+  exact?: boolean
+  timeout?: string
+}
+
+export interface WindowStep {
+  open?: string
+  start?: string[]
+  find?: WindowMatch
+  focus?: boolean
+  keys?: string[]
+  paste?: string
+  wait?: string
 }
 
 export type Wire = "anthropic-messages" | "openai-responses" | "chat-completions" | "generate-content"
