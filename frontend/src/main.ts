@@ -1,5 +1,7 @@
 import './styles/tokens.css'
 import './styles/base.css'
+import './styles/layout.css'
+import './styles/controls.css'
 import { mount } from 'svelte'
 import { feed } from './api/feed.svelte'
 import { host } from './lib/host'

@@ -14,7 +14,6 @@ export const common = strings({
   loading: ['Loading…', '加载中…'],
   loadFailed: ['This could not be loaded', '加载失败'],
   unknown: ['Unknown', '未知'],
-  now: ['now', '刚刚'],
   newTask: ['New task', '新任务'],
   settings: ['Settings', '设置'],
   insights: ['Insights', '洞察'],
