@@ -35,7 +35,7 @@ func (r *Repo) copyLocalFiles(ctx context.Context, tree string, extra []string) 
 	if err != nil || len(ignored) == 0 {
 		return nil, err
 	}
-	rules := []string{localRules, r.ReadText(includeFile)}
+	rules := []string{localRules, strings.ReplaceAll(r.ReadText(includeFile), "\r", "\n")}
 	if r.Root == realPath(r.env.Home()) {
 		// In a repository of dotfiles, the harnesses' folders hold their logins.
 		rules = rules[1:]
