@@ -5,6 +5,7 @@ package worktree_test
 import (
 	"bytes"
 	"path/filepath"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -103,6 +104,21 @@ func TestLineEndings(t *testing.T) {
 	b.release(b.fork("plain"))
 	b.Write(".gitattributes", "*.bat eol=crlf\n")
 	require.Equal(t, "one\r\n", b.fork("two").Read("run.bat"), "a recycled tree follows new attributes")
+}
+
+func TestEveryKindOfAttributesFileIsObeyed(t *testing.T) {
+	for _, name := range []string{".gitattributes", "dir/.gitattributes", ".git/info/attributes", "~/.config/git/attributes"} {
+		t.Run(name, func(t *testing.T) {
+			b := newBench(t, map[string]string{"a": "a"})
+			if inHome, ok := strings.CutPrefix(name, "~/"); ok {
+				b.At(b.Env.Home()).Write(inHome, "*.c ident\n")
+			} else {
+				b.Write(name, "*.c ident\n")
+			}
+			b.Write("dir/deep/a.c", "$Id: expanded $")
+			require.Equal(t, "$Id$", b.show(b.snapshot().Files, "dir/deep/a.c"))
+		})
+	}
 }
 
 func TestLargeFiles(t *testing.T) {

@@ -5,11 +5,9 @@ import (
 	"io"
 	"os"
 	"path"
-	"path/filepath"
 	"runtime"
 	"slices"
 	"strings"
-	"syscall"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -18,7 +16,7 @@ import (
 	"troika/worktree/index"
 )
 
-// Only git turns files into objects and back, so line endings, filters and modes
+// Only git converts files to objects and back, so line endings, filters and modes
 // come out exactly as the user's would. Each call gets an index of just the
 // files concerned, so its cost follows the change and not the repository.
 
@@ -45,16 +43,9 @@ func (r *Repo) withIndex(ctx context.Context, door git.Dir, entries []index.Entr
 
 // readIn stores the suspects' contents, and returns, unsorted, the changes that bring their list up to date.
 func (r *Repo) readIn(ctx context.Context, dir string, suspects []index.Entry) ([]index.Entry, error) {
-	var intact, unknown []index.Entry
-	for _, suspect := range suspects {
-		if r.intact(dir, suspect) {
-			intact = append(intact, suspect)
-		} else {
-			unknown = append(unknown, suspect)
-		}
-	}
-	if len(unknown) == 0 {
-		return intact, nil
+	settled, unknown, err := r.readPlainFiles(dir, suspects)
+	if err != nil || len(unknown) == 0 {
+		return settled, err
 	}
 	// Without the variables, glibc hands zlib's memory back after every file, which triples the time.
 	door := r.storeOver(dir).WithConfig(flushSettings(len(unknown))...).WithEnv("MALLOC_TRIM_THRESHOLD_=8388608", "MALLOC_MMAP_THRESHOLD_=4194304")
@@ -63,8 +54,8 @@ func (r *Repo) readIn(ctx context.Context, dir string, suspects []index.Entry) (
 	for part := range slices.Chunk(unknown, packSize) {
 		group.Go(func() error { return r.hashFiles(ctx, door, part) })
 	}
-	err := group.Wait()
-	return append(intact, unknown...), err
+	err = group.Wait()
+	return append(settled, unknown...), err
 }
 
 // flushSettings have git put a number of files on disk in the quickest way.
@@ -93,36 +84,18 @@ func (r *Repo) hashFiles(ctx context.Context, door git.Dir, entries []index.Entr
 	stored, err := r.withIndex(ctx, door, known, strings.NewReader(paths.String()), "update-index", "--add", "--remove", "--replace", "-z", "--stdin")
 	for i := range entries {
 		found, _ := index.Find(stored, entries[i].Path)
-		if !found.Same(entries[i]) {
-			entries[i].Marks |= index.Touched
-		}
-		entries[i].ID, entries[i].Mode = found.ID, found.Mode
+		entries[i] = withContent(entries[i], found)
 	}
 	return err
 }
 
-// intact reports whether a small file is byte for byte the object that it was,
-// as most are that are suspect only for being new on disk. That takes no git.
-func (r *Repo) intact(dir string, entry index.Entry) bool {
-	const small = 256 << 10
-	if entry.Mode != index.Regular && entry.Mode != index.Executable || entry.Stamp.Size > small {
-		return false
+// withContent returns entry with the id and mode that were found for it.
+func withContent(entry, found index.Entry) index.Entry {
+	if !found.Same(entry) {
+		entry.Marks |= index.Touched
 	}
-	name := filepath.Join(dir, entry.Path)
-	info, err := os.Lstat(name)
-	if err != nil || !info.Mode().IsRegular() || (info.Mode()&0o100 != 0) != (entry.Mode == index.Executable) {
-		return false
-	}
-	// A running harness could put a pipe there at any moment.
-	file, err := os.OpenFile(name, os.O_RDONLY|syscall.O_NONBLOCK, 0)
-	if err != nil {
-		return false
-	}
-	defer file.Close()
-	_ = file.SetReadDeadline(time.Now()) // Only a pipe has one.
-	content := make([]byte, entry.Stamp.Size+1)
-	size, err := io.ReadFull(file, content)
-	return err != nil && size == int(entry.Stamp.Size) && index.HashObject(r.layout.hash, "blob", content[:size]) == entry.ID
+	entry.ID, entry.Mode = found.ID, found.Mode
+	return entry
 }
 
 // writeOut changes the files in dir from have to want, and returns want with its

@@ -26,6 +26,8 @@ type layout struct {
 	settings                []git.Setting
 	// globalIgnore is the path of core.excludesFile.
 	globalIgnore string
+	// attributeFiles are those that may hold beside a .gitattributes.
+	attributeFiles []string
 
 	// The layout holds while these files and variables stay as they are.
 	sources   map[string]index.Stamp
@@ -86,6 +88,13 @@ func (l *layout) adopt(fields []string, env environ.Env) {
 		l.settings = append(l.settings, git.Setting{Key: key, Value: value})
 	}
 	l.globalIgnore = cmp.Or(l.get("core.excludesfile"), filepath.Join(xdg, "ignore"))
+	l.attributeFiles = []string{
+		filepath.Join(l.commonDir, "info", "attributes"), cmp.Or(l.get("core.attributesfile"), filepath.Join(xdg, "attributes")), "/etc/gitattributes",
+	}
+	if at := slices.IndexFunc(sources, func(path string) bool { return filepath.Base(path) == "gitconfig" }); at >= 0 {
+		// The system's, wherever git is installed.
+		l.attributeFiles = append(l.attributeFiles, filepath.Join(filepath.Dir(sources[at]), "gitattributes"))
+	}
 	l.variables, l.sources = configVariables(env), map[string]index.Stamp{}
 	for _, path := range slices.Compact(sources) {
 		l.sources[path] = scan.Stamp(path)

@@ -125,7 +125,7 @@ func TestAWarmForkRunsGitOnlyForWhatChanged(t *testing.T) {
 	require.Eventually(t, func() bool { return len(cycle()) == 0 }, time.Minute, time.Millisecond)
 
 	b.Write("a", "edited")
-	require.Subset(t, []string{"update-index", "checkout-index", "for-each-ref"}, cycle())
+	require.Subset(t, []string{"checkout-index", "for-each-ref"}, cycle())
 }
 
 func TestSnapshotReadsEveryFormOfIndex(t *testing.T) {
