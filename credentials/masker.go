@@ -76,8 +76,12 @@ func (m *Masker) known() []string {
 }
 
 // Mask replaces known secrets and common token shapes.
-func (m *Masker) Mask(text string) string {
-	spans := tokenSpans(text)
+func (m *Masker) Mask(text string) string { return m.mask(text, tokenSpans(text)) }
+
+// MaskKnown replaces known secrets alone, in data that must otherwise stay exact.
+func (m *Masker) MaskKnown(text string) string { return m.mask(text, nil) }
+
+func (m *Masker) mask(text string, spans []span) string {
 	for _, form := range m.known() {
 		for at := range occurrences(text, form) {
 			spans = append(spans, span{at, at + len(form)})

@@ -43,7 +43,7 @@ func (a *attempt) brief(record *store.Record) string {
 	if stored.Revision != stored.Base.Files {
 		parts = append(parts, a.account(record))
 	}
-	return strings.Join(append(parts, news...), "\n\n")
+	return a.withNotes(strings.Join(append(parts, news...), "\n\n"))
 }
 
 // account says, in short, what was done to the files that the harness is given.

@@ -12,8 +12,10 @@ import (
 	"strings"
 	"time"
 
+	"troika/credentials"
 	"troika/credentials/environ"
 	"troika/router/config"
+	"troika/router/memory"
 	"troika/router/run"
 	"troika/router/store"
 	"troika/router/task"
@@ -40,6 +42,11 @@ type Launch struct {
 	Env environ.Env
 	// Toolbox says that the adapter or the matched rule opts in.
 	Toolbox bool
+	// Workbench describes the tree to the toolbox. Artifacts is the attempt's folder of them.
+	Workbench func() Workbench
+	Artifacts string
+	// Secrets learns the credentials that an attachment reads.
+	Secrets *credentials.Masker
 	// Stop ends the run with a cause. Record changes the stored attempt.
 	Stop   func(cause error)
 	Record func(change func(*task.Attempt))
@@ -167,12 +174,14 @@ func (s *session) prepare(ctx context.Context, record *store.Record, slot int) e
 	policy := s.harnessPolicy(s.site, s.candidates, s.profile, s.tree.Path, scratch)
 	policy.ReadOnlyTree = s.readOnly
 	policy.Read = append(policy.Read, record.Private.Images...)
+	policy.Read = append(policy.Read, memory.In(s.repo.Data).Folder())
 	withSlot(&policy, slot)
 	s.launch = &Launch{
 		Request: request, Policy: policy, Host: s,
 		Task: s.id, Repo: s.repo, Config: &s.config.Config, Settings: settings, Profile: s.profile, Env: policy.Env,
-		Toolbox: settings.Toolbox || record.Private.Limits.Toolbox,
-		Stop:    s.end, Record: func(change func(*task.Attempt)) { s.change(change) },
+		Toolbox:   settings.Toolbox || record.Private.Limits.Toolbox,
+		Workbench: func() Workbench { return s.workbench(s.site, s.candidates, s.tree.Path) }, Artifacts: stored.Artifacts, Secrets: &s.secrets,
+		Stop: s.end, Record: func(change func(*task.Attempt)) { s.change(change) },
 	}
 	return nil
 }

@@ -112,10 +112,12 @@ func (a *app) rootCommand() *cobra.Command {
 		a.doctorCommand(),
 		a.secretCommand(),
 		a.autostartCommand(),
+		a.memoryCommand(),
 		a.gcCommand(),
 	)
 	group("Engine",
 		a.webCommand(),
+		a.mcpCommand(),
 		a.serveCommand(),
 		a.statusCommand(),
 		a.stopCommand(),

@@ -58,6 +58,8 @@ func (e *engine) operations(token string) *api.Server {
 	api.Handle(server, api.Collect, s.Collect)
 	api.HandleStream(server, api.History, s.History)
 
+	toolboxOperations(server, s)
+
 	api.Handle(server, api.Status, e.status)
 	api.Handle(server, api.Stop, e.stop)
 	api.Handle(server, api.Presence, e.presence)

@@ -8,6 +8,7 @@ import (
 	"troika/bridges/harness/catalog"
 	"troika/bridges/host"
 	"troika/bridges/meter"
+	"troika/bridges/toolbox"
 	"troika/credentials/environ"
 	"troika/router"
 	"troika/router/config"
@@ -23,7 +24,7 @@ func routerOptions(at home.Home, socketDir string) router.Options {
 		Classifier: func(_ context.Context, cfg *config.Config, env environ.Env) router.Classify {
 			return classifier.New(cfg, env)
 		},
-		Attachments: []router.Attachment{meter.Attachment(socketDir)},
+		Attachments: []router.Attachment{meter.Attachment(socketDir), toolbox.Attachment(socketDir)},
 		KeepAwake:   host.KeepAwake,
 		Online:      host.Online,
 	}

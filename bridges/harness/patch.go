@@ -43,16 +43,21 @@ func TreeFile(tree, path string) string {
 	return string(content)
 }
 
-// Patch shows a proposed edit as a unified diff of one hunk.
-func Patch(path, before, after string) string {
-	old, changed := slices.Collect(strings.Lines(before)), slices.Collect(strings.Lines(after))
-	var head, tail int
+// SharedEnds counts the lines that two versions have in common at the start, and then at the end.
+func SharedEnds(old, changed []string) (head, tail int) {
 	for head < min(len(old), len(changed)) && old[head] == changed[head] {
 		head++
 	}
 	for tail < min(len(old), len(changed))-head && old[len(old)-1-tail] == changed[len(changed)-1-tail] {
 		tail++
 	}
+	return head, tail
+}
+
+// Patch shows a proposed edit as a unified diff of one hunk.
+func Patch(path, before, after string) string {
+	old, changed := slices.Collect(strings.Lines(before)), slices.Collect(strings.Lines(after))
+	head, tail := SharedEnds(old, changed)
 	const context = 3
 	start, following := max(0, head-context), min(tail, context)
 	var hunk strings.Builder

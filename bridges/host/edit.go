@@ -35,11 +35,13 @@ func Edit(ctx context.Context, env environ.Env, dir string) error {
 	if err != nil {
 		return err
 	}
+	// Git wants its editor to wait; a folder's need not.
+	editor = slices.DeleteFunc(editor, func(word string) bool { return word == "--wait" || word == "-w" })
 	if len(editor) > 0 {
 		name := strings.TrimSuffix(strings.ToLower(filepath.Base(editor[0])), ".exe")
 		inTerminal := slices.Contains(terminalEditors, name)
 		if inTerminal && term.IsTerminal(int(os.Stdin.Fd())) {
-			return editInTerminal(ctx, env, dir, editor)
+			return editInTerminal(ctx, env, dir, editor, ".")
 		}
 		if !inTerminal && !slices.Contains(lineEditors, name) {
 			return editInWindow(ctx, env, dir, editor)
@@ -62,8 +64,7 @@ func chosenEditor(env environ.Env) ([]string, error) {
 	if err != nil {
 		return nil, fmt.Errorf("the editor setting %q does not parse; correct VISUAL or EDITOR: %w", setting, err)
 	}
-	// Git wants its editor to wait; nothing here does.
-	return slices.DeleteFunc(words, func(word string) bool { return word == "--wait" || word == "-w" }), nil
+	return words, nil
 }
 
 // editInWindow names the folder as ".", which no Windows .cmd launcher can misquote.
@@ -71,12 +72,12 @@ func editInWindow(ctx context.Context, env environ.Env, dir string, editor []str
 	return launch(ctx, env, dir, editor[0], append(editor[1:], ".")...)
 }
 
-func editInTerminal(ctx context.Context, env environ.Env, dir string, editor []string) error {
+func editInTerminal(ctx context.Context, env environ.Env, dir string, editor []string, target string) error {
 	program, err := env.LookPath(editor[0])
 	if err != nil {
 		return fmt.Errorf("start the editor: %w", err)
 	}
-	cmd := exec.CommandContext(ctx, program, append(editor[1:], ".")...)
+	cmd := exec.CommandContext(ctx, program, append(editor[1:], target)...)
 	cmd.Env, cmd.Dir, cmd.Stdin, cmd.Stdout, cmd.Stderr = env.With(), dir, os.Stdin, os.Stdout, os.Stderr
 	return cmd.Run()
 }

@@ -56,11 +56,11 @@ type Config struct {
 	Prices    map[string]cost.Price `json:"prices,omitempty" merge:"entries"`
 	CNYPerUSD float64               `json:"cny_per_usd,omitempty"`
 
-	Channels   Channels             `json:"channels,omitzero" format:"template" scope:"user"`
-	MCPServers map[string]MCPServer `json:"mcp_servers,omitempty" format:"template" merge:"entries"`
-	Toolbox    Toolbox              `json:"toolbox,omitzero" format:"template"`
-	Plans      Plans                `json:"plans,omitzero"`
-	Classifier Classifier           `json:"classifier,omitzero" format:"template"`
+	Channels   Channels   `json:"channels,omitzero" format:"template" scope:"user"`
+	MCPServers MCPServers `json:"mcp_servers,omitempty" format:"template" merge:"entries"`
+	Toolbox    Toolbox    `json:"toolbox,omitzero" format:"template"`
+	Plans      Plans      `json:"plans,omitzero"`
+	Classifier Classifier `json:"classifier,omitzero" format:"template"`
 }
 
 func defaults() Config {
@@ -115,10 +115,7 @@ func (c Check) Validate() error {
 
 // Limit returns how long the check may run: its timeout, or ten minutes.
 func (c Check) Limit() time.Duration {
-	if limit, err := time.ParseDuration(c.Timeout); err == nil && limit > 0 {
-		return limit
-	}
-	return 10 * time.Minute
+	return DurationOr(c.Timeout, 10*time.Minute)
 }
 
 // Sandbox holds grants beyond the default confinement.

@@ -117,6 +117,9 @@ func (k Kind) Confines() bool {
 // Nests reports whether a harness's own sandbox can start inside this one.
 func (k Kind) Nests() bool { return k.mechanism != landlock && k.mechanism != seatbelt }
 
+// CutsNetwork reports whether a policy can be Offline.
+func (k Kind) CutsNetwork() bool { return k.canEnforce(Policy{Offline: true}) == nil }
+
 // Limits lists, a sentence each, what this kind does not give and why no stronger one is used.
 func (k Kind) Limits() []string {
 	var limits []string

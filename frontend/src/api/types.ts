@@ -1,6 +1,7 @@
 // Code generated from the engine's Go types by `go test ./app/api/typescript -update`. DO NOT EDIT.
 
 export interface Operations {
+  accept_note: { params: NoteRequest; result: Memory }
   answer: { params: AnswerRequest; result: Task }
   autostart: { params: AtLogin; result: AtLogin }
   blob: { params: BlobRequest; result: string | null }
@@ -9,6 +10,7 @@ export interface Operations {
   choose: { params: ChooseRequest; result: Task }
   configure: { params: ConfigureRequest; result: Settings }
   contents: { params: ContentsRequest; result: Content[] | null }
+  delete_note: { params: NoteRequest; result: Memory }
   delete_secret: { params: Secret; result: string[] | null }
   discard: { params: Ref; result: Task }
   doctor: { params: DoctorRequest; result: Diagnosis }
@@ -19,9 +21,11 @@ export interface Operations {
   init: { params: InitRequest; result: Initialized }
   land: { params: LandRequest; result: Task }
   list: { params: ListRequest; result: Listing }
+  memory: { params: RepoRequest; result: Memory }
   open: { params: Ref; result: Task }
   pr: { params: LandRequest; result: Task }
   presence: { params: Record<string, never>; result: Record<string, never> }
+  reject_note: { params: NoteRequest; result: Memory }
   reply: { params: ReplyRequest; result: Task }
   repositories: { params: Record<string, never>; result: string[] | null }
   repository: { params: RepoRequest; result: Repository }
@@ -30,6 +34,7 @@ export interface Operations {
   retry: { params: RetryRequest; result: Task }
   rewind: { params: ChooseRequest; result: Task }
   route: { params: Submission; result: Decision }
+  save_note: { params: NoteRequest; result: Memory }
   secrets: { params: Record<string, never>; result: string[] | null }
   set_secret: { params: Secret; result: string[] | null }
   settings: { params: RepoRequest; result: Settings }
@@ -497,6 +502,13 @@ export interface LandRequest {
   no_verify?: boolean
 }
 
+export interface LanguageServer {
+  command: string
+  args?: string[]
+  env?: Record<string, string>
+  extensions: string[] | null
+}
+
 export type Layer = "user" | "rule" | "history" | "classifier" | "fingerprint" | ""
 
 export interface Leaf {
@@ -555,6 +567,13 @@ export interface MCPServer {
   args?: string[]
   env?: Record<string, string>
   url?: string
+  headers?: Record<string, string>
+  timeout?: string
+}
+
+export interface Memory {
+  notes: Note[] | null
+  proposals: Note[] | null
 }
 
 export interface Network {
@@ -565,6 +584,19 @@ export interface News {
   events: Event[] | null
   cursor: number
   tasks: Row[] | null
+}
+
+export interface Note {
+  name: string
+  text: string
+  changed: string
+  by?: string
+}
+
+export interface NoteRequest {
+  repo?: string
+  name: string
+  text?: string
 }
 
 export interface Options {
@@ -741,6 +773,17 @@ export interface Savings {
 
 export type Scope = "always" | "sandboxed"
 
+export interface Scripts {
+  timeout?: string
+  memory_mb?: number
+}
+
+export interface SearchProvider {
+  kind: string
+  url?: string
+  api_key?: string
+}
+
 export interface Secret {
   name: string
   value?: string
@@ -889,7 +932,11 @@ export interface Timeline {
 }
 
 export interface Toolbox {
-  [key: string]: never
+  timeout?: string
+  inline_kb?: number
+  language_servers?: Record<string, LanguageServer>
+  scripts?: Scripts
+  search?: SearchProvider[]
 }
 
 export interface Traffic {

@@ -1,0 +1,24 @@
+package toolbox
+
+import (
+	"context"
+	"io"
+	"path/filepath"
+
+	"troika/credentials"
+	"troika/router"
+)
+
+// ServeAlone serves the user's own checkout to any MCP client, until the client leaves or ctx ends.
+func ServeAlone(ctx context.Context, bench router.Workbench, in io.ReadCloser, out io.WriteCloser) error {
+	box, err := New(Options{
+		Workbench: bench, User: "troika mcp", Records: filepath.Join(bench.Data, "toolbox"),
+		Secrets: &credentials.Masker{}, Ask: denyOnly(bench.Config.Approvals, bench.Policy.Tree),
+	})
+	if err != nil {
+		return err
+	}
+	defer box.Close()
+	defer context.AfterFunc(ctx, box.end)()
+	return box.Serve(in, out)
+}

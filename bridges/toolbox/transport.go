@@ -1,0 +1,90 @@
+package toolbox
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"io"
+	"net/http"
+	"net/url"
+	"strings"
+
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"troika/bridges/harness"
+)
+
+// largestMessage bounds one message from a server.
+const largestMessage = 64 << 20
+
+func (l *link) transport() (mcp.Transport, error) {
+	if l.settings.URL != "" {
+		return l.overHTTP()
+	}
+	command, err := l.box.command(l.life, l.settings.Command, l.settings.Args, l.settings.Env)
+	if err != nil {
+		return nil, err
+	}
+	if l.process, err = l.box.start(l.box.Policy, command); err != nil {
+		return nil, err
+	}
+	context.AfterFunc(l.life, l.process.Stop)
+	return &mcp.IOTransport{Reader: messagesIn(l.process.Stdout()), Writer: l.process.Stdin(), MaxLineLength: 2 * largestMessage}, nil
+}
+
+// messagesIn drops the banners and logs that many servers print among their messages.
+func messagesIn(stdout io.Reader) io.ReadCloser {
+	reader, writer := io.Pipe()
+	go func() {
+		defer writer.Close()
+		for line := range harness.Lines(stdout, largestMessage) {
+			if bytes.HasPrefix(line, []byte("{")) && (bytes.Contains(line, []byte(`"jsonrpc"`)) || len(line) == largestMessage) {
+				_, _ = writer.Write(append(line, '\n')) // once the reader has gone, the rest is drained
+			}
+		}
+	}()
+	return reader
+}
+
+func (l *link) overHTTP() (mcp.Transport, error) {
+	address, err := l.box.expand(l.life, l.settings.URL)
+	if err != nil {
+		return nil, err
+	}
+	parsed, err := url.Parse(address)
+	if err != nil || parsed.Host == "" {
+		return nil, errors.New("its url is not a whole address; start it with http:// or https://")
+	}
+	signed := signedTransport{&http.Transport{Proxy: l.box.Policy.Env.Proxy, ForceAttemptHTTP2: true}, parsed, http.Header{}}
+	for name, template := range l.settings.Headers {
+		value, err := l.box.expand(l.life, template)
+		if err != nil {
+			return nil, err
+		}
+		signed.headers.Set(name, value)
+	}
+	context.AfterFunc(l.life, signed.CloseIdleConnections)
+	client := &http.Client{Transport: signed}
+	if strings.HasSuffix(parsed.Path, "/sse") {
+		return &mcp.SSEClientTransport{Endpoint: address, HTTPClient: client}, nil
+	}
+	return &mcp.StreamableClientTransport{Endpoint: address, HTTPClient: client, MaxRetries: 1, MaxEventSize: largestMessage}, nil
+}
+
+// signedTransport adds a server's headers, and goes nowhere else: they hold its key.
+type signedTransport struct {
+	*http.Transport
+	server  *url.URL
+	headers http.Header
+}
+
+func (s signedTransport) RoundTrip(request *http.Request) (*http.Response, error) {
+	if request.URL.Scheme != s.server.Scheme || request.URL.Host != s.server.Host {
+		return nil, errors.New("it leads to another address; give that one as its url")
+	}
+	request = request.Clone(request.Context())
+	for name := range s.headers {
+		request.Header.Set(name, s.headers.Get(name))
+	}
+	return s.Transport.RoundTrip(request)
+}
