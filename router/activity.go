@@ -1,6 +1,7 @@
 package router
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"sync"
@@ -17,6 +18,8 @@ type activity struct {
 	job *job
 	// adapter is whose slots the activity takes, besides the engine's.
 	adapter string
+	// places is how many of those there are, where the config does not say. 0 is no limit.
+	places int
 	// vet, if set, can refuse an answer to the activity's question, which then stays open.
 	vet func(approval.Answer) error
 
@@ -62,7 +65,7 @@ func (a *activity) takeSlots(ctx context.Context) (release func(), err error) {
 	queued := func() { a.become(task.Queued, nil) }
 	// The adapter's come first, so that waiting for one holds up no other adapter.
 	own, done := j.adapterSlots.use(a.adapter)
-	if err := own.enter(ctx, j.config.Adapters[a.adapter].Concurrency, queued); err != nil {
+	if err := own.enter(ctx, cmp.Or(j.config.Adapters[a.adapter].Concurrency, a.places), queued); err != nil {
 		done()
 		return nil, err
 	}

@@ -47,10 +47,14 @@ func (j *job) attempt(stored task.Attempt) (*attempt, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &attempt{
+	a := &attempt{
 		job: j, number: stored.Number, model: stored.Model, harness: harness, profile: harness.Profile(),
 		activity: &activity{job: j, adapter: stored.Adapter},
-	}, nil
+	}
+	if a.profile.Outside {
+		a.activity.places = 1 // a busy program may drop a second message
+	}
+	return a, nil
 }
 
 // addAttempt records a new attempt, and makes it the one on show.

@@ -1,6 +1,7 @@
 package router
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -14,6 +15,7 @@ import (
 
 	"troika/credentials"
 	"troika/credentials/environ"
+	"troika/router/artifact"
 	"troika/router/config"
 	"troika/router/memory"
 	"troika/router/run"
@@ -95,6 +97,7 @@ func (s *session) run(ctx context.Context, record *store.Record, timeout *timer)
 	ctx, s.end = context.WithCancelCause(ctx)
 	defer s.end(nil)
 	s.ended = ctx
+	timeout.expire = func() { s.end(limitReached("the time limit of %s ran out", timeout.limit)) }
 	slot, release := s.numbers.take()
 	defer release()
 	if err := s.prepare(ctx, record, slot); err != nil {
@@ -109,11 +112,13 @@ func (s *session) run(ctx context.Context, record *store.Record, timeout *timer)
 			defer detach()
 		}
 	}
+	if s.profile.Outside {
+		return run.Result{}, s.runOutside(ctx, record, timeout)
+	}
 	if err := writeBrief(s.tree.Path, s.launch.Request.Prompt); err != nil {
 		return run.Result{}, fmt.Errorf("write the brief: %w", err)
 	}
 
-	timeout.expire = func() { s.end(limitReached("the time limit of %s ran out", timeout.limit)) }
 	s.silence = &timer{limit: time.Duration(s.config.StallSec) * time.Second, expire: func() {
 		s.end(&run.Failure{Cause: run.Transient, Message: fmt.Sprintf(
 			"%s gave no sign of life for %s and was stopped; `troika resume` continues it, and stall_sec sets the limit", s.profile.Title, s.silence.limit)})
@@ -154,6 +159,9 @@ func (s *session) prepare(ctx context.Context, record *store.Record, slot int) e
 	}
 	if stored.Conversation != "" {
 		request.Images = nil // it has seen them
+	}
+	if s.profile.Outside {
+		request.Prompt += reportingTerms(s.id, request.Tree)
 	}
 	vars := map[string]string{
 		"PROMPT_CONTENT": request.Prompt, "MODEL": request.Model,
@@ -219,10 +227,14 @@ func writeBrief(tree, prompt string) error {
 // receive takes in the harness's answer, and whatever it wrote as artifacts.
 func (a *attempt) receive(record *store.Record, sent int, s *session, result run.Result, failure error) error {
 	a.repo.Replenish()
-	if s.launch == nil {
+	if s.launch == nil || a.profile.Outside && s.arrived == nil {
 		return failure
 	}
-	summary, err := s.readReport(record.Attempt(a.number).Revision)
+	before := record.Attempt(a.number).Revision
+	if s.arrived != nil {
+		before, sent = s.handover.Files, s.handover.FollowUps
+	}
+	summary, err := s.readReport(before)
 	if failure == nil {
 		failure = err
 	}
@@ -242,6 +254,12 @@ func (a *attempt) receive(record *store.Record, sent int, s *session, result run
 			stored.FollowUps += sent - r.Private.Delivered
 			r.Private.Delivered = sent
 		}
+		if s.arrived != nil {
+			closeHandover(r, a.number, failure == nil)
+		}
 	})
+	if s.arrived != nil {
+		return cmp.Or(failure, artifact.Clear(a.tree.Path))
+	}
 	return failure
 }

@@ -197,7 +197,7 @@ func (s *Service) prove(ctx context.Context, at *site, profile run.Profile) erro
 			return errors.New(current.Error)
 		}
 		// Asking for the trial is consent to dispatch it. The task needs nothing else that a person must allow.
-		answer := approval.Answer{Allow: current.Approval.Kind == approval.Dispatch, Text: "Write the file with your edit tool."}
+		answer := approval.Answer{Allow: current.Approval.Kind == approval.Dispatch && current.Approval.Tool == profile.Name, Text: "Write the file with your edit tool."}
 		if _, err := s.Answer(ctx, at.Caller, AnswerRequest{Ref: Ref{ID: current.Approval.ID}, Answer: answer}); err != nil {
 			return err
 		}

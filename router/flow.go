@@ -30,6 +30,11 @@ func (j *job) cascade(ctx context.Context) error {
 // try gives the attempt's harness one prompt and judges the result.
 func (a *attempt) try(ctx context.Context) error {
 	defer a.activity.pause()
+	leave, err := a.takeTurn(ctx)
+	if err != nil {
+		return err
+	}
+	defer leave()
 	if err := a.fork(ctx); err != nil {
 		return err
 	}

@@ -6,6 +6,8 @@ import (
 	"path/filepath"
 	"strings"
 
+	"troika/router/artifact"
+	"troika/router/task"
 	"troika/worktree"
 )
 
@@ -17,4 +19,19 @@ func folderVars(tree string) map[string]string {
 		// One line, since a chat box sends at a line break.
 		"POINTER": fmt.Sprintf("You have a new task. Work only in the folder %s and read %s there afresh: it has the task, and how to report when you are done.", tree, worktree.BriefFile),
 	}
+}
+
+// reportingTerms ends the brief of a program that Troika cannot watch.
+func reportingTerms(id task.ID, tree string) string {
+	return fmt.Sprintf(`
+
+---
+Work only in %s; change nothing outside it, and do not push.
+As you go, add a line for each step to %[2]s/%[3]s in that folder.
+Last of all, write %[2]s/%[4]s there, and change nothing after it:
+
+{"run_id": %[5]q, "status": "success", "summary": "one sentence on what you did"}
+
+If you could not do it, write the status "failed" and say why in the summary.
+`, tree, artifact.Dir, artifact.TimelineFile, artifact.ResultFile, id)
 }

@@ -18,8 +18,13 @@ import (
 // and returns its summary. before is the tree as the harness got it.
 func (s *session) readReport(before worktree.Revision) (summary string, failure error) {
 	report, err := artifact.Read(s.tree.Path)
-	// Left there, they would be taken for the next prompt's.
-	if err = errors.Join(err, artifact.Clear(s.tree.Path)); err != nil {
+	if s.arrived != nil {
+		// Its result stands alone. The files stay until it is stored, in case the engine dies first.
+		if report.Result = s.arrived; err != nil {
+			s.notify("Part of the program's report was left out: " + err.Error())
+		}
+	} else if err = errors.Join(err, artifact.Clear(s.tree.Path)); err != nil {
+		// Left there, they would be taken for the next prompt's.
 		return "", err
 	}
 	if report.Timeline != "" && !s.profile.Outside {

@@ -94,6 +94,8 @@ func (j *job) arms(pin route.Pair) (arms []route.Arm, rests map[string]string, e
 		arm := route.Arm{Vendor: profile.Vendor, Billing: profile.Billing, Images: profile.Abilities.Images}
 		if profile.Missing != "" {
 			arm.Excluded = missing(profile)
+		} else if profile.Outside && j.readOnly {
+			arm.Excluded = "it runs outside Troika, so it cannot be kept to reading: add another harness for planning and judging"
 		} else {
 			seen, err := j.standingOf(profile.Name)
 			if err != nil {

@@ -8,8 +8,10 @@ import (
 	"sync/atomic"
 	"time"
 
+	"troika/router/artifact"
 	"troika/router/cost"
 	"troika/router/run"
+	"troika/router/store"
 	"troika/router/task"
 	"troika/worktree/sandbox"
 )
@@ -31,6 +33,9 @@ type session struct {
 	// silence restarts at each sign of life.
 	silence *timer
 	steps   atomic.Int64
+	// handover is the prompt that a program outside Troika has, and arrived its result.
+	handover *store.Handover
+	arrived  *artifact.Result
 
 	// asks lets one request wait for a person at a time, and guards granted.
 	asks    sync.Mutex

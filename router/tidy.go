@@ -41,8 +41,11 @@ func (s *Service) release(repo *worktree.Repo, id task.ID, states ...task.State)
 	}
 	owners, err := repo.Owners()
 	for _, name := range owners {
-		if ownerTask(name) == id {
-			err = errors.Join(err, releaseTree(repo, name))
+		if ownerTask(name) != id {
+			continue
+		}
+		if failure := s.freeTree(repo, record, name); !errors.Is(failure, errLentOut) {
+			err = errors.Join(err, failure)
 		}
 	}
 	for _, a := range record.Attempts {

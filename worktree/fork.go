@@ -4,9 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"maps"
-	"os"
 	"path/filepath"
 	"slices"
 
@@ -64,9 +62,10 @@ func (r *Repo) Fork(ctx context.Context, fork Fork) (*Tree, error) {
 
 // claimSlot returns a slot that nobody else has, and what is in it.
 func (r *Repo) claimSlot(ctx context.Context, stable string, rev Revision) (string, manifest, error) {
-	pool := &r.home.pool
-	fixed := filepath.Join(pool.dir, digest("stable", stable))
-	taken, err := pool.take(ctx, fixed, rev)
+	if stable != "" {
+		return r.claimStable(ctx, stable)
+	}
+	taken, err := r.home.pool.take(ctx, rev)
 	if err != nil {
 		return "", manifest{}, err
 	}
@@ -74,14 +73,7 @@ func (r *Repo) claimSlot(ctx context.Context, stable string, rev Revision) (stri
 	if err != nil {
 		return "", manifest{}, errors.Join(err, removeAll(taken.dir))
 	}
-	if stable == "" || taken.dir == fixed {
-		return taken.dir, have, nil
-	}
-	// What is staged names the old path.
-	if err := errors.Join(removeAll(filepath.Join(taken.dir, stagedDir)), os.Rename(taken.dir, fixed)); err != nil {
-		return "", manifest{}, errors.Join(fmt.Errorf("another task holds the tree of %s: land or discard it first", stable), removeAll(taken.dir))
-	}
-	return fixed, have, nil
+	return taken.dir, have, nil
 }
 
 // start puts files and a new private git in the tree, and records it. furnish,

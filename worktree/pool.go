@@ -65,7 +65,7 @@ func (p *pool) lock() error {
 		switch err := readJSON(filepath.Join(found.dir, recordFile), &found.record); {
 		case err == nil:
 			p.held[found.record.Owner] = found
-		case errors.Is(err, fs.ErrNotExist):
+		case errors.Is(err, fs.ErrNotExist) && !isStable(found.dir):
 			p.spares = append(p.spares, spare{dir: found.dir})
 		}
 	}
@@ -94,19 +94,15 @@ func (p *pool) hurry() (done func()) {
 	}
 }
 
-// take returns the spare at dir, or else one that holds rev, or any, or an empty
+// take returns a spare that holds rev, or any, or an empty
 // slot's path. It waits for one that is being made, which is sooner than starting another.
-func (p *pool) take(ctx context.Context, dir string, rev Revision) (spare, error) {
+func (p *pool) take(ctx context.Context, rev Revision) (spare, error) {
 	taken := spare{dir: filepath.Join(p.dir, randomID())}
 	var building chan struct{}
 	pick := func() {
 		building = nil
 		at := len(p.spares) - 1
 		for i, candidate := range p.spares {
-			if candidate.dir == dir {
-				at = i
-				break
-			}
 			if candidate.rev == rev {
 				at = i
 			}

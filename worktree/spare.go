@@ -160,6 +160,9 @@ func (r *Repo) scrub(ctx context.Context, dir string, have manifest) (manifest, 
 // recycle turns a slot that has lost its record into a spare. The new path keeps
 // an editor left open, or a harness's notes about the old one, from the next task.
 func (r *Repo) recycle(ctx context.Context, dir string, have manifest) error {
+	if isStable(dir) {
+		return r.sweepStable(ctx, dir, have)
+	}
 	moved := filepath.Join(filepath.Dir(dir), randomID())
 	if err := os.Rename(dir, moved); err != nil {
 		return removeAll(dir)

@@ -3,6 +3,7 @@ package api
 import (
 	"troika/router"
 	"troika/router/route"
+	"troika/router/run"
 	"troika/router/task"
 	"troika/worktree/diff"
 )
@@ -57,6 +58,9 @@ var (
 	Forget       = define[None, None]("forget")
 	Collect      = define[None, router.Collected]("gc")
 	History      = Stream[None]{"history"}
+
+	SetUpOutside   = define[router.OutsideRequest, run.Guide]("set_up_outside")
+	OutsideStopped = define[router.OutsideRequest, []task.ID]("outside_stopped")
 )
 
 // The engine's own.

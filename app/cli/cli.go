@@ -110,6 +110,7 @@ func (a *app) rootCommand() *cobra.Command {
 		a.initCommand(),
 		a.trustCommand(),
 		a.doctorCommand(),
+		a.outsideCommand(),
 		a.secretCommand(),
 		a.autostartCommand(),
 		a.memoryCommand(),

@@ -56,6 +56,8 @@ func (e *engine) operations(token string) *api.Server {
 	api.Handle(server, api.Stats, s.Stats)
 	api.Handle(server, api.Forget, s.Forget)
 	api.Handle(server, api.Collect, s.Collect)
+	api.Handle(server, api.SetUpOutside, s.SetUpOutside)
+	api.Handle(server, api.OutsideStopped, s.OutsideStopped)
 	api.HandleStream(server, api.History, s.History)
 
 	toolboxOperations(server, s)

@@ -72,31 +72,44 @@ type Report struct {
 // half-written, too large or not a regular file; the report still holds the others.
 func Read(tree string) (Report, error) {
 	var report Report
-	root, err := os.OpenRoot(tree)
-	if err != nil {
+	root, err := openDir(tree)
+	if root == nil {
 		return report, err
 	}
 	defer root.Close()
-	if info, err := root.Lstat(Dir); errors.Is(err, fs.ErrNotExist) {
-		return report, nil
-	} else if err != nil || !info.IsDir() {
-		return report, fmt.Errorf("%s is not a folder; the program must make it a real one, not a link", Dir)
-	}
-	read := func(name string, use func([]byte) error) error {
-		data, err := readFile(root, name)
-		if errors.Is(err, fs.ErrNotExist) {
-			return nil
-		} else if err == nil {
-			err = use(data)
-		}
-		if err != nil {
-			return fmt.Errorf("%s/%s: %w", Dir, name, err)
-		}
-		return nil
-	}
-	err = errors.Join(read(ResultFile, report.setResult), read(CostFile, report.setCost),
-		read(TimelineFile, report.setTimeline), read(PatchFile, report.setPatch))
+	err = errors.Join(use(root, ResultFile, report.setResult), use(root, CostFile, report.setCost),
+		use(root, TimelineFile, report.setTimeline), use(root, PatchFile, report.setPatch))
 	return report, err
+}
+
+// openDir opens a tree that has an artifact folder. For any other it returns no root.
+func openDir(tree string) (*os.Root, error) {
+	root, err := os.OpenRoot(tree)
+	if err != nil {
+		return nil, err
+	}
+	info, err := root.Lstat(Dir)
+	if err == nil && info.IsDir() {
+		return root, nil
+	}
+	if root.Close(); errors.Is(err, fs.ErrNotExist) {
+		return nil, nil
+	}
+	return nil, fmt.Errorf("%s is not a folder; the program must make it a real one, not a link", Dir)
+}
+
+// use gives a file's content to take, if the file is there.
+func use(root *os.Root, name string, take func([]byte) error) error {
+	data, err := readFile(root, name)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil
+	} else if err == nil {
+		err = take(data)
+	}
+	if err != nil {
+		return fmt.Errorf("%s/%s: %w", Dir, name, err)
+	}
+	return nil
 }
 
 // readFile takes the program's word for nothing: the file may be a link or a pipe.

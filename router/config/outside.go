@@ -6,7 +6,7 @@ import "errors"
 type Outside struct {
 	// StableTree gives the program the same folder for every task of a repository.
 	StableTree *bool `json:"stable_tree,omitempty"`
-	// TimeoutSec bounds the wait for a result, unless a rule sets its own.
+	// TimeoutSec bounds the wait for a result.
 	TimeoutSec int `json:"timeout_sec,omitempty"`
 	// Message replaces the short pointer to the brief.
 	Message string `json:"message,omitempty"`

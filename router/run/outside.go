@@ -16,11 +16,11 @@ func (u *Unconfirmed) Error() string { return u.Message }
 type Guided interface {
 	// Setup says what to do. Of request, only Tree, Env, Expand and Conceal are set.
 	// Given the ticket of an earlier answer, it waits until that sign-in is done.
-	Setup(ctx context.Context, request Request, ticket string) (Setup, error)
+	Setup(ctx context.Context, request Request, ticket string) (Guide, error)
 }
 
-// Setup is what a person has to do before the first task.
-type Setup struct {
+// Guide is what a person has to do before the first task.
+type Guide struct {
 	// Folder is the stable tree, if there is one.
 	Folder string   `json:"folder,omitempty"`
 	Steps  []string `json:"steps"`

@@ -42,6 +42,8 @@ type Private struct {
 	ChildCost cost.Cost `json:"child_cost"`
 	// TakenOver says that the user opened the tree to finish the work themselves.
 	TakenOver bool `json:"taken_over,omitempty"`
+	// Handovers holds, by attempt, the last prompt sent to a program outside Troika.
+	Handovers map[int]*Handover `json:"handovers,omitempty"`
 	// Merged says that a conflict went back to the harness, with markers in its files.
 	Merged bool `json:"merged,omitempty"`
 	// Resting is the state to return to if the checks before a landing are cut short.

@@ -23,6 +23,7 @@ export interface Operations {
   list: { params: ListRequest; result: Listing }
   memory: { params: RepoRequest; result: Memory }
   open: { params: Ref; result: Task }
+  outside_stopped: { params: OutsideRequest; result: string[] | null }
   pr: { params: LandRequest; result: Task }
   presence: { params: Record<string, never>; result: Record<string, never> }
   reject_note: { params: NoteRequest; result: Memory }
@@ -37,6 +38,7 @@ export interface Operations {
   save_note: { params: NoteRequest; result: Memory }
   secrets: { params: Record<string, never>; result: string[] | null }
   set_secret: { params: Secret; result: string[] | null }
+  set_up_outside: { params: OutsideRequest; result: Guide }
   settings: { params: RepoRequest; result: Settings }
   show: { params: Ref; result: Task }
   stats: { params: StatsRequest; result: Stats }
@@ -442,6 +444,13 @@ export interface Fingerprint {
   file_estimate: number
 }
 
+export interface Guide {
+  folder?: string
+  steps: string[] | null
+  link?: string
+  ticket?: string
+}
+
 export interface HarnessReport {
   name: string
   title: string
@@ -625,6 +634,12 @@ export interface Otherwise {
 }
 
 export type Outcome = "success" | "checks_failed" | "error" | "limit" | "login" | "quota" | "cancelled" | "interrupted" | ""
+
+export interface OutsideRequest {
+  repo?: string
+  adapter: string
+  ticket?: string
+}
 
 export interface Pair {
   adapter: string
