@@ -3,6 +3,7 @@ package window
 import (
 	"bufio"
 	"bytes"
+	"io"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -35,11 +36,18 @@ func newScreen(t testing.TB) *screen {
 	display := ":" + s.firstLine("Xvfb", "-displayfd", "1", "-screen", "0", "1280x800x24")
 	s.Env = s.Env.With("DISPLAY=" + display)
 	s.Env = s.Env.With("DBUS_SESSION_BUS_ADDRESS=" + s.firstLine("dbus-daemon", "--session", "--nofork", "--print-address"))
+	xgb.Logger.SetOutput(io.Discard)
 	var err error
 	s.x, err = xgb.NewConnDisplay(display)
 	require.NoError(t, err)
 	t.Cleanup(s.x.Close)
-	s.firstLine("openbox", "--startup", "echo ready")
+	// With no title bar the page fills the screen, so its parts are at known places.
+	settings := filepath.Join(s.Root, "openbox.xml")
+	s.Write(settings, `<openbox_config xmlns="http://openbox.org/3.4/rc">
+		<keyboard><keybind key="A-F4"><action name="Close"/></keybind></keyboard>
+		<applications><application type="normal"><decor>no</decor><focus>yes</focus><maximized>yes</maximized></application></applications>
+	</openbox_config>`)
+	s.firstLine("openbox", "--config-file", settings, "--startup", "echo ready")
 	return s
 }
 
@@ -83,16 +91,22 @@ func (s *screen) visible() bool {
 	return s.output("xdotool", "search", "--onlyvisible", "--name", "^Troika$") != ""
 }
 
-// shows reports whether a part of the screen has a pixel of the accent colour.
-func (s *screen) shows(x, y int16, width, height uint16) bool {
+// The light theme's colours, as the screen holds them: blue, green, red.
+const (
+	accent    = "\xd6\x55\x4f"
+	focusRing = "\xc8\x4c\x46"
+)
+
+// shows reports whether a part of the screen has a pixel of this colour.
+func (s *screen) shows(colour string, x, y int16, width, height uint16) bool {
 	root := xproto.Setup(s.x).DefaultScreen(s.x).Root
 	image, err := xproto.GetImage(s.x, xproto.ImageFormatZPixmap, xproto.Drawable(root), x, y, width, height, 1<<32-1).Reply()
 	require.NoError(s.t, err)
-	return bytes.Contains(image.Data, []byte{0xd6, 0x55, 0x4f})
+	return bytes.Contains(image.Data, []byte(colour))
 }
 
 // painted reports whether the logo, in the window's corner, is on the screen.
-func (s *screen) painted() bool { return s.shows(0, 0, 80, 80) }
+func (s *screen) painted() bool { return s.shows(accent, 0, 0, 80, 80) }
 
 // build compiles a Wails program, and puts the CLI beside it as an install does.
 func build(t testing.TB, source string) string {

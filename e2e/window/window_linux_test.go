@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/godbus/dbus/v5"
 	"github.com/stretchr/testify/require"
@@ -31,6 +32,7 @@ func (s *screen) newest() task.Task {
 func (s *screen) pressUntil(what string, effect func() bool, keys ...string) {
 	s.Until(what, func() bool {
 		s.press(keys...)
+		time.Sleep(200 * time.Millisecond) // keys must not pile up behind a busy page
 		return effect()
 	})
 }
@@ -51,13 +53,12 @@ func TestWindow(t *testing.T) {
 		s.withHistory(fmt.Sprintf("{claude-native: {base_url: %q, api_key: scripted-key, models: [sonnet]}}", server.URL))
 		s.start(s.command(program))
 		s.Until("the page is painted", s.painted)
-		s.Until("the box has been typed in", func() bool {
-			s.press("ctrl+i", "ctrl+a")
-			s.output("xdotool", "type", "Greet in Chinese")
-			s.picture("box")
-			s.press("Return")
-			return s.newest().Title != "An earlier task"
-		})
+		s.Until("the box has the focus", func() bool { return s.shows(focusRing, 300, 100, 900, 500) })
+		s.output("xdotool", "type", "Greet in Chinese")
+		s.Until("the task can start", func() bool { return s.shows(accent, 900, 200, 300, 200) })
+		s.picture("box")
+		s.press("Return")
+		s.Until("the task is sent", func() bool { return s.newest().Title == "Greet in Chinese" })
 		sent := s.Await(s.newest().ID, task.Waiting)
 		require.Equal(t, "window", sent.Via)
 		require.Equal(t, "git tag greeted", sent.Approval.Detail)
@@ -65,7 +66,7 @@ func TestWindow(t *testing.T) {
 		s.pressUntil("it is approved", func() bool { return s.newest().State != task.Waiting }, "ctrl+Return")
 
 		s.Await(sent.ID, task.Review)
-		s.pressUntil("the review has its Land button", func() bool { return s.shows(1180, 740, 100, 60) }, "Escape", "2")
+		s.pressUntil("the review has its Land button", func() bool { return s.shows(accent, 1180, 740, 100, 60) }, "Escape", "2")
 		s.picture("review")
 		s.pressUntil("it has landed", func() bool { return s.newest().State == task.Landed }, "l", "ctrl+Return")
 		s.picture("landed")
@@ -99,7 +100,7 @@ func TestWindow(t *testing.T) {
 		s.Until("a notification shows", func() bool { return s.output("dunstctl", "count", "displayed") == "1" })
 		s.picture("notification")
 		s.output("dunstctl", "action")
-		s.Until("the notification has opened the task", func() bool { return s.visible() && s.shows(1100, 700, 180, 100) })
+		s.Until("the notification has opened the task", func() bool { return s.visible() && s.shows(accent, 1100, 700, 180, 100) })
 		s.picture("opened")
 
 		s.pressUntil("the window is hidden", func() bool { return !s.visible() }, "alt+F4")
