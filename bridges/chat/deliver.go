@@ -1,0 +1,238 @@
+package chat
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"slices"
+	"time"
+
+	"troika/router/task"
+)
+
+// reserve is how many of a ration's last messages are kept for requests and answers.
+const reserve = 3
+
+// rank orders the outbox. Each rank below aside may start a message.
+type rank int
+
+const (
+	rankRequest rank = iota
+	rankAnswer
+	rankResult
+	rankAside
+)
+
+// parcel is a post that is due, with its thread unless it is a note.
+type parcel struct {
+	*post
+	thread *thread
+}
+
+func (p parcel) rank() rank {
+	switch {
+	case p.Request != "":
+		return rankRequest
+	case p.Aside:
+		return rankAside
+	case p.thread == nil || p.thread.Followed:
+		return rankAnswer
+	}
+	return rankResult
+}
+
+func (p parcel) task() task.ID {
+	if p.thread == nil {
+		return ""
+	}
+	return p.thread.Task
+}
+
+// deliver makes the one call that is most due, and returns how long to wait before looking again.
+func (r *courier) deliver(ctx context.Context) time.Duration {
+	var unsent, outdated []parcel
+	wait, quiet := never, r.quietFor()
+	later := func(by time.Duration) bool {
+		if by > 0 {
+			wait = min(wait, by)
+		}
+		return by > 0
+	}
+	for p, th := range r.posts {
+		unasked := th != nil && (p.Request != "" || p.News != "")
+		switch {
+		case !p.Sent && unasked && later(quiet):
+		case !p.Sent:
+			unsent = append(unsent, parcel{p, th})
+		// A card that only shows progress is edited seldom, since a tenant's calls are counted by the month.
+		case p.stale && p.Message != "" && (unasked || p.Closed || !later(8*r.provider.Gap-time.Since(p.edited))):
+			outdated = append(outdated, parcel{p, th})
+		}
+	}
+	slices.SortFunc(unsent, func(a, b parcel) int { return cmp.Or(cmp.Compare(a.rank(), b.rank()), a.Made.Compare(b.Made)) })
+	waiting := len(unsent)
+	if i := slices.IndexFunc(unsent, func(p parcel) bool { return p.Aside }); i >= 0 {
+		waiting = i
+	}
+	spare := r.transport.Spare()
+	held := waiting > 0 && (spare == 0 || spare <= reserve && unsent[0].rank() == rankResult)
+	r.report(func(s *Status) {
+		if s.Undelivered, s.Held = 0, held; held || r.failures > 0 {
+			s.Undelivered = waiting + len(outdated)
+		}
+	})
+	switch {
+	case later(time.Until(r.notBefore)):
+	// Where cards merge, the first waits a moment for others to join it.
+	case waiting > 0 && !held && (r.editor != nil || !later(r.provider.Gap-time.Since(unsent[0].Made))):
+		r.send(ctx, unsent, spare == 1)
+		return 0
+	case len(outdated) > 0:
+		r.edit(ctx, slices.MinFunc(outdated, func(a, b parcel) int { return a.Made.Compare(b.Made) }))
+		return 0
+	}
+	return wait
+}
+
+// draw returns a post's card as it should read now, without numbers.
+func (r *courier) draw(ctx context.Context, p parcel) Card {
+	if p.card == nil {
+		p.card = p.Note
+	}
+	if p.card == nil {
+		var card Card
+		switch t := p.thread.now; {
+		case p.Request != "" && p.Closed:
+			card = r.settledCard(t, r.settled(p.Request))
+		case p.Request != "":
+			card = r.requestCard(t, 0)
+		case p.Closed:
+			card = Card{Title: r.say(seeBelow), Subtitle: about(t)}
+		default:
+			card = r.taskCard(ctx, t, 0)
+		}
+		p.card = new(r.seal(card))
+	}
+	if p.Bare {
+		return r.bare(*p.card, p.task())
+	}
+	return *p.card
+}
+
+// send sends the first parcel, and as many of the next as fit the same message.
+func (r *courier) send(ctx context.Context, due []parcel, last bool) {
+	cards := []Card{r.draw(ctx, due[0])}
+	if p := due[0]; cards[0].file != nil && r.editor != nil && !p.Attached {
+		err := r.editor.Attach(ctx, p.Key+"-file", *cards[0].file)
+		p.Attached = err == nil || errors.Is(err, ErrContent)
+		r.called(ctx, err)
+		r.keep(p)
+		return
+	}
+	for _, p := range due[1:] {
+		if r.editor != nil {
+			break
+		}
+		more := append(cards, r.draw(ctx, p)) //nolint:gocritic // cards stays as it is unless more fits
+		if !r.transport.Fits(more) {
+			break
+		}
+		cards = more
+	}
+	due = due[:len(cards)]
+	repeated := due[0].Tried
+	var keys []string
+	var err error
+	for i, p := range due {
+		var unnumbered error
+		cards[i], unnumbered = r.number(p.post, cards[i])
+		p.Tried, keys, err = true, append(keys, p.Key), errors.Join(err, unnumbered)
+		r.keep(p)
+	}
+	if err != nil {
+		r.called(ctx, err)
+		return
+	}
+	shown := digest(cards[0])
+	if last {
+		cards = append(cards, Card{Foot: r.say(lastMessage)})
+	}
+
+	r.sending.Lock()
+	defer r.sending.Unlock()
+	id, err := r.transport.Send(ctx, digest(keys), cards)
+	r.called(ctx, err)
+	for _, p := range due {
+		switch {
+		case err == nil, errors.Is(err, ErrUnconfirmed):
+			p.Sent, p.Unconfirmed, p.card = true, err != nil, nil
+		case errors.Is(err, ErrContent):
+			p.Sent, p.Bare = p.Bare, true
+		case errors.Is(err, ErrHeld):
+			r.retract(p.post)
+		}
+		if err == nil && r.editor != nil {
+			// The service answers a repeat with its first message, which may have read otherwise.
+			if p.Message, p.stale = id, repeated && p.thread != nil; !repeated {
+				p.Shown = shown
+			}
+			p.edited = time.Now()
+			r.check(r.memory.Keep("card/"+id, sentCard{id, p.Key, p.task(), p.Request, time.Now()}))
+		}
+		if p.delivered != nil {
+			p.delivered <- err
+			p.delivered = nil
+		}
+		r.keep(p)
+	}
+}
+
+// edit brings a sent card up to date, if it has changed.
+func (r *courier) edit(ctx context.Context, p parcel) {
+	card, err := r.number(p.post, r.draw(ctx, p))
+	if err != nil || digest(card) != p.Shown {
+		if err == nil {
+			err = r.editor.Edit(ctx, p.Message, card)
+		}
+		p.edited = time.Now()
+		r.called(ctx, err)
+	}
+	switch {
+	case err == nil:
+		p.Shown, p.stale, p.card = digest(card), false, nil
+	case errors.Is(err, ErrContent) && !p.Bare:
+		p.Bare = true
+	case errors.Is(err, ErrContent), errors.Is(err, ErrGone):
+		p.Message, p.stale = "", false
+	}
+	if p.Closed && !p.stale {
+		p.thread.Posts = slices.DeleteFunc(p.thread.Posts, func(other *post) bool { return other == p.post })
+	}
+	r.keep(p)
+}
+
+func (r *courier) keep(p parcel) {
+	if p.thread != nil {
+		r.save(p.thread)
+	} else {
+		r.check(r.memory.Keep("note/"+p.Key, p.post))
+	}
+}
+
+// called paces the next call by how this one went, and shows a failure on the desktop.
+func (r *courier) called(ctx context.Context, err error) {
+	recovered := r.failures > 0
+	r.failures++
+	if err == nil || slices.ContainsFunc([]error{ErrContent, ErrGone, ErrHeld, ErrUnconfirmed}, func(final error) bool { return errors.Is(err, final) }) {
+		r.failures = 0
+	}
+	r.notBefore = time.Now().Add(r.backoff(r.failures))
+	switch {
+	case ctx.Err() != nil, errors.Is(err, ErrGone), errors.Is(err, ErrHeld):
+	case err != nil:
+		r.check(err)
+		r.report(func(s *Status) { s.Failure = r.service.Mask(err.Error()) })
+	case recovered:
+		r.report(func(s *Status) { s.Failure = "" })
+	}
+}

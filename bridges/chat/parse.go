@@ -1,0 +1,118 @@
+package chat
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+	"unicode"
+
+	"golang.org/x/text/width"
+)
+
+// intent is the form of a message.
+type intent int
+
+const (
+	// prose is a task, unless a pending request makes that doubtful.
+	prose intent = iota
+	// verdict is a yes or a no that names no request, and so settles none.
+	verdict
+	// choice is a number, alone or with words after a colon.
+	choice
+	// numbered is a number, a space and words: a choice, or a task such as "404 page is blank".
+	numbered
+	// command is a verb, with an id or a path where it takes one.
+	command
+)
+
+// parsed is what a message says by its form alone.
+type parsed struct {
+	intent intent
+	number int
+	verb   verb
+	// target is a task's id or a repository.
+	target, words string
+}
+
+// verdicts are the words that people answer with.
+const verdicts = "y|n|yes|no|yep|yeah|nope|ok|okay|not ok|not okay|k|sure|fine|go|go ahead|do it|don't|lgtm|allow|approve|approved|deny|denied|reject|" +
+	"always|land|merge|discard|stop|cancel|wait|thanks|thank you|hi|hello|" +
+	"是|是的|否|不|不是|好|好的|好吧|不好|行|不行|嗯|对|不对|要|不要|可以|不可以|同意|不同意|允许|不允许|批准|不批准|拒绝|确认|确定|通过|不通过|" +
+	"合入|丢弃|停止|取消|继续|等等|收到|谢谢|你好"
+
+func isVerdict(text string) bool {
+	core := strings.TrimFunc(strings.ToLower(width.Fold.String(text)), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })
+	return core == "" || slices.Contains(strings.Split(verdicts, "|"), strings.Join(strings.Fields(core), " "))
+}
+
+func cutWord(text string) (word, rest string) {
+	if end := strings.IndexFunc(text, unicode.IsSpace); end >= 0 {
+		return text[:end], strings.TrimSpace(text[end:])
+	}
+	return text, ""
+}
+
+func parse(text string) parsed {
+	text = strings.TrimSpace(text)
+	if message, ok := parseNumber(text); ok {
+		return message
+	}
+	if message, ok := parseCommand(text); ok {
+		return message
+	}
+	if isVerdict(text) {
+		return parsed{intent: verdict}
+	}
+	return parsed{words: text}
+}
+
+func parseNumber(text string) (parsed, bool) {
+	rest := strings.TrimLeft(text, "0123456789０１２３４５６７８９")
+	number, err := strconv.Atoi(width.Fold.String(text[:len(text)-len(rest)]))
+	if err != nil {
+		return parsed{}, false
+	}
+	words := strings.TrimSpace(rest)
+	if words == "" || words == "." || words == "。" {
+		return parsed{intent: choice, number: number}, true
+	}
+	for _, colon := range []string{":", "："} {
+		// A time, such as 10:30, has a digit straight after its colon.
+		if after, found := strings.CutPrefix(words, colon); found && strings.IndexFunc(after, unicode.IsDigit) != 0 {
+			return parsed{intent: choice, number: number, words: strings.TrimSpace(after)}, true
+		}
+	}
+	return parsed{intent: numbered, number: number, words: strings.TrimLeft(words, ",，、 ")}, true
+}
+
+func parseCommand(text string) (parsed, bool) {
+	word, rest := cutWord(text)
+	name, slashed := strings.CutPrefix(strings.ToLower(width.Fold.String(word)), "/")
+	id, words := cutWord(rest)
+	isID := len(id) >= 4 && strings.Trim(strings.ToLower(id), "0123456789abcdef") == ""
+	does := func(verb verb, target, words string) parsed {
+		return parsed{intent: command, verb: verb, target: target, words: words}
+	}
+	switch name {
+	case "help", "?", "帮助":
+		return does(showHelp, "", ""), rest == ""
+	case "pair": // the greeting that named the owner may be delivered again
+		return does(showHelp, "", ""), slashed
+	case "list", "ls", "tasks", "status", "列表", "任务", "状态":
+		return does(showList, "", ""), rest == ""
+	case "repo", "repos", "仓库":
+		if rest == "" {
+			return does(showRepos, "", ""), true
+		}
+		return does(pickRepo, rest, ""), slashed || words == "" || strings.ContainsAny(id, `/\~`)
+	case "new", "新任务":
+		return does(start, "", rest), slashed
+	case "show", "diff", "查看":
+		return does(showTask, id, ""), isID && words == ""
+	case "cancel", "stop", "停止", "取消":
+		return does(cancel, id, ""), isID && words == ""
+	case "reply", "回复":
+		return does(reply, id, words), isID
+	}
+	return does(showHelp, "", ""), slashed && rest == "" && !strings.Contains(name, "/")
+}
