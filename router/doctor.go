@@ -207,8 +207,10 @@ func (s *Service) prove(ctx context.Context, at *site, profile run.Profile) erro
 // trialTag marks a task that says nothing about a pair's quality.
 const trialTag = "doctor"
 
+func (s *Service) trialRoot() string { return filepath.Join(s.options.Data, "trial") }
+
 func (s *Service) trialRepo(ctx context.Context, caller Caller) (string, error) {
-	root := filepath.Join(s.options.Data, "trial")
+	root := s.trialRoot()
 	defer s.lock(task.ID(root))()
 	if _, err := s.openRepo(ctx, caller, root); err == nil && exists(filepath.Join(root, ".git")) {
 		return root, nil

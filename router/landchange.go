@@ -89,16 +89,7 @@ func (j *job) refuseSecrets(ctx context.Context, record *store.Record, change la
 	if len(j.config.Credentials) == 0 && len(j.config.Adapters) == 0 {
 		return nil
 	}
-	// The engine may have restarted since the harness was given its secrets.
-	expand := j.expander(ctx, j.site, nil)
-	for _, a := range record.Attempts {
-		settings := j.config.Adapters[a.Adapter]
-		key, _ := expand(settings.APIKey) // a secret that cannot be read cannot be looked for
-		j.secrets.Add(key)
-		for _, value := range settings.Env {
-			_, _ = expand(value)
-		}
-	}
+	j.recallSecrets(ctx, j.site, record)
 	if j.secrets.Empty() {
 		return nil
 	}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"os"
 	"path"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -32,9 +33,10 @@ type Repository struct {
 // Repositories returns the checkouts that have had a task and are still there, the last used first.
 func (s *Service) Repositories(context.Context, Caller, struct{}) ([]string, error) {
 	roots, err := s.store.Repos()
+	trial, _ := filepath.EvalSymlinks(s.trialRoot()) // it is missing until the doctor needs it
 	return slices.DeleteFunc(roots, func(root string) bool {
 		_, gone := os.Stat(root)
-		return gone != nil
+		return gone != nil || root == trial
 	}), err
 }
 

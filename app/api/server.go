@@ -28,6 +28,8 @@ type Server struct {
 	// loginEnv stands in for a caller that sends no environment, such as the window.
 	loginEnv func() environ.Env
 	mux      http.ServeMux
+	// Called, if set, is told of each caller before and after its operation. It must return at once.
+	Called func(router.Caller)
 }
 
 // NewServer returns a server with no operations yet.
@@ -76,6 +78,10 @@ func handle[Params any](s *Server, name string, serve func(context.Context, http
 		if err != nil {
 			writeError(w, router.Errorf(router.Invalid, "the request to %s cannot be read: %v", name, err))
 			return
+		}
+		if s.Called != nil {
+			s.Called(request.Caller)
+			defer s.Called(router.Caller{})
 		}
 		if request.Caller.Env == nil {
 			request.Caller.Env = s.loginEnv()

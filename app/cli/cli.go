@@ -112,6 +112,7 @@ func (a *app) rootCommand() *cobra.Command {
 		a.doctorCommand(),
 		a.outsideCommand(),
 		a.secretCommand(),
+		a.pairCommand(), a.unpairCommand(),
 		a.autostartCommand(),
 		a.memoryCommand(),
 		a.gcCommand(),

@@ -8,10 +8,11 @@ import (
 	"io"
 	"os"
 	"strings"
-	"unicode"
 
 	"github.com/mattn/go-runewidth"
 	"golang.org/x/term"
+
+	"troika/router/visible"
 )
 
 // style is an ANSI text attribute.
@@ -90,24 +91,8 @@ func (c *console) paint(s style, text string) string {
 	return "\x1b[" + string(s) + "m" + text + "\x1b[0m"
 }
 
-// plain spells out every character that could move the cursor, hide text or reorder it.
-func plain(text string) string {
-	hidden := func(r rune) bool {
-		return r != '\n' && r != '\t' && (unicode.IsControl(r) || unicode.Is(unicode.Cf, r) && r != '\u200d')
-	}
-	if text = strings.ToValidUTF8(strings.ReplaceAll(text, "\r\n", "\n"), "\uFFFD"); !strings.ContainsFunc(text, hidden) {
-		return text
-	}
-	var shown strings.Builder
-	for _, r := range text {
-		if hidden(r) {
-			fmt.Fprintf(&shown, "<U+%04X>", r)
-		} else {
-			shown.WriteRune(r)
-		}
-	}
-	return shown.String()
-}
+// plain makes text safe for a terminal.
+func plain(text string) string { return visible.Text(text) }
 
 func oneLine(text string) string { return strings.Join(strings.Fields(plain(text)), " ") }
 

@@ -6,7 +6,6 @@ import (
 	"os"
 	"strings"
 
-	"github.com/sergi/go-diff/diffmatchpatch"
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
@@ -115,13 +114,8 @@ func (a *app) trustCommand() *cobra.Command {
 func (a *app) askTrust(ctx context.Context, trust router.Trust) (bool, error) {
 	for _, file := range trust.Files {
 		a.println(a.paint(bold, file.Path))
-		differ := diffmatchpatch.New()
-		before, after, lines := differ.DiffLinesToRunes(file.Accepted, file.Content)
-		for _, piece := range differ.DiffCharsToLines(differ.DiffMainRunes(before, after, false), lines) {
-			mark := map[diffmatchpatch.Operation]string{diffmatchpatch.DiffInsert: "+", diffmatchpatch.DiffDelete: "-", diffmatchpatch.DiffEqual: " "}[piece.Type]
-			for line := range strings.Lines(piece.Text) {
-				a.println(a.paintPatchLine(mark + " " + line))
-			}
+		for _, line := range file.Changes() {
+			a.println(a.paintPatchLine(line))
 		}
 	}
 	if len(trust.Files) > 0 && !a.confirm(ctx, "These can run commands on your machine. Trust them?") {

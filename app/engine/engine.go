@@ -23,6 +23,7 @@ import (
 
 	"troika/app/api"
 	"troika/app/home"
+	"troika/bridges/chat"
 	"troika/bridges/host"
 	"troika/credentials/environ"
 	"troika/router"
@@ -42,6 +43,7 @@ const (
 type engine struct {
 	home     home.Home
 	service  *router.Service
+	chats    *chat.Hub
 	loginEnv func() environ.Env
 	quit     context.CancelFunc
 	// requests counts the calls in flight. An open window always has one.
@@ -126,6 +128,7 @@ func (e *engine) listen(ctx context.Context, socket string) error {
 	if err != nil {
 		return errors.Join(err, e.service.Close())
 	}
+	e.chats = e.startChats(ctx)
 	server := &http.Server{Handler: e.counting(e.operations(token)), ReadHeaderTimeout: time.Minute}
 	go func() { _ = server.Serve(listener) }() // it ends when the listener is closed
 	slog.Info("engine started", "pid", os.Getpid(), "version", api.Version)
@@ -140,6 +143,7 @@ func (e *engine) listen(ctx context.Context, socket string) error {
 	if server.Shutdown(grace) != nil {
 		_ = server.Close() // the listener is closed already
 	}
+	e.chats.Wait()
 	return errors.Join(err, e.service.Close())
 }
 
@@ -179,4 +183,6 @@ func (e *engine) counting(next http.Handler) http.Handler {
 	})
 }
 
-func (e *engine) needed() bool { return e.requests.Load() > 0 || e.service.Live() > 0 }
+func (e *engine) needed() bool {
+	return e.requests.Load() > 0 || e.service.Live() > 0 || e.chats.Paired()
+}

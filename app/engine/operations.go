@@ -52,7 +52,7 @@ func (e *engine) operations(token string) *api.Server {
 	api.Handle(server, api.Init, s.Init)
 	api.Handle(server, api.Settings, s.Settings)
 	api.Handle(server, api.Configure, s.Configure)
-	api.Handle(server, api.Doctor, s.Doctor)
+	api.Handle(server, api.Doctor, e.doctor)
 	api.Handle(server, api.Stats, s.Stats)
 	api.Handle(server, api.Forget, s.Forget)
 	api.Handle(server, api.Collect, s.Collect)
@@ -61,6 +61,11 @@ func (e *engine) operations(token string) *api.Server {
 	api.HandleStream(server, api.History, s.History)
 
 	toolboxOperations(server, s)
+
+	server.Called = e.chats.Notice
+	api.Handle(server, api.Chats, e.chats.Chats)
+	api.Handle(server, api.Pair, e.chats.Pair)
+	api.Handle(server, api.Unpair, e.chats.Unpair)
 
 	api.Handle(server, api.Status, e.status)
 	api.Handle(server, api.Stop, e.stop)

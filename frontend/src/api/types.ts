@@ -7,6 +7,7 @@ export interface Operations {
   blob: { params: BlobRequest; result: string | null }
   cancel: { params: Ref; result: Task }
   changes: { params: ChangesRequest; result: Changes }
+  chats: { params: ChatsRequest; result: Chats }
   choose: { params: ChooseRequest; result: Task }
   configure: { params: ConfigureRequest; result: Settings }
   contents: { params: ContentsRequest; result: Content[] | null }
@@ -24,6 +25,7 @@ export interface Operations {
   memory: { params: RepoRequest; result: Memory }
   open: { params: Ref; result: Task }
   outside_stopped: { params: OutsideRequest; result: string[] | null }
+  pair: { params: PairRequest; result: Chats }
   pr: { params: LandRequest; result: Task }
   presence: { params: Record<string, never>; result: Record<string, never> }
   reject_note: { params: NoteRequest; result: Memory }
@@ -50,6 +52,7 @@ export interface Operations {
   take_over: { params: Ref; result: Task }
   trust: { params: TrustRequest; result: Trust }
   undo: { params: Ref; result: Task }
+  unpair: { params: UnpairRequest; result: Chats }
   wait: { params: Ref; result: Task }
   watch: { params: WatchRequest; result: News }
 }
@@ -216,6 +219,26 @@ export interface ChatApp {
   id: string
   secret: string
   base_url?: string
+}
+
+export interface ChatStatus {
+  channel: string
+  state: Link
+  owner?: string
+  problem?: string
+  undelivered: number
+  held?: boolean
+  failure?: string
+  pairing?: Pairing
+}
+
+export interface Chats {
+  chats: ChatStatus[] | null
+  version: number
+}
+
+export interface ChatsRequest {
+  after?: number
 }
 
 export interface Check {
@@ -557,6 +580,8 @@ export interface Line {
   no_newline?: boolean
 }
 
+export type Link = "unpaired" | "connecting" | "connected" | "failing"
+
 export interface ListRequest {
   repo?: string
   all?: boolean
@@ -644,6 +669,24 @@ export interface OutsideRequest {
 export interface Pair {
   adapter: string
   model: string
+}
+
+export interface PairRequest {
+  channel: string
+  app_id?: string
+  secret?: string
+  owner?: string
+  base_url?: string
+  code?: string
+  cancel?: boolean
+}
+
+export interface Pairing {
+  step: Step
+  url?: string
+  qr?: string[]
+  greeting?: string
+  error?: string
 }
 
 export interface Peak {
@@ -872,6 +915,8 @@ export interface StatsRequest {
 
 export type Status = "added" | "deleted" | "modified" | "renamed"
 
+export type Step = "starting" | "scan" | "confirm" | "code" | "greet" | "paired" | "failed"
+
 export interface StopRequest {
   if_idle?: boolean
 }
@@ -975,6 +1020,10 @@ export interface Trust {
 export interface TrustRequest {
   repo?: string
   digest?: string
+}
+
+export interface UnpairRequest {
+  channel: string
 }
 
 export interface UntrustedFile {
