@@ -18,7 +18,7 @@ import (
 
 var rounds = flag.Int("rounds", 9, "how many times each side of a ratio is timed")
 
-func TestMain(m *testing.M) { rig.Main(m) }
+func TestMain(m *testing.M) { rig.Main(m, "claude") }
 
 // compare times both sides in turns, after one round that warms them up, and
 // reports the ratio of their medians beside the most that it should be.

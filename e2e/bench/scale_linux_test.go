@@ -1,0 +1,89 @@
+package bench
+
+import (
+	"fmt"
+	"io"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/require"
+
+	"troika/e2e/rig"
+	"troika/router/task"
+)
+
+// BenchmarkScale times each kind of large input against a tenth of it, each on a
+// new engine, and gives that engine's peak memory. Ten times the input should cost
+// at most about ten times the time.
+func BenchmarkScale(b *testing.B) {
+	for _, input := range []struct {
+		name string
+		size int
+		// prepare readies a world and returns what to time.
+		prepare func(w *rig.World, size int) func()
+	}{
+		{"files", 100_000, func(w *rig.World, files int) func() {
+			scatter(w, files)
+			w.Git("config", "gc.auto", "0")
+			w.Commit("Add many files")
+			return wholeLoop(b, w, "echo x >> README.md")
+		}},
+		{"untracked-files", 20_000, func(w *rig.World, files int) func() {
+			scatter(w, files)
+			return wholeLoop(b, w, "echo x >> README.md")
+		}},
+		{"log-MB", 100, func(w *rig.World, megabytes int) func() {
+			return wholeLoop(b, w, fmt.Sprintf("yes a line of a harness that has a great deal to say | head -c %dM; echo; echo x >> README.md", megabytes))
+		}},
+		{"binary-MB", 500, func(w *rig.World, megabytes int) func() {
+			return wholeLoop(b, w, fmt.Sprintf("head -c %dM /dev/urandom > big.bin", megabytes))
+		}},
+		{"tasks-at-once", 70, func(w *rig.World, tasks int) func() {
+			w.Config("concurrency: 70\nadapters: {mine: {kind: cli-stdin, bin: touch, args: ['{{RUN_ID}}']}}")
+			return func() {
+				var all sync.WaitGroup
+				for range tasks {
+					all.Go(func() { w.Expect(task.Landed, "run", "--land", "Make a file") })
+				}
+				all.Wait()
+			}
+		}},
+	} {
+		b.Run(fmt.Sprint(input.size, "-", input.name), func(b *testing.B) {
+			measure := func(size int) (took time.Duration, peak float64) {
+				w := rig.NewWorld(b)
+				work, pid := input.prepare(w, size), w.EnginePID()
+				defer w.Troika("stop")
+				return timed(work), engineMiB(w, pid, "VmHWM")
+			}
+			tenth, tenthPeak := measure(input.size / 10)
+			whole, peak := measure(input.size)
+			b.ReportMetric(0, "ns/op")
+			b.ReportMetric(whole.Seconds(), "s")
+			b.ReportMetric(whole.Seconds()/tenth.Seconds(), "ratio")
+			b.ReportMetric(peak, "peak-MiB")
+			b.ReportMetric(tenthPeak, "tenth-peak-MiB")
+		})
+	}
+}
+
+func scatter(w *rig.World, files int) {
+	for i := range files {
+		w.Write(fmt.Sprintf("many/%d/%d/%d.txt", i/2500, i/50, i), fmt.Sprintln("file", i))
+	}
+}
+
+// wholeLoop is a first task from run to land, with its diff and timeline read on the way.
+func wholeLoop(b *testing.B, w *rig.World, script string) func() {
+	w.Config(fmt.Sprintf("adapters: {mine: {kind: cli-stdin, bin: sh, args: [-c, %q]}}", script))
+	return func() {
+		w.Expect(task.Review, "run", "Do it")
+		for _, look := range []string{"diff", "logs"} {
+			cmd := w.Command(look)
+			cmd.Stdout = io.Discard
+			require.NoError(b, cmd.Run())
+		}
+		w.Expect(task.Landed, "land", "-m", "Do it")
+	}
+}
