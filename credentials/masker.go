@@ -19,6 +19,8 @@ const (
 	Masked = "[redacted]"
 	// shortestSecret keeps a stand-in key, such as "x" or "ollama", from masking ordinary words.
 	shortestSecret = 7
+	// ellipsis marks where a text was cut, which may be in the middle of a secret.
+	ellipsis = "…"
 )
 
 // Masker finds secrets in text. It is safe for concurrent use, and its zero value works.
@@ -87,6 +89,9 @@ func (m *Masker) mask(text string, spans []span) string {
 			spans = append(spans, span{at, at + len(form)})
 		}
 	}
+	for cut := range occurrences(text, ellipsis) {
+		spans = append(spans, m.halves(text, cut)...)
+	}
 	if len(spans) == 0 {
 		return text
 	}
@@ -103,6 +108,25 @@ func (m *Masker) mask(text string, spans []span) string {
 	}
 	masked.WriteString(text[done:])
 	return masked.String()
+}
+
+// halves finds what is left of a known secret on either side of the ellipsis at cut.
+func (m *Masker) halves(text string, cut int) (spans []span) {
+	before, after := text[:cut], text[cut+len(ellipsis):]
+	for _, form := range m.known() {
+		if !strings.Contains(form, before[max(0, cut-shortestSecret):]) && !strings.Contains(form, after[:min(len(after), shortestSecret)]) {
+			continue
+		}
+		for size := min(len(form), max(len(before), len(after))); size >= shortestSecret; size-- {
+			if strings.HasSuffix(before, form[:size]) {
+				spans = append(spans, span{cut - size, cut})
+			}
+			if strings.HasPrefix(after, form[len(form)-size:]) {
+				spans = append(spans, span{len(text) - len(after), len(text) - len(after) + size})
+			}
+		}
+	}
+	return spans
 }
 
 // Holds reports whether r holds a known secret. Token shapes do not count.
