@@ -64,6 +64,7 @@ func (s *Service) harnessPolicy(at *site, harnesses []run.Harness, profile run.P
 	policy.Hide = slices.DeleteFunc(policy.Hide, func(path string) bool {
 		return slices.Contains(needs.State, path) || slices.Contains(needs.Settings, path)
 	})
+	policy.Hide = append(policy.Hide, needs.Withheld...)
 	policy.Write = append(policy.Write, needs.State...)
 	policy.Protect = needs.Settings
 	policy.PassEnv = append(policy.PassEnv, needs.Env...)
@@ -128,7 +129,7 @@ func (j *job) shell(ctx context.Context, tree, script string, adjust func(*sandb
 	var end tail
 	_, _ = io.Copy(&end, process.Stdout()) // the exit code says how it went
 	ok = process.Wait() == 0
-	if output = j.Mask(strings.ToValidUTF8(string(end), "")); !ok {
+	if output = j.Mask(end.String()); !ok {
 		j.explainDenial(policy, output)
 	}
 	return output, ok, context.Cause(ctx)
@@ -136,6 +137,15 @@ func (j *job) shell(ctx context.Context, tree, script string, adjust func(*sandb
 
 // tail keeps the last keptOutput bytes written to it.
 type tail []byte
+
+// String marks a cut, which also has half a secret there masked.
+func (t *tail) String() string {
+	text := strings.ToValidUTF8(string(*t), "")
+	if len(*t) == keptOutput {
+		return "…" + text
+	}
+	return text
+}
 
 func (t *tail) Write(p []byte) (int, error) {
 	*t = append(*t, p...)

@@ -52,6 +52,7 @@ func (s *session) Requested(ctx context.Context, method string, params json.RawM
 	switch method {
 	case "item/commandExecution/requestApproval":
 		described = describeCommand(request)
+		described.Routine = s.rules.cover(s.request.Tree, described)
 	case "item/fileChange/requestApproval":
 		s.mu.Lock()
 		changes := s.edits[request.ItemID]

@@ -45,6 +45,7 @@ type configFile struct {
 	Servers   map[string]struct {
 		Token string `toml:"bearer_token_env_var"`
 	} `toml:"mcp_servers"`
+	Plugins map[string]any
 }
 
 type provider struct {
@@ -66,6 +67,9 @@ type adapter struct {
 	usesLogin bool
 	// guessedModels says that nobody named a model, so the usual ones are assumed.
 	guessedModels bool
+	// hasPlugins says that the user's config names a plugin.
+	hasPlugins bool
+	rules      savedRules
 }
 
 // New returns the adapter for Codex.
@@ -80,6 +84,8 @@ func New(name string, settings config.Adapter, env environ.Env) run.Harness {
 	profile.Needs.State = append(profile.Needs.State, home)
 	profile.Needs.Settings = harness.Under(home, "config.toml", "AGENTS.md", "AGENTS.override.md", "hooks.json", "agents", "plugins", "prompts", "rules", "skills")
 	profile.Needs.Env = []string{"CODEX_HOME", "CODEX_CA_CERTIFICATE", "CODEX_SQLITE_HOME", "OPENAI_ORGANIZATION", "OPENAI_PROJECT"}
+	a.rules, a.hasPlugins = readSavedRules(home), len(user.Plugins) > 0
+	profile.Needs.Withheld = a.rules.files
 	for _, server := range user.Servers {
 		a.pass(server.Token)
 	}

@@ -3,9 +3,7 @@ package codex
 import (
 	"cmp"
 	"fmt"
-	"net/url"
 	"path"
-	"strings"
 	"unicode/utf8"
 
 	"troika/bridges/harness"
@@ -44,8 +42,9 @@ func (a *adapter) threadParams(request run.Request) object {
 	}
 
 	address := cmp.Or(request.BaseURL, a.profile.BaseURL)
-	if a.settings.BaseURL != "" {
-		address = withVersion(address)
+	// The account's endpoint has no version in its path.
+	if a.settings.BaseURL != "" && path.Base(address) != "codex" {
+		address = harness.WithVersion(address)
 	}
 	switch {
 	case request.BaseURL == "" && request.APIKey == "":
@@ -60,17 +59,6 @@ func (a *adapter) threadParams(request run.Request) object {
 		params["modelProvider"], config["model_providers.troika"] = "troika", provider
 	}
 	return params
-}
-
-// withVersion adds /v1 to a server's root, unless it names a version already.
-func withVersion(root string) string {
-	root = strings.TrimRight(root, "/")
-	if parsed, err := url.Parse(root); err == nil {
-		if last := path.Base(parsed.Path); last == "codex" || len(last) > 1 && last[0] == 'v' && '0' <= last[1] && last[1] <= '9' {
-			return root
-		}
-	}
-	return root + "/v1"
 }
 
 func turnParams(request run.Request, thread string, input []object) object {

@@ -18,6 +18,7 @@ type session struct {
 	request run.Request
 	host    run.Host
 	peer    *harness.Peer
+	rules   savedRules
 	// stop interrupts the harness. The first cause given is the run's error.
 	stop context.CancelCauseFunc
 	// changed wakes the driver after a turn has ended or a question was asked.
@@ -48,6 +49,10 @@ func (a *adapter) Run(ctx context.Context, request run.Request, host run.Host) (
 		return run.Result{}, err
 	}
 	command.Args = append(command.Args, serverArgs...)
+	if !a.hasPlugins {
+		// Nothing less stops it from fetching its plugin catalogue at each start.
+		command.Args = append(command.Args, "-c", "features.plugins=false")
+	}
 	child, err := harness.Start(ctx, host, product.Title, command)
 	if err != nil {
 		return run.Result{}, err
@@ -55,7 +60,7 @@ func (a *adapter) Run(ctx context.Context, request run.Request, host run.Host) (
 	ctx, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
 	s := &session{
-		request: request, host: host, stop: stop, changed: make(chan struct{}, 1),
+		request: request, host: host, rules: a.rules, stop: stop, changed: make(chan struct{}, 1),
 		edits: map[string][]change{}, models: map[string]string{}, totals: map[string]tokens{},
 		usage: cost.Usage{Tokens: map[string]cost.Tokens{}},
 	}
