@@ -22,6 +22,8 @@ type activity struct {
 	places int
 	// vet, if set, can refuse an answer to the activity's question, which then stays open.
 	vet func(approval.Answer) error
+	// topic, if set, is shared by questions that one answer settles together.
+	topic string
 
 	mu       sync.Mutex
 	state    task.State
@@ -77,8 +79,16 @@ func (a *activity) takeSlots(ctx context.Context) (release func(), err error) {
 	return func() { j.slots.leave(); leaveOwn() }, nil
 }
 
-// pause gives up the slot. The task keeps its state until another is set.
-func (a *activity) pause() { a.become("", nil) }
+// pause gives up the slot, and any request that is still open. The task keeps its state until another is set.
+func (a *activity) pause() {
+	a.mu.Lock()
+	open := a.question
+	a.mu.Unlock()
+	if open != nil {
+		open.withdraw()
+	}
+	a.become("", nil)
+}
 
 // become changes the activity's state. Only working states keep a slot.
 func (a *activity) become(state task.State, asked *question) {

@@ -37,31 +37,54 @@ func (s *Service) Answer(ctx context.Context, caller Caller, request AnswerReque
 	if err != nil {
 		return task.Task{}, err
 	}
+	q, err := s.answerOne(caller, id, request)
+	if err != nil {
+		return task.Task{}, err
+	}
+	for _, twin := range s.questionsOn(q.asker.topic) {
+		_, _ = s.answerOne(caller, twin, request) // it fails when that one was settled meanwhile
+	}
+	return s.view(q.asker.job.root().id)
+}
+
+// questionsOn returns the open requests that ask the same thing, as tasks sent side by side do.
+func (s *Service) questionsOn(topic string) (ids []string) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for id, q := range s.questions {
+		if topic != "" && q.asker.topic == topic {
+			ids = append(ids, id)
+		}
+	}
+	return ids
+}
+
+func (s *Service) answerOne(caller Caller, id string, request AnswerRequest) (*question, error) {
 	defer s.lock(task.ID(id))()
 	s.mu.Lock()
 	q := s.questions[id]
 	s.mu.Unlock()
 	if q == nil {
-		return task.Task{}, s.whyNotPending(id)
+		return nil, s.whyNotPending(id)
 	}
 	if q.Kind == approval.Question && request.Allow && strings.TrimSpace(request.Text) == "" {
-		return task.Task{}, Errorf(Invalid, "this is a question, so it needs words: answer it with `troika reply`")
+		return nil, Errorf(Invalid, "this is a question, so it needs words: answer it with `troika reply`")
 	}
 	if vet := q.asker.vet; vet != nil {
 		if err := vet(request.Answer); err != nil {
-			return task.Task{}, err
+			return nil, err
 		}
 	}
 	if request.Allow {
 		if err := q.widen(request.Scope); err != nil {
-			return task.Task{}, err
+			return nil, err
 		}
 	}
 
 	j, settled := q.asker.job, q.Approval
 	settled.Answer, settled.By, settled.Via = &approval.Answer{Allow: request.Allow, Text: s.Mask(request.Text)}, caller.Who, caller.Via
 	if err := s.store.PutApproval(settled); err != nil {
-		return task.Task{}, err
+		return nil, err
 	}
 	s.forgetQuestion(id)
 	logged := s.event(j.id, task.EventAnswered, strings.TrimSpace(q.Detail+"\n"+request.Text))
@@ -71,7 +94,7 @@ func (s *Service) Answer(ctx context.Context, caller Caller, request AnswerReque
 	q.asker.become(task.Running, nil)
 	request.ByPerson = true
 	q.answered <- request.Answer
-	return s.view(j.root().id)
+	return q, nil
 }
 
 // findRequest returns the id of the request that ref names, directly or through its task.
@@ -86,7 +109,7 @@ func (s *Service) findRequest(ctx context.Context, caller Caller, ref Ref) (stri
 		return "", err
 	}
 	if record.Approval == nil {
-		return "", Errorf(Stale, "task %s is %s and has no request waiting", record.ID, record.State)
+		return "", Errorf(Stale, "task %s is in state %s and has no request waiting", record.ID, record.State)
 	}
 	return record.Approval.ID, nil
 }

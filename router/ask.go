@@ -54,7 +54,7 @@ func (s *session) Ask(ctx context.Context, request approval.Request) (approval.A
 		return approval.Answer{Allow: true}, nil // nothing was really asked
 	}
 	logged := s.event(task.EventAnswered, request.Detail)
-	logged.Tool, logged.Failed, logged.By = request.Tool, verdict == approval.Deny, "rule: "+reason
+	logged.Tool, logged.Failed, logged.By = s.Mask(request.Tool), verdict == approval.Deny, "rule: "+s.Mask(reason)
 	s.log(logged)
 	if verdict == approval.Deny {
 		return approval.Answer{Text: "Refused by the user's rules: " + reason}, nil
@@ -113,7 +113,7 @@ func (a *activity) ask(request approval.Request) *question {
 func (a *activity) offer(request task.Approval) *question {
 	j := a.job
 	request.ID, request.Task, request.Asked = newID(), j.id, time.Now()
-	request.Detail, request.Reason, request.Patch = j.Mask(request.Detail), j.Mask(request.Reason), j.Mask(request.Patch)
+	request.Request = j.maskRequest(request.Request)
 	// A rule is stored as text, so one that holds a secret is not offered.
 	if slices.ContainsFunc(request.Always, func(rule string) bool { return j.Mask(rule) != rule }) {
 		request.Always = nil
@@ -130,6 +130,22 @@ func (a *activity) offer(request task.Approval) *question {
 	j.mu.Unlock()
 	a.become(task.Waiting, q)
 	return q
+}
+
+// maskRequest returns a request as it may be stored and shown. What is to be allowed is never cut.
+func (s *Service) maskRequest(request approval.Request) approval.Request {
+	const longestPatch = 1 << 20
+	request.Paths, request.Options = slices.Clone(request.Paths), slices.Clone(request.Options)
+	request.Patch = clip(request.Patch, longestPatch)
+	for _, text := range []*string{&request.Tool, &request.Detail, &request.Dir, &request.Reason, &request.Patch} {
+		*text = s.Mask(*text)
+	}
+	for _, list := range [][]string{request.Paths, request.Options} {
+		for i, text := range list {
+			list[i] = s.Mask(text)
+		}
+	}
+	return request
 }
 
 // wait returns the answer. If ctx ends first, the request is withdrawn.

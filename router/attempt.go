@@ -8,6 +8,7 @@ import (
 	"io"
 	"log/slog"
 	"os"
+	"slices"
 	"strconv"
 	"time"
 
@@ -38,7 +39,7 @@ type attempt struct {
 	inherits int
 	// dispatched says that the harness was reached, so a failure may be its own.
 	dispatched bool
-	// fresh says that the attempt has not yet been concluded once.
+	// fresh says that the attempt has not yet taught the learner anything.
 	fresh bool
 }
 
@@ -205,6 +206,7 @@ func (a *attempt) conclude(failure error) {
 		events = append(events, noted)
 	}
 	a.set(func(r *store.Record) {
+		r.Private.Blameless = slices.DeleteFunc(r.Private.Blameless, func(number int) bool { return number == a.number })
 		if !a.dispatched || causeOf(failure) == run.Transient {
 			r.Private.Blameless = append(r.Private.Blameless, a.number)
 		}

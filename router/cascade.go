@@ -42,7 +42,13 @@ func (j *job) route(ctx context.Context) (*attempt, error) {
 		return nil, err
 	}
 	a.prompt, a.mayRepair = j.nudge, true
+	a.fresh = len(record.Private.FollowUps) == 0 && !tookItsCourse(record, *record.Attempt(record.Chosen))
 	return a, nil
+}
+
+// tookItsCourse reports whether an attempt has had an end that speaks of its pair, and was not merely stopped.
+func tookItsCourse(record *store.Record, a task.Attempt) bool {
+	return a.Outcome == task.OutcomeSuccess || a.Verdict != "" || wentWrong(record, a)
 }
 
 // opening returns the decision that the job was given, or makes one.
@@ -109,12 +115,13 @@ func (j *job) reroute(ctx context.Context, a *attempt, failure error) (*attempt,
 		a.repair(repairPrompt(*current))
 		return a, nil
 	}
+	fresh := a.fresh
 	a.conclude(failure)
 
 	cause := causeOf(failure)
 	// After a follow-up the user has a stake in these files, so only a vendor's failure moves the task.
 	handOver := cause == run.Login || cause == run.Quota || cause == run.Transient
-	if failure == nil || ctx.Err() != nil || cause == run.Limit || !a.dispatched || !handOver && current.FollowUps > 0 {
+	if failure == nil || ctx.Err() != nil || cause == run.Limit || !handOver && (!a.dispatched || current.FollowUps > 0) {
 		return nil, failure
 	}
 	next, err := j.escalate(ctx, a, handOver)
@@ -124,7 +131,7 @@ func (j *job) reroute(ctx context.Context, a *attempt, failure error) (*attempt,
 	case CodeOf(err) != NoHarness:
 		return nil, err
 	case cause == run.Quota && j.awaitReset(ctx, failure):
-		a.prompt = resumePrompt
+		a.prompt, a.fresh = resumePrompt, fresh
 		return a, nil
 	}
 	return nil, cmp.Or(context.Cause(ctx), failure)
@@ -181,6 +188,9 @@ func (j *job) awaitReset(ctx context.Context, failure error) bool {
 
 // restAdapter keeps an adapter out of routing after a failure that is not the task's.
 func (j *job) restAdapter(adapter string, failure error) error {
+	if is[unfilled](failure) {
+		return nil // the next sender may have the credential
+	}
 	return j.changeStanding(adapter, func(seen *standing) {
 		known, _ := errors.AsType[*run.Failure](failure)
 		switch causeOf(failure) {

@@ -75,7 +75,7 @@ func (j *job) askOnce(ctx context.Context, key string, keepNo bool, request appr
 	if given, err := store.Fact[*bool](j.store, key); given != nil || err != nil {
 		return given != nil && *given, err
 	}
-	asker := &activity{job: j}
+	asker := &activity{job: j, topic: key}
 	defer asker.pause()
 	answer, err := asker.ask(request).wait(ctx)
 	if err != nil || !answer.Allow && !keepNo {

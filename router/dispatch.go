@@ -25,6 +25,9 @@ import (
 	"troika/worktree/sandbox"
 )
 
+// ampleTurns fills {{MAX_TURNS}} when there is no cap, since a program may take 0 at its word.
+const ampleTurns = 1000
+
 // Attachment equips one run of a harness before it starts, as the meter and the
 // toolbox do. detach, which may be nil, is called once the harness has gone.
 type Attachment func(ctx context.Context, launch *Launch) (detach func(), err error)
@@ -160,12 +163,15 @@ func (s *session) prepare(ctx context.Context, record *store.Record, slot int) e
 	if stored.Conversation != "" {
 		request.Images = nil // it has seen them
 	}
+	if s.granted != nil && record.Private.Delivered < len(record.Private.FollowUps) {
+		request.Prompt = s.prompt + "\n\n" + request.Prompt // a message sent while it was parked must not hide the answer
+	}
 	if s.profile.Outside {
 		request.Prompt += reportingTerms(s.id, request.Tree)
 	}
 	vars := map[string]string{
 		"PROMPT_CONTENT": request.Prompt, "MODEL": request.Model,
-		"RUN_ID": request.RunID, "TASK_TITLE": request.Title, "MAX_TURNS": strconv.Itoa(request.MaxTurns),
+		"RUN_ID": request.RunID, "TASK_TITLE": request.Title, "MAX_TURNS": strconv.Itoa(cmp.Or(request.MaxTurns, ampleTurns)),
 	}
 	request.Expand, request.Conceal, request.Env = s.expander(ctx, s.site, vars), s.secrets.Add, s.proxied(s.profile.Name)
 	maps.Copy(vars, folderVars(request.Tree))

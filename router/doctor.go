@@ -85,9 +85,15 @@ func (s *Service) Doctor(ctx context.Context, caller Caller, request DoctorReque
 		}
 	}
 	found.Notices = append(append([]string{}, at.config.Notices...), sandbox.Available().Limits()...)
+	found.Notices = append(found.Notices, s.learnSecrets(ctx, at)...)
 	harnesses, err := s.harnesses(at)
 	if err != nil {
 		return found, err
+	}
+	if request.Adapter != "" {
+		if _, err := harnessNamed(harnesses, request.Adapter); err != nil {
+			return found, err
+		}
 	}
 	found.Harnesses = make([]HarnessReport, len(harnesses))
 	var probes errgroup.Group

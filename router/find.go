@@ -15,8 +15,7 @@ type Ref struct {
 	ID string `json:"id,omitempty"`
 }
 
-// find returns the task that ref names. With no id, the obvious task is the only
-// one in the first of the states that any is in; with no states, the newest.
+// find returns the task that ref names. states are those that the command acts on.
 func (s *Service) find(ctx context.Context, caller Caller, ref Ref, states ...task.State) (*store.Record, error) {
 	if ref.ID == "" {
 		return s.obvious(ctx, caller, states)
@@ -33,31 +32,44 @@ func (s *Service) find(ctx context.Context, caller Caller, ref Ref, states ...ta
 	return s.store.Get(ids[0])
 }
 
+// obvious returns the task that a command with no id means. With no states that is
+// the newest. So that `land` never takes another task than `diff` showed, the newest
+// and every open one in the states are candidates, and there must be only one.
 func (s *Service) obvious(ctx context.Context, caller Caller, states []task.State) (*store.Record, error) {
 	repo, err := s.openRepo(ctx, caller, "")
 	if err != nil {
 		return nil, err
 	}
-	for _, state := range states {
-		rows, err := s.store.List(store.Filter{Repo: repo.Root, States: []task.State{state}, Limit: 2})
-		switch {
-		case err != nil:
-			return nil, err
-		// Of the tasks that are over, the latest is the obvious one.
-		case len(rows) == 1, len(rows) > 1 && !state.Live() && state != task.Review && state != task.Conflict:
-			return s.store.Get(rows[0].ID)
-		case len(rows) > 1:
-			return nil, Errorf(Invalid, "more than one task is in state %s here, such as %s and %s; name one", state, rows[0].ID, rows[1].ID)
-		}
-	}
-	rows, err := s.store.List(store.Filter{Repo: repo.Root, Limit: 1})
+	newest, err := s.store.List(store.Filter{Repo: repo.Root, Limit: 1})
 	if err != nil {
 		return nil, err
 	}
-	if len(rows) == 0 {
+	if len(newest) == 0 {
 		return nil, Errorf(NotFound, "this repository has no task yet; start one with `troika run`")
 	}
-	return s.store.Get(rows[0].ID)
+	var candidates []task.Row
+	if slices.Contains(states, newest[0].State) {
+		candidates = newest
+	}
+	open := slices.DeleteFunc(slices.Clone(states), func(state task.State) bool { return !state.Live() && state != task.Review && state != task.Conflict })
+	if len(open) > 0 {
+		rows, err := s.store.List(store.Filter{Repo: repo.Root, States: open, Before: newest[0].ID, Limit: 2})
+		if err != nil {
+			return nil, err
+		}
+		candidates = append(candidates, rows...)
+	}
+	if len(candidates) > 1 {
+		return nil, Errorf(Invalid, "more than one task could be meant, such as %s (%s) and %s (%s); name one",
+			candidates[0].ID, candidates[0].State, candidates[1].ID, candidates[1].State)
+	}
+	if len(candidates) == 0 {
+		if candidates, err = s.store.List(store.Filter{Repo: repo.Root, States: states, Limit: 1}); err != nil {
+			return nil, err
+		}
+	}
+	// With none in those states, the newest gets the refusal that names its state.
+	return s.store.Get(append(candidates, newest[0])[0].ID)
 }
 
 // seize finds a task and keeps other commands off it.
@@ -84,6 +96,8 @@ func requireState(record *store.Record, allowed ...task.State) error {
 	switch {
 	case record.State.Live():
 		next = "; wait for it, or cancel it"
+	case record.State == task.Review:
+		next = "; land it, discard it, or reply to it"
 	case record.State == task.Landed || record.State == task.Discarded:
 		next = "; `troika undo` brings it back to review"
 	}

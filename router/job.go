@@ -176,8 +176,9 @@ func (j *job) notify(notice string) {
 }
 
 func addNotice(r *store.Record, notice string) {
+	const most = 20 // a harness can meet any number of denials
 	if notice != "" && !slices.Contains(r.Notices, notice) {
-		r.Notices = append(r.Notices, notice)
+		r.Notices = append(r.Notices[max(0, len(r.Notices)+1-most):], notice)
 	}
 }
 
@@ -198,6 +199,9 @@ func limitReached(format string, args ...any) error {
 func causeOf(err error) run.Cause {
 	if failure, ok := errors.AsType[*run.Failure](err); ok {
 		return failure.Cause
+	}
+	if is[unfilled](err) {
+		return run.Login
 	}
 	return ""
 }

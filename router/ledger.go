@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"troika/router/cost"
+	"troika/router/route"
 	"troika/router/run"
 	"troika/router/store"
 	"troika/router/task"
@@ -49,9 +50,16 @@ func (s *session) bill(total cost.Usage) {
 	_ = s.stopOn(s.store.AddSpend(store.Spend{
 		Day: time.Now().Format(time.DateOnly), Repo: s.repo.Root, Adapter: s.profile.Name, Model: s.model, Billing: billing, Cost: added,
 	}))
-	if billed.USD == nil && billed.TokensIn != nil && s.root().draft.Options.Budget != "" {
+	if billed.USD == nil && billed.TokensIn != nil && s.budgeted() {
 		s.root().notify(fmt.Sprintf("The budget cannot hold, since %s has no known price; add it under `prices` in the config.", cmp.Or(model, s.profile.Name)))
 	}
+}
+
+// budgeted reports whether any budget depends on this harness's price.
+func (s *session) budgeted() bool {
+	record, err := s.root().record()
+	periods := s.config.Budgets.Day != "" || s.config.Budgets.Month != "" || s.profile.Discovered
+	return err == nil && s.budgetLeft(record) != nil || periods && s.profile.Billing == cost.Metered
 }
 
 func sumCost(r *store.Record) {
@@ -110,13 +118,18 @@ func (j *job) affordable(profile run.Profile) error {
 		_, written := j.budget(record)
 		return limitReached("the budget of %s is spent; `troika resume --budget` raises it", written)
 	}
+	return j.withinPeriods(profile, route.Pair{Adapter: record.Options.Adapter})
+}
+
+// withinPeriods fails once the day's or the month's budget leaves nothing to pay a harness with.
+func (j *job) withinPeriods(profile run.Profile, pin route.Pair) error {
 	if profile.Billing == cost.Subscription || profile.Billing == cost.Free {
 		return nil
 	}
 	today := time.Now().Format(time.DateOnly)
 	type period struct{ key, amount, since, adapter string }
 	periods := []period{{"day", j.config.Budgets.Day, today, ""}, {"month", j.config.Budgets.Month, today[:8] + "01", ""}}
-	if profile.Discovered && record.Options.Adapter != profile.Name {
+	if j.unnamed(profile, pin) {
 		periods = append(periods, period{"discovered_day", j.config.Budgets.DiscoveredDay, today, profile.Name})
 	}
 	for _, p := range periods {

@@ -72,7 +72,14 @@ type Listing struct {
 
 // List returns a page of the tasks that users sent.
 func (s *Service) List(ctx context.Context, caller Caller, request ListRequest) (Listing, error) {
-	filter := store.Filter{States: request.States, Words: strings.Fields(request.Query), Before: request.Before, Limit: pageSize(request.Limit)}
+	filter := store.Filter{States: request.States, Words: strings.Fields(request.Query), Limit: pageSize(request.Limit)}
+	if request.Before != "" {
+		last, err := s.find(ctx, caller, Ref{ID: string(request.Before)})
+		if err != nil {
+			return Listing{}, err
+		}
+		filter.Before = last.ID
+	}
 	if !request.All {
 		repo, err := s.openRepo(ctx, caller, request.Repo)
 		if err != nil {

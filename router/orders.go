@@ -55,7 +55,17 @@ func (s *Service) Reply(ctx context.Context, caller Caller, request ReplyRequest
 		if record.Private.Resting != "" {
 			return task.Task{}, Errorf(Stale, "task %s is being landed; cancel that first", record.ID)
 		}
-		if err := live.update(add, said); err != nil {
+		if request.Deadline != "" {
+			return task.Task{}, Errorf(Invalid, "task %s is under way, so its deadline stands; reply without one, or cancel it first", record.ID)
+		}
+		if err := checkOptions(task.Options{Budget: request.Budget}); err != nil {
+			return task.Task{}, err
+		}
+		err := live.update(func(r *store.Record) {
+			add(r)
+			r.Options.Budget = cmp.Or(request.Budget, r.Options.Budget)
+		}, said)
+		if err != nil {
 			return task.Task{}, err
 		}
 		return s.view(record.ID)
@@ -222,7 +232,7 @@ func (s *Service) Cancel(ctx context.Context, caller Caller, ref Ref) (task.Task
 		return task.Task{}, err
 	}
 	if !s.halt(ctx, record.ID) && record.State != task.Cancelled {
-		return task.Task{}, Errorf(Stale, "task %s is %s, so there is nothing to cancel", record.ID, record.State)
+		return task.Task{}, Errorf(Stale, "task %s is in state %s, so there is nothing to cancel", record.ID, record.State)
 	}
 	return s.view(record.ID)
 }

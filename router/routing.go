@@ -104,6 +104,9 @@ func (j *job) arms(pin route.Pair) (arms []route.Arm, rests map[string]string, e
 			if time.Now().Before(seen.RestUntil) {
 				rests[profile.Name] = seen.Rest
 			}
+			if spent := j.withinPeriods(profile, pin); spent != nil {
+				rests[profile.Name] = spent.Error()
+			}
 			arm.Quota, arm.Untested = seen.Quota, profile.Untested && !seen.Proven
 			if arm.NeedsConsent, arm.Excluded, err = j.consentFor(profile, pin); err != nil {
 				return nil, nil, err
@@ -136,14 +139,19 @@ func realModel(profile run.Profile, model string) string {
 }
 
 func (j *job) harness(adapter string) (run.Harness, error) {
-	for _, harness := range j.candidates {
+	return harnessNamed(j.candidates, adapter)
+}
+
+// harnessNamed returns a harness that is ready to run.
+func harnessNamed(harnesses []run.Harness, adapter string) (run.Harness, error) {
+	for _, harness := range harnesses {
 		if profile := harness.Profile(); profile.Name == adapter && profile.Missing != "" {
 			return nil, Errorf(NoHarness, "%s", missing(profile))
 		} else if profile.Name == adapter {
 			return harness, nil
 		}
 	}
-	return nil, Errorf(NoHarness, "the adapter %s is no longer in the config; use `troika retry` to try another", adapter)
+	return nil, Errorf(NoHarness, "the config has no adapter %s; name another of those that `troika doctor` lists", adapter)
 }
 
 func triedPairs(attempts []task.Attempt) (pairs []route.Pair) {

@@ -16,8 +16,12 @@ import (
 	"troika/worktree/sandbox"
 )
 
-// mostSteps bounds the timeline of one run, so that a harness that prints without end cannot fill the disk.
-const mostSteps = 100_000
+// These bound the timeline of one run, so that a harness that prints without end
+// cannot fill the disk. A step takes about stepBytes besides its text.
+const (
+	timelineBytes = 64 << 20
+	stepBytes     = 640
+)
 
 // errSuspended stops a harness that will be resumed once a person has answered.
 var errSuspended = errors.New("stopped to wait for an answer")
@@ -32,7 +36,7 @@ type session struct {
 	ended   context.Context
 	// silence restarts at each sign of life.
 	silence *timer
-	steps   atomic.Int64
+	logged  atomic.Int64
 	// handover is the prompt that a program outside Troika has, and arrived its result.
 	handover *store.Handover
 	arrived  *artifact.Result
@@ -67,15 +71,15 @@ func (s *session) Alive() {
 // Emit adds a step to the timeline.
 func (s *session) Emit(step run.Step) {
 	s.Alive()
-	switch count := s.steps.Add(1); {
-	case count == mostSteps:
-		s.note("The timeline stops here, at %d steps. The harness goes on.", mostSteps)
-		return
-	case count > mostSteps:
+	if s.logged.Load() > timelineBytes {
 		return
 	}
 	event := s.event(task.EventKind(step.Kind), step.Text)
-	event.Call, event.Tool, event.Failed = step.Call, step.Tool, step.Failed
+	event.Call, event.Tool, event.Failed = clip(step.Call, 256), s.Mask(clip(step.Tool, 256)), step.Failed
+	if s.logged.Add(int64(stepBytes+len(event.Text))) > timelineBytes {
+		s.note("The timeline stops here, at %d MiB. The harness goes on.", timelineBytes>>20)
+		return
+	}
 	s.log(event)
 	if step.Failed {
 		s.explainDenial(s.launch.Policy, event.Text)

@@ -3,7 +3,10 @@ package router
 import (
 	"cmp"
 	"context"
+	"fmt"
+	"maps"
 	"path/filepath"
+	"slices"
 
 	"troika/router/config"
 	"troika/router/run"
@@ -70,7 +73,7 @@ func (s *Service) harnesses(at *site) ([]run.Harness, error) {
 	if err := at.config.CheckAdapters(s.options.Catalog.BuiltIn); err != nil {
 		return nil, err
 	}
-	harnesses, err := s.options.Catalog.Harnesses(&at.config.Config, at.Env)
+	harnesses, err := s.options.Catalog.Harnesses(at.config.WithRuledAdapters(), at.Env)
 	if err != nil {
 		return nil, Errorf(BadConfig, "%v", err)
 	}
@@ -80,19 +83,33 @@ func (s *Service) harnesses(at *site) ([]run.Harness, error) {
 // expander fills a config's placeholders, and has each secret that it reads masked from then on.
 func (s *Service) expander(ctx context.Context, at *site, vars map[string]string) func(string) (string, error) {
 	return func(template string) (string, error) {
-		return at.config.Expand(ctx, template, vars, at.Env, s.secrets.Add)
+		text, err := at.config.Expand(ctx, template, vars, at.Env, s.secrets.Add)
+		if err != nil {
+			return "", unfilled{err}
+		}
+		return text, nil
 	}
 }
 
+// unfilled is a setting whose credential cannot be read. Like a refused login, it says nothing of the pair.
+type unfilled struct{ error }
+
+func (u unfilled) Unwrap() error { return u.error }
+
 // learnSecrets has the masker know the credentials that can be read without
 // waking a keyring or a password manager. A task may come across them unasked.
-func (s *Service) learnSecrets(ctx context.Context, at *site) {
-	for _, source := range at.config.Credentials {
+// It returns why any of those cannot be read.
+func (s *Service) learnSecrets(ctx context.Context, at *site) (problems []string) {
+	for _, name := range slices.Sorted(maps.Keys(at.config.Credentials)) {
+		source := at.config.Credentials[name]
 		if source.FromEnv == "" && source.FromFile == "" {
 			continue
 		}
 		if secret, err := source.Read(ctx, at.Env); err == nil {
 			s.secrets.Add(secret)
+		} else {
+			problems = append(problems, fmt.Sprintf("The credential %s cannot be read: %v.", name, err))
 		}
 	}
+	return problems
 }

@@ -64,7 +64,7 @@ func (s *Service) submit(ctx context.Context, at *site, submission Submission) (
 		return task.Task{}, err
 	}
 	if !decision.Available && submission.written == nil {
-		return task.Task{}, Errorf(NoHarness, "%s", cmp.Or(j.noneInstalled(), decision.Reason))
+		return task.Task{}, Errorf(NoHarness, "%s", decision.Reason)
 	}
 	record := j.draft
 	if record.Base, err = at.repo.Snapshot(ctx, submission.From); err != nil {
@@ -99,8 +99,8 @@ func (s *Service) Route(ctx context.Context, caller Caller, submission Submissio
 		return route.Decision{}, err
 	}
 	if s.requireTrust(at) != nil {
-		// An untrusted file must not have the text or a secret sent to a server of its choice.
-		at.config.Classifier.BaseURL = ""
+		// An untrusted file must not have a secret read, or the text sent to a server of its choice.
+		at.config.Classifier.BaseURL, at.config.Credentials = "", nil
 	}
 	_, decision, err := s.propose(ctx, at, submission)
 	return decision, err
@@ -124,6 +124,9 @@ func (s *Service) propose(ctx context.Context, at *site, submission Submission) 
 		return nil, route.Decision{}, err
 	}
 	decision, err := j.decide(ctx, record, nil)
+	if !decision.Available {
+		decision.Reason = cmp.Or(j.noneInstalled(), decision.Reason)
+	}
 	return j, decision, err
 }
 

@@ -19,8 +19,12 @@ import (
 	"troika/worktree"
 )
 
-// A verdict is trusted for this long. After that the world around the tree may have changed.
-const verdictLife = 24 * time.Hour
+// A verdict is trusted for this long. After that the world around the tree may have
+// changed: above all, the database that a red check lacked may have been started.
+const (
+	passLife    = 24 * time.Hour
+	failureLife = 10 * time.Minute
+)
 
 const verdictPrefix = "verdict/"
 
@@ -104,7 +108,7 @@ func (s *Suites) Run(ctx context.Context, suite Suite) ([]task.Check, error) {
 func (s *Suites) verdict(ctx context.Context, suite Suite, subject Subject, check config.Check, tries int) (task.Check, error) {
 	key := fmt.Sprintf("%s%x", verdictPrefix, sha256.Sum256(fmt.Appendf(nil, "%q %q %q %q", suite.Repo, subject.Files, check.Run, suite.Setting)))
 	known, err := store.Fact[verdict](s.store, key)
-	if err != nil || time.Since(known.At) < verdictLife {
+	if age := time.Since(known.At); err != nil || age < failureLife || known.OK && age < passLife {
 		return known.Check, err
 	}
 	var result task.Check

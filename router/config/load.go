@@ -205,13 +205,35 @@ func (l *Loaded) CheckAdapters(builtIn []string) error {
 			if rule.Else != nil {
 				path = fmt.Sprintf("rules[%d].else.then", i+1)
 			}
-			target := rule.Target()
-			for _, pair := range append([]Fallback{{Adapter: target.Adapter}}, target.Fallback...) {
-				if pair.Adapter != "" && !slices.Contains(known, pair.Adapter) {
-					return layer.where(path).unknown("adapter", pair.Adapter, path, known)
+			for _, adapter := range rule.Target().adapters() {
+				if !slices.Contains(known, adapter) {
+					return layer.where(path).unknown("adapter", adapter, path, known)
 				}
 			}
 		}
 	}
 	return nil
+}
+
+// WithRuledAdapters returns the settings with an entry under Adapters for each
+// built-in that only a rule names, since that names it just as well.
+func (l *Loaded) WithRuledAdapters() *Config {
+	named := l.Config
+	named.Adapters = map[string]Adapter{}
+	for _, rule := range l.Rules {
+		for _, adapter := range rule.Target().adapters() {
+			named.Adapters[adapter] = Adapter{}
+		}
+	}
+	maps.Copy(named.Adapters, l.Adapters)
+	return &named
+}
+
+// adapters lists every adapter that a target may send a task to.
+func (t Target) adapters() []string {
+	names := []string{t.Adapter}
+	for _, pair := range t.Fallback {
+		names = append(names, pair.Adapter)
+	}
+	return slices.DeleteFunc(names, func(name string) bool { return name == "" })
 }

@@ -111,7 +111,11 @@ func (d *decoder) checkTemplate(node *yaml.Node, at slot) error {
 	if err != nil {
 		return d.at(node).errorf("%s: %v", at.path, err)
 	}
+	argument := strings.HasPrefix(at.path, "adapters.") && strings.Contains(at.path, ".args")
 	for _, p := range found {
+		if argument && (p.secret || p.name == "API_KEY") {
+			return d.at(node).errorf("%s would put a secret on a command line, where other programs can read it; pass it under env", at.path)
+		}
 		if p.secret {
 			d.secrets = append(d.secrets, secretUse{d.at(node), p.name, at.path})
 		} else if !slices.Contains(Placeholders, p.name) {
