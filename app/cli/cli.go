@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -45,14 +46,15 @@ func Main(args []string) int {
 	a := &app{console: newConsole()}
 	root := a.rootCommand()
 	root.SetArgs(args)
-	err := root.ExecuteContext(context.Background())
+	called, err := root.ExecuteContextC(context.Background())
 	if a.writer(); err == nil {
 		return a.exit
 	}
 	code := router.CodeOf(err)
 	if !a.parsed {
 		code, a.json = router.Invalid, slices.Contains(args, "--json")
-		err = fmt.Errorf("%w; see `troika help`", err)
+		problem := strings.Replace(oneLine(err.Error()), " Did you mean this?", "; the nearest:", 1)
+		err = fmt.Errorf("%s; see `%s --help`", problem, called.CommandPath())
 	}
 	if a.json {
 		a.printJSON(router.Error{Code: code, Message: err.Error()})
@@ -72,11 +74,17 @@ func (a *app) rootCommand() *cobra.Command {
 		Short: "One task box for every coding harness",
 		Long: "Troika gives a task to the right harness and model, in a working tree of its own.\n" +
 			"It brings you the questions, checks the result, shows the diff, and lands it when you say so.",
-		Example:           `  troika run "make the failing test in auth_test.go pass"`,
-		Version:           api.Version,
-		SilenceErrors:     true,
-		SilenceUsage:      true,
-		PersistentPreRunE: func(*cobra.Command, []string) error { return a.prepare() },
+		Example:       `  troika run "make the failing test in auth_test.go pass"`,
+		Version:       api.Version,
+		SilenceErrors: true,
+		SilenceUsage:  true,
+		PersistentPreRunE: func(cmd *cobra.Command, _ []string) error {
+			// Cobra would look at these only later, when an error no longer counts as usage.
+			if err := cmd.ValidateFlagGroups(); err != nil {
+				return err
+			}
+			return a.prepare()
+		},
 	}
 	root.PersistentFlags().BoolVar(&a.json, "json", false, "print one JSON document, and never prompt")
 	root.PersistentFlags().StringVar(&a.repo, "repo", "", "act on the repository at `DIR`, not that of this folder")
@@ -94,7 +102,7 @@ func (a *app) rootCommand() *cobra.Command {
 		a.routeCommand(),
 	)
 	group("Look",
-		a.lsCommand(), a.showCommand(), a.waitCommand(), a.logsCommand(), a.diffCommand(),
+		a.lsCommand(), a.showCommand(), a.waitCommand(), a.followCommand(), a.logsCommand(), a.diffCommand(),
 	)
 	group("Steer",
 		a.approveCommand(), a.denyCommand(), a.replyCommand(), a.cancelCommand(), a.resumeCommand(), a.retryCommand(),
@@ -143,15 +151,28 @@ func (a *app) prepare() error {
 func (a *app) interactive() bool { return !a.json && a.terminal }
 
 // exitFor sets the exit code of a command that follows a task.
-func (a *app) exitFor(state task.State) {
-	switch state {
+func (a *app) exitFor(t task.Task) {
+	switch t.State {
 	case task.Waiting, task.Conflict:
 		a.exit = exitNeedsMe
 	case task.Failed, task.Cancelled, task.Interrupted, task.Discarded:
 		a.exit = exitFailed
+	case task.Review:
+		if a.exit = exitOK; t.Options.Land && t.Error != "" {
+			a.exit = exitFailed // the landing was refused
+		}
 	default:
 		a.exit = exitOK
 	}
+}
+
+// look performs an operation that only reads. If the engine dies under it, the next one answers.
+func look[Params, Result any](ctx context.Context, a *app, op api.Op[Params, Result], params Params) (Result, error) {
+	result, err := api.Call(ctx, a.client, op, params)
+	if err != nil && router.CodeOf(err) == api.Unreachable {
+		return api.Call(ctx, a.client, op, params)
+	}
+	return result, err
 }
 
 // report performs an operation and prints its result: as JSON, or through show.
@@ -184,6 +205,10 @@ func (a *app) taskCommand(use, short string, run func(ctx context.Context, ref r
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if len(args) == 0 || cmd.ArgsLenAtDash() == 0 {
 				return run(cmd.Context(), router.Ref{}, args)
+			}
+			if args[0] == "" {
+				// It is what a script passes when it has lost the id, and must not mean the obvious task.
+				return usageError("the first argument is empty; give a task's id, or leave it out")
 			}
 			return run(cmd.Context(), router.Ref{ID: args[0]}, args[1:])
 		},

@@ -8,6 +8,7 @@ import (
 	"io"
 	"os"
 	"strings"
+	"time"
 
 	"github.com/mattn/go-runewidth"
 	"golang.org/x/term"
@@ -26,6 +27,9 @@ const (
 	yellow style = "33"
 	cyan   style = "36"
 )
+
+// pastePause is longer than the gap between two lines of a paste, and shorter than a person's.
+const pastePause = 50 * time.Millisecond
 
 // console is the terminal, or the pipes in its place.
 type console struct {
@@ -136,8 +140,8 @@ func (c *console) printTable(headings []string, rows [][]cell) {
 	c.printf("%s", table.String())
 }
 
-// ask prompts for a line. ok is false when input or ctx ends first.
-func (c *console) ask(ctx context.Context, prompt string) (line string, ok bool) {
+// typed returns the lines that are waiting, and those that follow them at once, as in a paste.
+func (c *console) typed() (lines []string) {
 	if c.lines == nil {
 		c.lines = make(chan string, 64)
 		go func() {
@@ -147,10 +151,22 @@ func (c *console) ask(ctx context.Context, prompt string) (line string, ok bool)
 			}
 		}()
 	}
-	// What was typed before the question was on the screen is no answer to it.
-	for len(c.lines) > 0 {
-		<-c.lines
+	for {
+		select {
+		case line, open := <-c.lines:
+			if !open {
+				return lines
+			}
+			lines = append(lines, line)
+		case <-time.After(pastePause):
+			return lines
+		}
 	}
+}
+
+// ask prompts for a line. ok is false when input or ctx ends first.
+func (c *console) ask(ctx context.Context, prompt string) (line string, ok bool) {
+	c.typed() // what was typed before the question was on the screen is no answer to it
 	c.printf("%s ", c.paint(bold, prompt))
 	select {
 	case line, ok = <-c.lines:
@@ -162,19 +178,28 @@ func (c *console) ask(ctx context.Context, prompt string) (line string, ok bool)
 	return strings.TrimSpace(line), ok
 }
 
-// choose prompts until one of the choices is given, whole or by its first letter.
+// askText is ask for words, which may be pasted as several lines.
+func (c *console) askText(ctx context.Context, prompt string) (text string, ok bool) {
+	if text, ok = c.ask(ctx, prompt); ok {
+		text = strings.TrimSpace(text + "\n" + strings.Join(c.typed(), "\n"))
+	}
+	return text, ok
+}
+
+// choose prompts until one of the choices is given, or the start of one. No two start with the same letter.
 func (c *console) choose(ctx context.Context, question string, choices ...string) (choice string, ok bool) {
-	prompt := question
+	var prompt strings.Builder
+	prompt.WriteString(question)
 	for _, choice := range choices {
-		prompt += fmt.Sprintf("  [%s]%s", choice[:1], choice[1:])
+		fmt.Fprintf(&prompt, "  [%s]%s", choice[:1], choice[1:])
 	}
 	for {
-		line, ok := c.ask(ctx, prompt+" ›")
+		line, ok := c.ask(ctx, prompt.String()+" ›")
 		if !ok {
 			return "", false
 		}
 		for _, choice := range choices {
-			if strings.EqualFold(line, choice) || strings.EqualFold(line, choice[:1]) {
+			if line != "" && strings.HasPrefix(strings.ToLower(choice), strings.ToLower(line)) {
 				return choice, true
 			}
 		}

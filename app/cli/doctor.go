@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"cmp"
 	"fmt"
 	"strings"
 
@@ -61,14 +60,16 @@ func (a *app) printHarness(h router.HarnessReport, sandbox string) {
 		return
 	}
 	loggedOut := h.LoggedIn != nil && !*h.LoggedIn
-	login := "login unknown"
-	if loggedOut {
-		login = "not logged in"
-	} else if h.LoggedIn != nil {
-		login = "logged in"
+	about := []string{strings.TrimSpace(h.Title + " " + h.Version), "", h.Vendor, string(h.Billing)}
+	if h.Title == h.Name {
+		about[0] = h.Version
 	}
-	a.printCheck("", fmt.Sprintf("%s  %s, %s, %s, %s billing", h.Name, strings.TrimSpace(h.Title+" "+h.Version), login,
-		cmp.Or(h.Vendor, "unknown vendor"), cmp.Or(string(h.Billing), "unknown")), "", loggedOut)
+	if loggedOut {
+		about[1] = "not logged in"
+	} else if h.LoggedIn != nil {
+		about[1] = "logged in"
+	}
+	a.printCheck("", strings.TrimSpace(h.Name+"  "+joinKnown(about, ", ")), "", loggedOut)
 	can := []string{"edit"}
 	for _, ability := range []struct {
 		has  bool

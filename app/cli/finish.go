@@ -37,7 +37,7 @@ func (a *app) handOnCommand(name, short string, op api.Op[router.LandRequest, ta
 		}
 		after, err := report(ctx, a, op, request, a.printOutcome)
 		if after.State == task.Conflict {
-			a.exitFor(after.State)
+			a.exitFor(after)
 		}
 		return err
 	})

@@ -18,16 +18,23 @@ type follower struct {
 	task   task.Task
 	cursor int64
 	full   bool
+	// failure is the error that the timeline has just shown, if it ends with one.
+	failure string
+	// reviewed says that the screen ends with where the task stands.
+	reviewed bool
 }
 
-// follow stays with a task until it needs
-// someone who is not at this terminal, or is over. It sets the exit code.
+// follow stays with a task until it needs someone who is not at this terminal, or
+// is over. It sets the exit code.
 func (a *app) follow(ctx context.Context, t task.Task) error {
 	f := &follower{app: a, task: t}
+	if !a.json {
+		a.println(a.paint(bold, short(t.ID)) + " " + fit(t.Title, a.width()-9))
+	}
 	var err error
 	switch {
 	case a.json:
-		f.task, err = api.Call(ctx, a.client, api.Wait, f.ref())
+		f.task, err = look(ctx, a, api.Wait, f.ref())
 	case a.terminal:
 		err = f.converse(ctx)
 	default:
@@ -37,11 +44,23 @@ func (a *app) follow(ctx context.Context, t task.Task) error {
 		return err
 	}
 	emit(a, f.task, func(t task.Task) {
+		if f.reviewed {
+			a.printNext(t)
+			return
+		}
 		a.printLeaves(t)
-		a.printOutcome(t)
+		a.printOutcome(f.unsaid(t))
 	})
-	a.exitFor(f.task.State)
+	a.exitFor(f.task)
 	return nil
+}
+
+// unsaid leaves out a task's error if that is the last thing on the screen.
+func (f *follower) unsaid(t task.Task) task.Task {
+	if t.Error == f.failure {
+		t.Error = ""
+	}
+	return t
 }
 
 func (f *follower) ref() router.Ref { return router.Ref{ID: string(f.task.ID)} }
@@ -49,14 +68,16 @@ func (f *follower) ref() router.Ref { return router.Ref{ID: string(f.task.ID)} }
 // stream prints events until the task is no longer under way.
 func (f *follower) stream(ctx context.Context) error {
 	for {
-		// The task is read first, so that the events which explain its state are all there after it.
-		current, err := api.Call(ctx, f.client, api.Show, f.ref())
+		// The cursor is taken before the task is read, so that a watch from it misses no change.
+		if err := f.catchUp(ctx); err != nil {
+			return err
+		}
+		current, err := look(ctx, f.app, api.Show, f.ref())
 		if err != nil {
 			return err
 		}
-		f.task = current
-		if err := f.catchUp(ctx); err != nil || !current.State.UnderWay() {
-			return err
+		if f.task = current; !current.State.UnderWay() {
+			return f.catchUp(ctx)
 		}
 		if err := f.awaitChange(ctx); err != nil {
 			return err
@@ -70,7 +91,7 @@ func (f *follower) stream(ctx context.Context) error {
 func (f *follower) catchUp(ctx context.Context) error {
 	const page = 2000
 	for {
-		timeline, err := api.Call(ctx, f.client, api.Events, router.EventsRequest{Ref: f.ref(), After: f.cursor, Limit: page})
+		timeline, err := look(ctx, f.app, api.Events, router.EventsRequest{Ref: f.ref(), After: f.cursor, Limit: page})
 		if err != nil {
 			return err
 		}
@@ -80,13 +101,16 @@ func (f *follower) catchUp(ctx context.Context) error {
 	}
 }
 
-// print shows events. The cursor stays at the last of them, so that a watch from
-// it still reports a change of the task that came with it.
 func (f *follower) print(timeline router.Timeline) {
 	for _, event := range timeline.Events {
 		f.printEvent(event, f.task.Created, f.full)
-		f.cursor = event.Seq
+		if event.Kind == task.EventNoted && event.Failed {
+			f.failure = event.Text
+		} else if event.Kind != task.EventState {
+			f.failure = ""
+		}
 	}
+	f.cursor = timeline.Cursor
 }
 
 // awaitChange prints events, under a live status line, until the task is not as it was last read.
@@ -97,10 +121,10 @@ func (f *follower) awaitChange(ctx context.Context) error {
 	}
 	second := time.NewTicker(time.Second)
 	defer second.Stop()
-	for after := f.cursor; ; {
-		replies := make(chan reply, 1)
+	for {
+		replies, request := make(chan reply, 1), router.WatchRequest{After: f.cursor, Task: f.task.ID}
 		go func() {
-			news, err := api.Call(ctx, f.client, api.Watch, router.WatchRequest{After: after, Task: f.task.ID})
+			news, err := look(ctx, f.app, api.Watch, request)
 			replies <- reply{news, err}
 		}()
 		var got reply
@@ -115,8 +139,7 @@ func (f *follower) awaitChange(ctx context.Context) error {
 		if got.err != nil {
 			return got.err
 		}
-		f.print(got.news.Timeline)
-		if after = got.news.Cursor; f.changedIn(got.news) {
+		if f.print(got.news.Timeline); f.changedIn(got.news) {
 			return nil
 		}
 	}
@@ -151,8 +174,8 @@ func (f *follower) converse(ctx context.Context) error {
 			return err
 		}
 	}
-	current, err := api.Call(ctx, f.client, api.Show, f.ref())
-	f.task = current
+	current, err := look(ctx, f.app, api.Show, f.ref())
+	f.task, f.reviewed = current, f.reviewed && current.Updated.Equal(f.task.Updated)
 	return err
 }
 

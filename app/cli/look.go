@@ -28,7 +28,9 @@ func (a *app) lsCommand() *cobra.Command {
 				}
 				request.States = append(request.States, task.State(state))
 			}
-			if !cmd.Flags().Changed("limit") && a.json {
+			if request.Limit < 1 {
+				return usageError("--limit must be 1 or more")
+			} else if !cmd.Flags().Changed("limit") && a.json {
 				request.Limit = 200
 			}
 			listing, err := api.Call(cmd.Context(), a.client, api.List, request)
@@ -41,12 +43,15 @@ func (a *app) lsCommand() *cobra.Command {
 	cmd.Flags().BoolVarP(&request.All, "all", "a", false, "list the tasks of every repository")
 	cmd.Flags().StringSliceVar(&states, "state", nil, "list only tasks in this state")
 	cmd.Flags().IntVarP(&request.Limit, "limit", "n", 30, "list at most this many, up to 10000 (200 with --json)")
-	cmd.Flags().StringVar((*string)(&request.Before), "before", "", "list the tasks older than the one with this whole `ID`")
+	cmd.Flags().StringVar((*string)(&request.Before), "before", "", "list the tasks older than the one with this `ID`")
 	return cmd
 }
 
 func (a *app) printRows(tasks []task.Row, request router.ListRequest) {
-	if len(tasks) == 0 {
+	if len(tasks) == 0 && (request.Query != "" || request.Before != "" || len(request.States) > 0) {
+		a.println("No task matches.")
+		return
+	} else if len(tasks) == 0 {
 		a.println(`No tasks. Start one with: troika run "what to do"`)
 		return
 	}
@@ -92,9 +97,32 @@ func (a *app) showCommand() *cobra.Command {
 
 func (a *app) waitCommand() *cobra.Command {
 	return a.taskCommand("wait [ID]", "Block until a task needs a person or is over", func(ctx context.Context, ref router.Ref, _ []string) error {
-		rested, err := report(ctx, a, api.Wait, ref, a.printOutcome)
-		a.exitFor(rested.State)
-		return err
+		// The obvious task is settled once: it may be another by the time that a new engine is asked.
+		t, err := api.Call(ctx, a.client, api.Show, ref)
+		if err == nil && t.State.UnderWay() {
+			t, err = look(ctx, a, api.Wait, router.Ref{ID: string(t.ID)})
+		}
+		if err != nil {
+			return err
+		}
+		emit(a, t, func(t task.Task) {
+			if t.Summary != "" && (t.State == task.Answered || t.State == task.Review) {
+				a.println(plain(t.Summary))
+			}
+			a.printOutcome(t)
+		})
+		a.exitFor(t)
+		return nil
+	})
+}
+
+func (a *app) followCommand() *cobra.Command {
+	return a.taskCommand("follow [ID]", "Take up a task as run does: its timeline, requests and review", func(ctx context.Context, ref router.Ref, _ []string) error {
+		t, err := api.Call(ctx, a.client, api.Show, ref)
+		if err != nil {
+			return err
+		}
+		return a.follow(ctx, t)
 	})
 }
 

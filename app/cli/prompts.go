@@ -57,7 +57,7 @@ func (a *app) settledElsewhere(ctx context.Context, ref router.Ref, request stri
 func (f *follower) readAnswer(ctx context.Context, request task.Approval) (answer router.AnswerRequest, ok bool) {
 	answer.ID = request.ID
 	if request.Kind == approval.Question {
-		answer.Text, ok = f.ask(ctx, "Your answer (none declines) ›")
+		answer.Text, ok = f.askText(ctx, "Your answer (none declines) ›")
 		if number, err := strconv.Atoi(answer.Text); err == nil && number >= 1 && number <= len(request.Options) {
 			answer.Text = request.Options[number-1]
 		}
@@ -83,7 +83,7 @@ func (f *follower) readAnswer(ctx context.Context, request task.Approval) (answe
 	}
 	answer.Allow, answer.Scope = ok && choice != "no", map[string]router.Scope{always: router.Always, sandboxed: router.Sandboxed}[choice]
 	if choice == "no" {
-		answer.Text, ok = f.ask(ctx, "Why, or what to do instead (optional) ›")
+		answer.Text, ok = f.askText(ctx, "Why, or what to do instead (optional) ›")
 	}
 	return answer, ok
 }
@@ -127,7 +127,7 @@ func (f *follower) offerReview(ctx context.Context) (goOn bool, err error) {
 		}
 	}
 	f.println("")
-	f.printStanding(f.task)
+	f.printStanding(f.unsaid(f.task))
 	for {
 		choice, _ := f.choose(ctx, "What now?", choices...)
 		after, err := f.act(ctx, choice)
@@ -135,6 +135,7 @@ func (f *follower) offerReview(ctx context.Context) (goOn bool, err error) {
 			f.println(f.paint(red, refusal.Message))
 			continue
 		}
+		f.reviewed = after.ID == ""
 		return after.State.Live() || after.State == task.Conflict, err
 	}
 }
@@ -146,7 +147,7 @@ func (f *follower) act(ctx context.Context, choice string) (task.Task, error) {
 		f.setStatus("landing")
 		return api.Call(ctx, f.client, api.Land, router.LandRequest{Ref: f.ref(), Revision: f.task.Revision, Anyway: choice != "land"})
 	case "reply":
-		text, _ := f.ask(ctx, "What should change? ›")
+		text, _ := f.askText(ctx, "What should change? ›")
 		return api.Call(ctx, f.client, api.Reply, router.ReplyRequest{Order: order, Text: text})
 	case "discard":
 		return api.Call(ctx, f.client, api.Discard, f.ref())

@@ -62,8 +62,12 @@ func facts(t task.Task) string {
 			spent += " at list price"
 		}
 	}
-	parts := []string{pairName(t.Adapter, t.Model), describeChange(t.Change), worked(t).String(), spent}
-	return strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), " · ")
+	return joinKnown([]string{pairName(t.Adapter, t.Model), describeChange(t.Change), worked(t).String(), spent}, " · ")
+}
+
+// joinKnown joins the parts that are not empty.
+func joinKnown(parts []string, separator string) string {
+	return strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), separator)
 }
 
 // printOutcome says where a task stands, and what can be done next.
@@ -72,6 +76,10 @@ func (a *app) printOutcome(t task.Task) {
 	if t.Approval != nil {
 		a.printApproval(*t.Approval)
 	}
+	a.printNext(t)
+}
+
+func (a *app) printNext(t task.Task) {
 	if steps := nextSteps(t); steps != "" {
 		a.println(a.paint(dim, "Next: "+strings.ReplaceAll(steps, "ID", short(t.ID))))
 	}
@@ -103,7 +111,7 @@ func (a *app) printStanding(t task.Task) {
 func nextSteps(t task.Task) string {
 	switch {
 	case t.State.UnderWay():
-		return "troika wait ID"
+		return "troika follow ID, or troika wait ID"
 	case t.Approval != nil && t.Approval.Kind == approval.Question:
 		return "troika reply ID TEXT"
 	case t.State == task.Failed && t.Change.Files > 0:

@@ -159,10 +159,8 @@ func (a *app) settleRepository(ctx context.Context, text string) error {
 	if err != nil {
 		return err
 	}
-	if repo.Trust.Blocks {
-		if _, err := a.askTrust(ctx, repo.Trust); err != nil {
-			return err
-		}
+	if err := a.insistOnTrust(ctx, repo.Trust); err != nil {
+		return err
 	}
 	if repo.Proposal == nil {
 		return nil

@@ -27,6 +27,9 @@ func (a *app) initCommand() *cobra.Command {
 				if err != nil {
 					return err
 				}
+				if err := a.insistOnTrust(cmd.Context(), repo.Trust); err != nil {
+					return err
+				}
 				if repo.Proposal != nil {
 					return a.offerProposal(cmd.Context(), *repo.Proposal, !private)
 				}
@@ -43,7 +46,7 @@ func (a *app) offerProposal(ctx context.Context, proposal setup.Proposal, shared
 	a.printProposal(proposal)
 	choice, ok := a.choose(ctx, "Use these?", "yes", "no")
 	if !ok {
-		return usageError("nothing was changed")
+		return usageError("the question got no answer, so nothing was changed")
 	}
 	if choice == "no" {
 		_, err := api.Call(ctx, a.client, api.Init, router.InitRequest{Proposal: &setup.Proposal{}})
@@ -108,6 +111,17 @@ func (a *app) trustCommand() *cobra.Command {
 			return err
 		},
 	}
+}
+
+// insistOnTrust asks about a config that keeps every task from running, and fails on a no.
+func (a *app) insistOnTrust(ctx context.Context, trust router.Trust) error {
+	if !trust.Blocks {
+		return nil
+	}
+	if accepted, err := a.askTrust(ctx, trust); accepted || err != nil {
+		return err
+	}
+	return router.Errorf(router.Untrusted, "nothing ran, since %s is not trusted; `troika trust` asks again", router.RepoConfigFile)
 }
 
 // askTrust shows what changed in the files that can run commands, and accepts them on a yes.
