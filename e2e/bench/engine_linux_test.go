@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/stretchr/testify/require"
+	_ "modernc.org/sqlite"
 
 	"troika/e2e/model"
 	"troika/e2e/rig"
@@ -48,7 +49,9 @@ func BenchmarkIdleEngine(b *testing.B) {
 	time.Sleep(window)
 	b.ReportMetric(0, "ns/op")
 	b.ReportMetric(100*(engineCPU(w, pid)-before).Seconds()/window.Seconds(), "%core")
-	b.ReportMetric(engineMiB(w, pid, "VmRSS"), "MiB")
+	b.ReportMetric(engineMiB(w, pid, "VmRSS"), "resident-MiB")
+	// The rest is the program file itself, which every client shares and the system can drop.
+	b.ReportMetric(engineMiB(w, pid, "RssAnon"), "private-MiB")
 }
 
 // withPastTasks makes a world that has had this many tasks, each a copy of one real one.
