@@ -64,7 +64,7 @@ func launch(ctx context.Context, env environ.Env, dir, name string, args ...stri
 	select {
 	case err := <-ended:
 		if err != nil {
-			return fmt.Errorf("%s could not open %s: %w", filepath.Base(program), args[len(args)-1], err)
+			return fmt.Errorf("%s could not open %s: %w", filepath.Base(program), cmd.Args[len(args)], err)
 		}
 	case <-time.After(launchGrace):
 	case <-ctx.Done():

@@ -2,6 +2,7 @@
 package catalog
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -13,6 +14,7 @@ import (
 	"troika/bridges/harness/codex"
 	"troika/bridges/harness/command"
 	"troika/bridges/harness/dsh"
+	"troika/bridges/harness/window"
 	"troika/bridges/harness/zcode"
 	"troika/credentials/environ"
 	"troika/router/config"
@@ -40,6 +42,8 @@ var kinds = map[string]constructor{
 	command.Headless: command.New,
 	acp.Kind:         acp.New,
 	bot.WebhookKind:  bot.NewWebhook,
+	bot.FeishuKind:   bot.NewFeishu,
+	window.Kind:      window.New,
 }
 
 // Harnesses returns the adapters that cfg names, then, unless discovery is off,
@@ -47,7 +51,9 @@ var kinds = map[string]constructor{
 func Harnesses(cfg *config.Config, env environ.Env) ([]run.Harness, error) {
 	var harnesses []run.Harness
 	for _, name := range slices.Sorted(maps.Keys(cfg.Adapters)) {
-		named, err := build(name, cfg.Adapters[name], env)
+		settings := cfg.Adapters[name]
+		settings.App = cmp.Or(settings.App, bot.PairedApp(cfg))
+		named, err := build(name, settings, env)
 		if err != nil {
 			return nil, err
 		}

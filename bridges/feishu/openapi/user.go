@@ -1,0 +1,106 @@
+package openapi
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"net/url"
+	"strings"
+	"time"
+)
+
+const userTokenPath = "/open-apis/authen/v2/oauth/token"
+
+// SignIn is a user's sign-in by the device flow, under way.
+type SignIn struct {
+	DeviceCode string `json:"device_code"`
+	Link       string `json:"verification_uri_complete"`
+	// Interval is the seconds between two polls.
+	Interval int `json:"interval"`
+}
+
+// UserTokens let the app act as a user. Refresh works once, and gives the next pair.
+type UserTokens struct {
+	Access  string `json:"access_token"`
+	Refresh string `json:"refresh_token"`
+}
+
+// OAuthError is a refusal by the sign-in service.
+type OAuthError struct {
+	Reason      string `json:"error"`
+	Description string `json:"error_description"`
+}
+
+func (e *OAuthError) Error() string {
+	return "Feishu refused the sign-in (" + cmp.Or(e.Description, e.Reason) + ")"
+}
+
+// BeginSignIn asks for a link at which a user grants scopes, for longer than one token lasts.
+func (c *Client) BeginSignIn(ctx context.Context, scopes ...string) (SignIn, error) {
+	var begun SignIn
+	err := c.oauth(ctx, c.AccountsRoot()+"/oauth/v1/device_authorization", url.Values{"scope": {strings.Join(append(scopes, "offline_access"), " ")}}, &begun)
+	return begun, err
+}
+
+// AwaitSignIn returns once the user has answered, or the link has expired.
+func (c *Client) AwaitSignIn(ctx context.Context, begun SignIn) (UserTokens, error) {
+	for pause := time.Duration(cmp.Or(begun.Interval, 5)) * time.Second; ; {
+		var tokens UserTokens
+		err := c.oauth(ctx, c.Root()+userTokenPath, url.Values{"grant_type": {"urn:ietf:params:oauth:grant-type:device_code"}, "device_code": {begun.DeviceCode}}, &tokens)
+		refusal, _ := errors.AsType[*OAuthError](err)
+		switch {
+		case refusal != nil && refusal.Reason == "slow_down":
+			pause += 5 * time.Second
+		case refusal == nil || refusal.Reason != "authorization_pending":
+			return tokens, err
+		}
+		select {
+		case <-ctx.Done():
+			return tokens, context.Cause(ctx)
+		case <-time.After(pause):
+		}
+	}
+}
+
+// RefreshUser trades a refresh token for new tokens.
+func (c *Client) RefreshUser(ctx context.Context, refresh string) (UserTokens, error) {
+	var tokens UserTokens
+	err := c.oauth(ctx, c.Root()+userTokenPath, url.Values{"grant_type": {"refresh_token"}, "refresh_token": {refresh}}, &tokens)
+	return tokens, err
+}
+
+func (c *Client) oauth(ctx context.Context, address string, form url.Values, answer any) error {
+	ctx, cancel := context.WithTimeout(ctx, callLimit)
+	defer cancel()
+	// The token endpoint takes the secret in the form, and the other in the header.
+	if form.Set("client_id", c.AppID); form.Has("grant_type") {
+		form.Set("client_secret", c.AppSecret)
+	}
+	request, err := http.NewRequestWithContext(ctx, http.MethodPost, address, strings.NewReader(form.Encode()))
+	if err != nil {
+		return err
+	}
+	if request.Header.Set("Content-Type", "application/x-www-form-urlencoded"); !form.Has("grant_type") {
+		request.SetBasicAuth(c.AppID, c.AppSecret)
+	}
+	response, err := c.HTTP.Do(request)
+	if err != nil {
+		return err
+	}
+	defer response.Body.Close()
+	body, err := io.ReadAll(io.LimitReader(response.Body, largestAnswer))
+	if err != nil {
+		return err
+	}
+	refusal := &OAuthError{}
+	if unreadable := json.Unmarshal(body, refusal); refusal.Reason != "" {
+		return refusal
+	} else if unreadable != nil || response.StatusCode != http.StatusOK {
+		return fmt.Errorf("the sign-in service answered HTTP %s", response.Status)
+	}
+	return json.Unmarshal(body, answer)
+}
