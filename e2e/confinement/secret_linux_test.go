@@ -2,10 +2,8 @@ package confinement
 
 import (
 	"bytes"
-	"context"
 	"io/fs"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -17,28 +15,6 @@ import (
 )
 
 const secret = "密钥-0123456789"
-
-// startKeyring runs a session bus and an unlocked gnome-keyring, outside the world's own processes.
-func startKeyring(t *testing.T, w *rig.World) {
-	home := t.TempDir()
-	bus := "DBUS_SESSION_BUS_ADDRESS=unix:path=" + filepath.Join(home, "bus")
-	ctx, stop := context.WithCancel(t.Context())
-	command := func(argv ...string) *exec.Cmd {
-		cmd := exec.CommandContext(ctx, argv[0], argv[1:]...)
-		cmd.Env, cmd.Stdin = []string{"HOME=" + home, "XDG_RUNTIME_DIR=" + home, bus}, strings.NewReader("password")
-		return cmd
-	}
-	start := func(argv ...string) {
-		cmd := command(argv...)
-		require.NoError(t, cmd.Start())
-		t.Cleanup(func() { stop(); _ = cmd.Wait() })
-	}
-	start("dbus-daemon", "--session", "--address", "unix:path="+filepath.Join(home, "bus"))
-	w.Until("the bus", func() bool { _, err := os.Stat(filepath.Join(home, "bus")); return err == nil })
-	start("gnome-keyring-daemon", "--foreground", "--unlock", "--components=secrets")
-	require.NoError(t, command("gdbus", "wait", "--session", "--timeout", "120", "org.freedesktop.secrets").Run())
-	w.Env = w.Env.With(bus)
-}
 
 func setSecret(w *rig.World, name, input string) rig.Output {
 	cmd := w.Command("secret", "set", name)
@@ -59,7 +35,7 @@ func requireSecretOnNoDisk(t *testing.T, w *rig.World) {
 func TestAKeyringSecretReachesItsHarnessAndNoRecord(t *testing.T) {
 	t.Parallel()
 	w := rig.NewWorld(t)
-	startKeyring(t, w)
+	w.StartKeyring()
 	stored := setSecret(w, "work", "\uFEFF"+secret+"\r\n")
 	require.Zero(t, stored.Code, stored)
 	var names []string

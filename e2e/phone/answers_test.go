@@ -204,7 +204,9 @@ func TestReplyingToACardFollowsUpInRichText(t *testing.T) {
 	d := newDesk(func(t turn) error { return t.write("prompt.txt", t.Prompt+"\n") }, p)
 	p.say("Write down the prompt")
 	review := p.await("Ready to review")
-	piece := func(tag, text, href string) map[string]any { return map[string]any{"tag": tag, "text": text, "href": href} }
+	piece := func(tag, text, href string) map[string]any {
+		return map[string]any{"tag": tag, "text": text, "href": href}
+	}
 	p.feishu.Deliver(feishumock.Incoming(feishumock.Owner, "post",
 		map[string]any{"content": [][]any{{piece("text", "1. see ", ""), piece("a", "the spec", "http://127.0.0.1/spec")}, {piece("text", "2. thanks", "")}}},
 		map[string]any{"parent_id": review.buttons[0].Message}))

@@ -41,7 +41,9 @@ func TestTheOutboxOutlastsFailuresAndARestart(t *testing.T) {
 	d := newDesk(asksOnce("deploy now"), p)
 	p.feishu.Refuse(func(feishumock.Message) int { return openapi.Muted })
 	d.submit("Ship it")
-	d.awaitStatus(p, "the failure to show", func(s chat.Status) bool { return s.Undelivered == 1 && strings.Contains(s.Failure, "let the bot message you") })
+	d.awaitStatus(p, "the failure to show", func(s chat.Status) bool {
+		return s.Undelivered == 1 && strings.Contains(s.Failure, "let the bot message you")
+	})
 	require.False(t, d.hub.Diagnose(t.Context(), false)[0].OK)
 
 	d.stopHub()
