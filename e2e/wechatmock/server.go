@@ -10,7 +10,6 @@ import (
 	"slices"
 	"strconv"
 	"sync"
-	"testing"
 	"time"
 	"unicode/utf16"
 )
@@ -50,7 +49,7 @@ type Server struct {
 }
 
 // Start serves until the test ends.
-func Start(t testing.TB) *Server {
+func Start(t interface{ Cleanup(func()) }) *Server {
 	s := &Server{PerSecond: 3, arrived: make(chan struct{})}
 	var mux http.ServeMux
 	mux.HandleFunc("POST /ilink/bot/getupdates", s.api(s.poll))
