@@ -26,6 +26,7 @@ func main() {
 	var mux http.ServeMux
 	mux.HandleFunc("POST /model", serve(startModel))
 	mux.HandleFunc("POST /seed", serve(seed))
+	mux.HandleFunc("POST /wechat", serve(wechatStage()))
 	stage := httptest.NewServer(&mux)
 
 	cmd := exec.Command(os.Args[1], append([]string{"node_modules/@playwright/test/cli.js", "test"}, os.Args[3:]...)...)

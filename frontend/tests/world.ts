@@ -15,7 +15,7 @@ export type Step = Partial<Record<'say' | 'run' | 'read' | 'write' | 'content' |
 /** A command adapter that runs each line of its brief that starts with "$ ". */
 export const shell = { kind: 'cli-stdin', bin: 'sh', args: ['-c', "sed -n 's/^\\$ //p' | sh -e"], vendor: 'local' }
 
-async function stage(path: string, body: unknown): Promise<string> {
+export async function stage(path: string, body: unknown): Promise<string> {
   const response = await fetch(process.env.TROIKA_STAGE + path, { method: 'POST', body: JSON.stringify(body) })
   if (!response.ok) throw new Error(await response.text())
   return response.text()

@@ -19,7 +19,10 @@ export const t = strings({
     'Troika stops listening to it, and deletes the secret that pairing stored and any unsent messages.',
     'Troika 将不再接收它的消息，并删除配对时保存的密钥和未发出的消息。',
   ],
-  paired: [(chat: string) => `${chat} is paired. Send the bot a task.`, (chat) => `${chat}已配对，给机器人发一个任务吧。`],
+  paired: [
+    (chat: string) => `${chat} is paired. Send the bot a task.`,
+    (chat) => `${chat}已配对，给机器人发一个任务吧。`,
+  ],
 
   how: ['How to pair', '配对方式'],
   byCode: ['Create an app by QR code', '扫码创建应用'],
@@ -49,7 +52,8 @@ export const t = strings({
   greet: ['From your own account, send the bot this message:', '请用你自己的账号给机器人发送这条消息：'],
 
   held: [
-    (n: number) => `${plural(n, 'message')} held, since WeChat lets a bot send only a few. Write to the bot to get the rest.`,
+    (n: number) =>
+      `${plural(n, 'message')} held, since WeChat lets a bot send only a few. Write to the bot to get the rest.`,
     (n) => `有 ${n} 条消息暂未发出：微信限制了机器人的发送次数。给机器人发一条消息即可接收。`,
   ],
   undelivered: [(n: number) => `${plural(n, 'message')} not delivered yet.`, (n) => `有 ${n} 条消息尚未送达。`],

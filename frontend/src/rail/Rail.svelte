@@ -9,6 +9,7 @@
   import { pause, Resource } from '../lib/resource.svelte'
   import { common } from '../lib/strings'
   import { attempt } from '../lib/toasts.svelte'
+  import PhoneAlerts from '../phone/PhoneAlerts.svelte'
   import Icon from '../ui/Icon.svelte'
   import type { IconName } from '../ui/icons'
   import Pending from '../ui/Pending.svelte'
@@ -144,6 +145,7 @@
   </div>
 
   <div class="bottom">
+    <PhoneAlerts />
     {@render link('insights', 'chart', common.insights)}
     {@render link('settings', 'settings', common.settings)}
   </div>

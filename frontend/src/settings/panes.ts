@@ -1,4 +1,5 @@
 import type { Component } from 'svelte'
+import { t as phone } from '../phone/strings'
 import type { IconName } from '../ui/icons'
 import { t } from './strings'
 
@@ -14,6 +15,7 @@ export interface Pane {
 export const panes: [Pane, ...Pane[]] = [
   { name: 'general', icon: 'settings', title: () => t.general, load: () => import('./General.svelte') },
   { name: 'harnesses', icon: 'terminal', title: () => t.harnesses, load: () => import('./HarnessPane.svelte') },
+  { name: 'phone', icon: 'phone', title: () => phone.phone, load: () => import('../phone/PhonePane.svelte') },
   { name: 'secrets', icon: 'key', title: () => t.secrets, load: () => import('./Secrets.svelte') },
   { name: 'repositories', icon: 'folder', title: () => t.repositories, load: () => import('./Repositories.svelte') },
 ]

@@ -16,12 +16,14 @@
     danger?: boolean
     disabled?: boolean
     wide?: boolean
+    /** Keeps it open after a submit, for a next step. */
+    stays?: boolean
     onsubmit?: () => unknown
     onclose: () => void
     children: Snippet
   }
 
-  let { title, action, danger, disabled, wide, onsubmit, onclose, children }: Props = $props()
+  let { title, action, danger, disabled, wide, stays, onsubmit, onclose, children }: Props = $props()
   let busy = $state(false)
   let error = $state('')
   let form: HTMLFormElement
@@ -33,7 +35,7 @@
     error = ''
     try {
       await onsubmit?.()
-      onclose()
+      if (!stays) onclose()
     } catch (failure) {
       error = messageOf(failure)
     }
