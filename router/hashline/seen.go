@@ -26,7 +26,8 @@ func (s *Seen) Show(content string, start, count, size int) (shown []string, tot
 	digest := sha256.Sum256([]byte(content))
 	current := version{digest, map[int][sha256.Size]byte{}}
 	if i := slices.IndexFunc(s.versions, func(v version) bool { return v.digest == digest }); i >= 0 {
-		current, s.versions = s.versions[i], slices.Delete(s.versions, i, i+1)
+		current = s.versions[i]
+		s.versions = slices.Delete(s.versions, i, i+1)
 	}
 	s.versions = append(s.versions[max(0, len(s.versions)+1-versionsKept):], current)
 

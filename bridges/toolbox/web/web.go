@@ -2,6 +2,7 @@
 package web
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"errors"
@@ -16,6 +17,7 @@ import (
 	"unicode/utf8"
 
 	"golang.org/x/net/html/charset"
+	"golang.org/x/text/encoding"
 
 	"troika/bridges/harness"
 	"troika/router/config"
@@ -117,18 +119,29 @@ func textOf(body []byte, contentType string, address *url.URL) (string, error) {
 	if !isPage && !strings.HasPrefix(kind, "text/") && !strings.HasPrefix(sniffed, "text/") {
 		return "", fmt.Errorf("it is %s, not text", kind)
 	}
-	// The standard looks at the first kilobyte alone, and takes one that is ASCII for Western European.
-	encoding, name, certain := charset.DetermineEncoding(body, contentType)
-	if certain || name != "windows-1252" || !utf8.Valid(body) {
-		var err error
-		if body, err = encoding.NewDecoder().Bytes(body); err != nil {
-			return "", err
-		}
+	body, err := encodingOf(body, contentType).NewDecoder().Bytes(body)
+	if err != nil {
+		return "", err
 	}
 	text := strings.TrimPrefix(strings.ToValidUTF8(string(body), "\uFFFD"), "\uFEFF")
 	if !isPage {
 		return text, nil
 	}
-	text, err := extract(text, address)
+	text, err = extract(text, address)
 	return cmp.Or(text, "The page has no text; it may need JavaScript."), err
+}
+
+// encodingOf looks past the first kilobyte, as browsers do. The standard stops there, and guesses Western European.
+func encodingOf(body []byte, contentType string) encoding.Encoding {
+	found, name, certain := charset.DetermineEncoding(body, contentType)
+	if certain || name != "windows-1252" {
+		return found
+	}
+	if utf8.Valid(body) {
+		return encoding.Nop
+	}
+	if late := bytes.Index(body, []byte("charset=")); late >= 0 {
+		found, _, _ = charset.DetermineEncoding(body[max(bytes.LastIndexByte(body[:late], '<'), 0):], "")
+	}
+	return found
 }

@@ -1,0 +1,31 @@
+// An MCP server that misbehaves on request.
+console.log('Listening {for messages}')
+const send = (message) => console.log(JSON.stringify({ jsonrpc: '2.0', ...message }))
+const tools = ['life', 'key', 'die', 'freeze', 'write', 'get'].map((name) => ({ name, inputSchema: { type: 'object' } }))
+
+require('readline')
+  .createInterface(process.stdin)
+  .on('line', (line) => {
+    const { id, method, params } = JSON.parse(line)
+    const say = (text) => send({ id, result: { content: [{ type: 'text', text }] } })
+    if (id === undefined) return
+    if (method === 'initialize')
+      return send({ id, result: { protocolVersion: params.protocolVersion, capabilities: { tools: {} }, serverInfo: { name: 'moody', version: '1' } } })
+    if (method === 'tools/list') return send({ id, result: { tools } })
+    if (method !== 'tools/call') return send({ id, error: { code: -32601, message: 'unknown' } })
+    switch (params.name) {
+      case 'life':
+        return say((globalThis.life ??= require('crypto').randomUUID()))
+      case 'key':
+        return say(`key ${process.env.KEY} of ${process.env.KEY.length}; other ${process.env.OTHER_KEY}`)
+      case 'die':
+        console.error('out of patience')
+        return process.exit(7)
+      case 'freeze':
+        return Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0)
+      case 'get':
+        return fetch(params.arguments.url).then(() => say('reached'), () => say('unreachable'))
+      case 'write':
+        return require('fs').writeFile(params.arguments.path, 'x', (error) => say(error ? 'refused' : 'written'))
+    }
+  })
