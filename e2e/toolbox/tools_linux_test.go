@@ -76,7 +76,7 @@ func TestAnchoredEdits(t *testing.T) {
 func TestAScriptCanOnlyReadAndPrint(t *testing.T) {
 	server := httptest.NewServer(http.NotFoundHandler())
 	t.Cleanup(server.Close)
-	w := newWorld(t, "toolbox: {scripts: {memory_mb: 200}}")
+	w := newWorld(t, "")
 	c := connect(t, w)
 	script := func(language, code string) object { return object{"language": language, "code": code} }
 
@@ -86,7 +86,7 @@ func TestAScriptCanOnlyReadAndPrint(t *testing.T) {
 	require.Equal(t, "# Sample\n", w.Read("README.md"))
 	dial := "exec 3<>/dev/tcp/" + strings.Replace(server.Listener.Addr().String(), ":", "/", 1)
 	require.Equal(t, "exit code 1\n", c.refused("script.run", script("bash", dial)))
-	hoard := "try { Buffer.alloc(400 << 20, 1) } catch { console.log('no room') }"
+	hoard := "try { Buffer.alloc(1500 << 20, 1) } catch { console.log('no room') }"
 	require.Equal(t, "exit code 0\nno room\n", c.call("script.run", script("node", hoard)))
 	require.Contains(t, c.refused("script.run", script("sh", "yes")), "stopped: it printed more than 1 MB")
 

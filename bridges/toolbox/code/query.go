@@ -156,7 +156,8 @@ func declares(line string, at int) bool {
 		before = line // an outline has no name to stop at
 	}
 	words := strings.Fields(strings.Replace(before, "#define", "define", 1))
-	if len(words) == 0 || at > 0 && strings.ContainsAny(before, "={") || strings.ContainsAny(words[0][:1], "/#*-|>") {
+	inner := strings.ContainsAny(before, "={") || strings.Count(before, "(") > strings.Count(before, ")")
+	if len(words) == 0 || at > 0 && inner || strings.ContainsAny(words[0][:1], "/#*-|>") {
 		return false
 	}
 	return slices.ContainsFunc(words[:min(len(words), firstWords)], func(word string) bool { return strings.Contains(declaringWords, " "+word+" ") })
