@@ -18,7 +18,7 @@ import (
 
 var rounds = flag.Int("rounds", 9, "how many times each side of a ratio is timed")
 
-func TestMain(m *testing.M) { rig.Main(m, "claude") }
+func TestMain(m *testing.M) { rig.Main(m, "mcp", "claude") }
 
 // compare times both sides in turns, after one round that warms them up, and
 // reports the ratio of their medians beside the most that it should be.
@@ -29,12 +29,17 @@ func compare(b *testing.B, target float64, troika, baseline func() time.Duration
 		ours, theirs = append(ours, troika()), append(theirs, baseline())
 	}
 	took, usual := median(ours[1:]), median(theirs[1:])
-	b.ReportMetric(0, "ns/op")
 	b.ReportMetric(took.Seconds()*1000, "troika-ms")
 	b.ReportMetric(usual.Seconds()*1000, "baseline-ms")
-	b.ReportMetric(took.Seconds()/usual.Seconds(), "ratio")
+	reportRatio(b, target, took.Seconds()/usual.Seconds())
+}
+
+func reportRatio(b *testing.B, target, ratio float64) {
+	b.Helper()
+	b.ReportMetric(0, "ns/op")
+	b.ReportMetric(ratio, "ratio")
 	b.ReportMetric(target, "target")
-	if took.Seconds() > target*usual.Seconds() {
+	if ratio > target {
 		b.Log("missed the target")
 	}
 }

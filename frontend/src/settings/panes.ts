@@ -1,5 +1,6 @@
 import type { Component } from 'svelte'
 import { t as phone } from '../phone/strings'
+import { t as notes } from '../memory/strings'
 import type { IconName } from '../ui/icons'
 import { t } from './strings'
 
@@ -18,4 +19,5 @@ export const panes: [Pane, ...Pane[]] = [
   { name: 'phone', icon: 'phone', title: () => phone.phone, load: () => import('../phone/PhonePane.svelte') },
   { name: 'secrets', icon: 'key', title: () => t.secrets, load: () => import('./Secrets.svelte') },
   { name: 'repositories', icon: 'folder', title: () => t.repositories, load: () => import('./Repositories.svelte') },
+  { name: 'memory', icon: 'thought', title: () => notes.memory, load: () => import('../memory/MemoryPane.svelte') },
 ]
