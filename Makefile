@@ -14,7 +14,7 @@ ifeq ($(shell uname),Darwin)
 export CGO_LDFLAGS += -framework UniformTypeIdentifiers
 endif
 
-.PHONY: build cli frontend run install package demo test lint cross bench clean
+.PHONY: build cli frontend run install package check-install demo test lint cross bench clean
 
 build: cli
 	@build/need $(WINDOW_PACKAGES)
@@ -41,6 +41,10 @@ install: build
 package: build
 	@build/need zip
 	build/package
+
+check-install:
+	@build/need $(SANDBOX_PACKAGES)
+	build/check-install
 
 demo:
 	@build/need $(SANDBOX_PACKAGES)

@@ -127,7 +127,11 @@ func prepareAndRun(build bool, sets []string) (int, error) {
 }
 
 // buildProgram builds into a lasting place, where go build skips an unchanged program.
+// TROIKA_INSTALLED names one to use as it is.
 func buildProgram() (string, error) {
+	if installed := os.Getenv("TROIKA_INSTALLED"); installed != "" {
+		return installed, nil
+	}
 	root, err := pins.Root()
 	if err != nil {
 		return "", err
