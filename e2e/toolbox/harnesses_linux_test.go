@@ -62,6 +62,38 @@ func TestRealHarnessesUseTheToolboxFromTheSandbox(t *testing.T) {
 	}
 }
 
+// These name an MCP tool in ways of their own.
+func TestOnlyTheRealNameIsAskedAndShown(t *testing.T) {
+	for adapter, form := range map[string]struct{ settings, prefix string }{
+		"omp-native": {"models: [glm-5.3]", "troika_"}, "gemini-native": {"", "troika_"}, "qwen-native": {"", "troika__"},
+	} {
+		t.Run(adapter, func(t *testing.T) {
+			w, _ := worldFor(t, adapter, form.settings, "",
+				model.Call(form.prefix+"search", object{"query": "script"}),
+				model.Call(form.prefix+"call", object{"tool": "script.run", "arguments": object{"language": "sh", "code": "echo $((6 * 7))"}}),
+				model.Say("Done."))
+			require.Equal(t, "script.run", w.Expect(task.Waiting, "run", "Use the toolbox").Approval.Tool)
+			require.Zero(t, w.Troika("approve").Code)
+			w.Expect(task.Answered, "wait")
+			timeline := w.Troika("logs").Stdout
+			require.Contains(t, timeline, "troika.search")
+			require.Equal(t, 1, strings.Count(timeline, "exit code 0"), timeline)
+		})
+	}
+}
+
+func TestAParkedHarnessGetsItsAnswerAndNoSecondQuestion(t *testing.T) {
+	script := call("script.run", object{"language": "sh", "code": "echo $((6 * 7))"})
+	w, scripted := worldFor(t, "claude-native", "", "park_sec: 1", script)
+	scripted.On("The user allowed it", script, model.Say("Done."))
+	w.Expect(task.Waiting, "run", "Use the toolbox")
+	w.Until("the harness is parked", func() bool { return strings.Contains(w.Troika("logs").Stdout, "parked") })
+	w.OnlyEngineLeft()
+	require.Zero(t, w.Troika("approve").Code)
+	w.Expect(task.Answered, "wait")
+	require.Contains(t, scripted.Last().Results(), "exit code 0\n42")
+}
+
 func TestAnAdaptersLimitOnTheNetworkHoldsForItsTools(t *testing.T) {
 	unlisted := httptest.NewServer(http.NotFoundHandler())
 	t.Cleanup(unlisted.Close)

@@ -8,7 +8,9 @@ import (
 	"troika/e2e/rig"
 )
 
-func TestMain(m *testing.M) { rig.Main(m, "mcp", "gopls", "tsserver", "claude", "codex", "kimi") }
+func TestMain(m *testing.M) {
+	rig.Main(m, "mcp", "gopls", "tsserver", "claude", "codex", "kimi", "omp", "gemini", "qwen")
+}
 
 type object = rig.Object
 

@@ -50,7 +50,8 @@ func (t *toolCall) merge(change toolCall) {
 	if change.RawInput != nil {
 		t.RawInput = t.RawInput.With(change.RawInput)
 	}
-	if t.name == "" {
+	// Qwen Code reaches an MCP tool through one of its own, and names the real one later.
+	if t.name == "" || strings.HasPrefix(t.Meta.ToolName, "mcp__") {
 		t.name = toolName(t)
 	}
 }
@@ -63,6 +64,15 @@ func toolName(t *toolCall) string {
 	}
 	if tool, server, ok := strings.Cut(strings.TrimSuffix(t.Title, " MCP Server)"), " ("); ok && strings.HasSuffix(t.Title, " MCP Server)") {
 		name = server + "." + tool
+	}
+	// With arguments, Gemini CLI's title is tool(...), and only the id names the server.
+	tool, _, _ := strings.Cut(t.Title, "(")
+	if server, _, ok := strings.Cut(t.ToolCallID, "_"+tool+"__"); ok && strings.HasPrefix(server, "mcp_") {
+		name = strings.TrimPrefix(server, "mcp_") + "." + tool
+	}
+	// oh-my-pi writes an MCP tool's arguments to a device.
+	if device, ok := strings.CutPrefix(t.text("path"), "xd://"); ok && strings.HasPrefix(device, "mcp__") && t.Kind == "execute" && t.shell() == "" {
+		name = device
 	}
 	return cmp.Or(harness.ToolName(name), t.Kind, "tool")
 }

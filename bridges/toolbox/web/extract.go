@@ -70,14 +70,14 @@ func invisible(node *html.Node) bool {
 
 // isFrame reports whether an element surrounds the content. An article's own header and asides are part of it.
 func isFrame(node *html.Node) bool {
-	within := ""
+	inContent := false
 	for outer := range node.Ancestors() {
-		within += " " + outer.Data + " "
+		if outer.Data == "pre" || outer.Data == "code" {
+			return false
+		}
+		inContent = inContent || outer.Data == "article" || outer.Data == "main"
 	}
-	if listed(within, "pre") || listed(within, "code") {
-		return false
-	}
-	if listed(frameTags, node.Data) && !listed(within, "article") && !listed(within, "main") || listed(frameRoles, value(node, "role")) {
+	if listed(frameTags, node.Data) && !inContent || listed(frameRoles, value(node, "role")) {
 		return true
 	}
 	// An id is left alone on a section or a heading, where it is the topic's name.

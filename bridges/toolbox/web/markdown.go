@@ -22,10 +22,12 @@ type markdown struct {
 
 func (m *markdown) children(node *html.Node) {
 	for child := range node.ChildNodes() {
-		switch child.Type {
-		case html.TextNode:
+		switch {
+		case m.Len() > largestText:
+			return
+		case child.Type == html.TextNode:
 			m.words(child.Data)
-		case html.ElementNode:
+		case child.Type == html.ElementNode:
 			m.element(child)
 		}
 	}

@@ -21,9 +21,13 @@
   const proposals = $derived(memory.value?.proposals ?? [])
   let editing = $state.raw<{ op: Change; note?: Note }>()
   let removing = $state<string>()
+  let disabled = $state(false)
 
   async function change(op: Change, name: string, text?: string) {
     memory.value = await call(op, { repo, name, text })
+    // The next proposal slides into this place, and a double click must not settle it unread.
+    disabled = true
+    setTimeout(() => (disabled = false), 350)
   }
 </script>
 
@@ -42,9 +46,9 @@
           <div class="row">
             <code>{note.name}</code>
             <span class="grow clip small muted">{note.by} · {when(note.changed)}</span>
-            <Button kind="quiet" onclick={() => change('reject_note', note.name)}>{t.reject}</Button>
+            <Button kind="quiet" {disabled} onclick={() => change('reject_note', note.name)}>{t.reject}</Button>
             <Button kind="quiet" onclick={() => (editing = { op: 'accept_note', note })}>{common.edit}</Button>
-            <Button icon="check" onclick={() => change('accept_note', note.name, note.text)}>{t.accept}</Button>
+            <Button icon="check" {disabled} onclick={() => change('accept_note', note.name, note.text)}>{t.accept}</Button>
           </div>
           <p class="prose"><Exact text={note.text} /></p>
           {#if replaced}
