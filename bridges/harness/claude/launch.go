@@ -29,7 +29,9 @@ func (a *adapter) command(request run.Request, dir string) (run.Command, error) 
 		return command, err
 	}
 	command.Args = append(command.Args, "-p", "--input-format", "stream-json", "--output-format", "stream-json", "--verbose",
-		"--include-partial-messages", "--permission-prompt-tool", "stdio", "--permission-mode", "manual", "--settings", settings)
+		"--include-partial-messages", "--permission-prompt-tool", "stdio", "--permission-mode", "manual", "--settings", settings,
+		// This moves the tree's path out of the system prompt, which every tree can then find in the cache.
+		"--exclude-dynamic-system-prompt-sections")
 	command.Env = slices.Concat(quiet, environ.Env{"CLAUDE_CODE_EMIT_SESSION_STATE_EVENTS=1"}, a.signIn(request), command.Env)
 	if request.BaseURL != "" {
 		command.Env = append(command.Env, "ANTHROPIC_BASE_URL="+a.endpoint(request))
