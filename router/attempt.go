@@ -124,6 +124,8 @@ func (a *attempt) fork(ctx context.Context) error {
 	stable := ""
 	if a.profile.StableTree {
 		stable = a.profile.Name
+	} else if a.number == 1 && !a.profile.Outside {
+		stable = a.lane
 	}
 	if a.tree, err = treeOf(ctx, a.site, a.id, stored, stable); err != nil {
 		return fmt.Errorf("make a working tree: %w", err)

@@ -30,11 +30,7 @@ func (j *job) route(ctx context.Context) (*attempt, error) {
 		if err != nil {
 			return nil, err
 		}
-		a, err := j.begin(ctx, decision, nil)
-		if err == nil && record.Private.Planned {
-			a.prompt, err = j.nudge, a.inherit(1)
-		}
-		return a, err
+		return j.begin(ctx, decision, nil)
 	}
 	j.tried++
 	a, err := j.attempt(*record.Attempt(record.Chosen))
@@ -42,13 +38,13 @@ func (j *job) route(ctx context.Context) (*attempt, error) {
 		return nil, err
 	}
 	a.prompt, a.mayRepair = j.nudge, true
-	a.fresh = len(record.Private.FollowUps) == 0 && !tookItsCourse(record, *record.Attempt(record.Chosen))
+	a.fresh = stillFresh(record, *record.Attempt(record.Chosen))
 	return a, nil
 }
 
-// tookItsCourse reports whether an attempt has had an end that speaks of its pair, and was not merely stopped.
-func tookItsCourse(record *store.Record, a task.Attempt) bool {
-	return a.Outcome == task.OutcomeSuccess || a.Verdict != "" || wentWrong(record, a)
+// stillFresh reports whether an attempt was merely stopped, and has had no end that speaks of its pair.
+func stillFresh(record *store.Record, a task.Attempt) bool {
+	return len(record.Private.FollowUps) == 0 && a.Outcome != task.OutcomeSuccess && a.Verdict == "" && !wentWrong(record, a)
 }
 
 // opening returns the decision that the job was given, or makes one.
@@ -70,7 +66,12 @@ func (j *job) begin(ctx context.Context, decision route.Decision, after *attempt
 			return nil, err
 		} else if admitted {
 			j.tried++
-			return j.addAttempt(decision, harness)
+			a, err := j.addAttempt(decision, harness)
+			if err == nil && j.draft.Private.Planned {
+				// After a plan, a fresh start is one from its merged work.
+				a.prompt, err = j.nudge, a.inherit(1)
+			}
+			return a, err
 		}
 		if decision, err = j.decideAgain(ctx); err != nil {
 			return nil, err
@@ -103,8 +104,9 @@ func (j *job) reroute(ctx context.Context, a *attempt, failure error) (*attempt,
 	case (failure == nil || rejected) && record.Private.Delivered < len(record.Private.FollowUps):
 		return a, nil
 	case rejected && record.Options.Goal:
+		rejection := failure
 		if failure = j.affordable(a.profile); failure == nil {
-			failure = a.nextRound(record)
+			failure = a.nextRound(record, rejection)
 		}
 		if failure == nil {
 			return a, nil

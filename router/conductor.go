@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"troika/router/approval"
+	"troika/router/check"
 	"troika/router/plan"
 	"troika/router/task"
 )
@@ -37,7 +38,7 @@ func (j *job) askConductor(ctx context.Context, g *graph) error {
 	if record.Options.Adapter != "" {
 		options = task.Options{Adapter: record.Options.Adapter, Model: record.Options.Model}
 	}
-	brief, remark := j.conductorBrief(g), ""
+	brief, remark := j.conductorBrief(g, record.Checks), ""
 	for unusable := 0; ; {
 		answer, err := j.consult(ctx, errand{title: "Asking a conductor for a plan", text: brief + remark, files: record.Revision, options: options})
 		if err != nil {
@@ -87,17 +88,21 @@ func (j *job) readPlan(text string, g *graph) (plan.Plan, error) {
 	if err != nil {
 		return written, err
 	}
+	for _, leaf := range written.Leaves {
+		if g.isDone(leaf.ID) && strings.TrimSpace(leaf.Prompt) != strings.TrimSpace(g.leaves[g.index[leaf.ID]].Spec.Prompt) {
+			return written, Errorf(Invalid, "leaf %q is done and does not run again; leave it out, and give new work a new id", leaf.ID)
+		}
+	}
+	written.Leaves = slices.DeleteFunc(written.Leaves, func(leaf plan.Leaf) bool { return g.isDone(leaf.ID) })
 	for _, i := range g.finished {
-		done := g.leaves[i].Spec
-		done.Needs = nil
-		written.Leaves = append(slices.DeleteFunc(written.Leaves, func(leaf plan.Leaf) bool { return leaf.ID == done.ID }), done)
+		written.Leaves = append(written.Leaves, plan.Leaf{ID: g.leaves[i].ID, Prompt: g.leaves[i].Spec.Prompt})
 	}
 	written.Context = cmp.Or(written.Context, g.context)
 	return written, j.checkPlan(written)
 }
 
 // conductorBrief holds the task and, for a plan that has run, its structure. It never holds what a leaf printed.
-func (j *job) conductorBrief(g *graph) string {
+func (j *job) conductorBrief(g *graph, wholeChecks []task.Check) string {
 	brief := "The task:\n\n" + j.text + "\n\n" + planFormat
 	if len(g.leaves) == 0 {
 		return brief
@@ -111,6 +116,9 @@ func (j *job) conductorBrief(g *graph) string {
 	for i, leaf := range g.leaves {
 		line, _ := json.Marshal(standing{leaf.Spec, leaf.State, leaf.Failure}) // strings and lists always encode
 		lines[i] = string(line)
+	}
+	if check.Verdict(wholeChecks) == task.Rejected {
+		lines = append(lines, "\nWith all leaves merged, "+checksFailed(wholeChecks).Error())
 	}
 	return brief + "\n\nA plan has run, and not all of it worked. The done leaves are in the files and stay. Give a plan for the rest: " +
 		"it may need done leaves, and an unfinished leaf that it leaves out is skipped. Leave out `context` to keep it.\n\n" + strings.Join(lines, "\n")

@@ -3,13 +3,14 @@ package router
 import (
 	"context"
 	"errors"
+	"slices"
 
 	"troika/credentials/environ"
 	"troika/router/store"
 	"troika/router/task"
 )
 
-// lastingPrefix marks the tasks that outlast the engine: goals, and waits for a program outside it.
+// lastingPrefix marks the tasks that wait for a program outside the engine.
 const lastingPrefix = "lasting/"
 
 // outlastEngine has the task go on by itself after a restart, if that interrupts it.
@@ -19,14 +20,16 @@ func (j *job) outlastEngine() {
 	}
 }
 
-// Continue resumes the tasks that outlast the engine. Their senders' environments
+// Continue resumes goals and the tasks that outlast the engine. Their senders' environments
 // died with it, so they go on in that of the login shell.
 func (s *Service) Continue(ctx context.Context, loginEnv func() environ.Env) error {
-	ids, err := store.Facts[task.ID](s.store, lastingPrefix)
-	err = errors.Join(err, s.store.DeleteAll(lastingPrefix))
-	for _, id := range ids {
-		if record, missing := s.store.Get(id); missing == nil && record.State == task.Interrupted {
-			_, failure := s.Resume(ctx, Caller{Env: loginEnv(), Who: "Troika", Via: record.Via}, Order{Ref: Ref{ID: string(id)}})
+	lasting, err := store.Facts[task.ID](s.store, lastingPrefix)
+	interrupted, unread := s.store.InState(task.Interrupted)
+	err = errors.Join(err, unread, s.store.DeleteAll(lastingPrefix))
+	for _, record := range interrupted {
+		if record.Options.Goal || slices.Contains(lasting, record.ID) {
+			caller := Caller{Env: loginEnv(), Who: "Troika", Via: record.Via}
+			_, failure := s.Resume(ctx, caller, Order{Ref: Ref{ID: string(record.ID)}, unasked: true})
 			err = errors.Join(err, failure)
 		}
 	}

@@ -64,7 +64,7 @@ func (a *attempt) dispatch(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if record.Options.Goal || a.profile.Outside {
+	if a.profile.Outside {
 		a.outlastEngine()
 	}
 	sent := len(record.Private.FollowUps)

@@ -27,6 +27,8 @@ type errand struct {
 	// checks must pass besides the repository's, whether or not they do on files.
 	checks   []string
 	readOnly bool
+	// lane, if set, names the path of the first attempt's tree.
+	lane string
 	// barred says why a harness may not have the errand, or is nil.
 	barred func(run.Profile) string
 }
@@ -37,16 +39,41 @@ func (j *job) send(ctx context.Context, e errand) (*store.Record, error) {
 	record, err := j.store.Get(e.id)
 	if errors.Is(err, store.ErrNotFound) {
 		record, err = j.createErrand(e)
-	} else if err == nil && !succeeded(record) {
-		record, err = j.store.Update(e.id, func(r *store.Record) error {
-			r.State, r.Error = task.Queued, ""
-			return nil
-		})
 	}
 	if err != nil || succeeded(record) {
 		return record, err
 	}
+	child := j.childFor(e, record)
+	if record.State != task.Queued {
+		if err := child.requeue(); err != nil {
+			return nil, err
+		}
+	}
+	child.start(ctx, child.flow)
+	<-child.done
+	if record, err = j.store.Get(e.id); err != nil {
+		return nil, err
+	}
+	for _, notice := range record.Notices {
+		j.notify(notice) // nobody looks at an errand's own
+	}
+	return record, nil
+}
 
+// requeue readies an errand that had stopped to go on, as a person's resume would.
+func (j *job) requeue() error {
+	if err := j.mayRestart(); err != nil {
+		return err
+	}
+	if j.draft.Verdict == task.Rejected {
+		j.nudge = repairPrompt(*j.draft.Attempt(j.draft.Chosen))
+	}
+	defer j.lock(j.id)() // its trees may be being freed
+	_, err := j.move(j.id, func(r *store.Record) { r.State, r.Error, r.Notices = task.Queued, "", nil })
+	return err
+}
+
+func (j *job) childFor(e errand, record *store.Record) *job {
 	loaded := *j.config
 	if e.readOnly {
 		loaded.Setup, loaded.Checks, loaded.Plans.Verify = nil, nil, false
@@ -57,14 +84,13 @@ func (j *job) send(ctx context.Context, e errand) (*store.Record, error) {
 	}
 	child := j.jobFor(&site{j.Caller, j.repo, &loaded}, record, e.text, j.candidates)
 	child.parent, child.about, child.readOnly, child.vital = j, cmp.Or(e.about, e.text), e.readOnly, e.checks
-	for _, harness := range j.candidates {
-		if profile := harness.Profile(); e.barred != nil {
-			child.declined[profile.Name] = e.barred(profile)
+	child.lane = e.lane
+	if e.barred != nil {
+		for _, harness := range j.candidates {
+			child.declined[harness.Profile().Name] = e.barred(harness.Profile())
 		}
 	}
-	child.start(ctx, child.flow)
-	<-child.done
-	return j.store.Get(e.id)
+	return child
 }
 
 func (j *job) createErrand(e errand) (*store.Record, error) {
@@ -80,7 +106,7 @@ func (j *job) createErrand(e errand) (*store.Record, error) {
 			ID: e.id, Parent: j.id, State: task.Queued, Repo: parent.Repo, Via: parent.Via, Created: time.Now(),
 			Title: j.Mask(e.title), Options: e.options, Base: base,
 		},
-		Private: store.Private{Images: parent.Private.Images},
+		Private: store.Private{Subdir: parent.Private.Subdir, Images: parent.Private.Images},
 	}
 	return record, j.store.Create(record, e.text, j.event(e.id, task.EventPrompt, e.text))
 }
@@ -99,16 +125,31 @@ func (j *job) consult(ctx context.Context, e errand) (*store.Record, error) {
 	if err != nil {
 		return nil, err
 	}
-	j.dismiss(record.ID)
+	logFailure("free an errand's trees", e.id, j.dismiss(j.repo, e.id))
 	if !succeeded(record) {
 		return nil, cmp.Or(context.Cause(ctx), errors.New(cmp.Or(record.Error, "it was cancelled")))
 	}
 	return record, nil
 }
 
-// dismiss frees the trees of an errand that is over, in the background.
-func (j *job) dismiss(id task.ID) {
-	j.background.Go(func() {
-		logFailure("free an errand's trees", id, j.release(j.repo, id, append([]task.State{task.Review, task.Interrupted}, dormant...)...))
-	})
+// dismiss frees the trees of an errand, unless it is live.
+func (s *Service) dismiss(repo *worktree.Repo, id task.ID) error {
+	return s.release(repo, id, reopenable...)
+}
+
+// dismissStranded frees the trees of the errands that were stopped and will not
+// go on, since the task that sent them has got past them.
+func (s *Service) dismissStranded(repo *worktree.Repo) error {
+	owners, err := repo.Owners()
+	for _, name := range owners {
+		id := ownerTask(name)
+		root, missing := s.store.Get(id)
+		for missing == nil && root.Parent != "" {
+			root, missing = s.store.Get(root.Parent)
+		}
+		if missing == nil && root.ID != id && (succeeded(root) || root.State == task.Discarded || root.State == task.Conflict) {
+			err = errors.Join(err, s.dismiss(repo, id))
+		}
+	}
+	return err
 }

@@ -17,7 +17,7 @@ func (s *Service) Discard(ctx context.Context, caller Caller, ref Ref) (task.Tas
 	if err != nil {
 		return task.Task{}, err
 	}
-	if ref.ID != "" {
+	if ref.ID != "" && record.Parent == "" {
 		s.halt(ctx, record.ID)
 	}
 	record, unlock, err := s.seize(ctx, caller, Ref{ID: string(record.ID)})
@@ -40,7 +40,7 @@ func (s *Service) Discard(ctx context.Context, caller Caller, ref Ref) (task.Tas
 func (s *Service) finish(repo *worktree.Repo, id task.ID) {
 	logFailure("learn from a task", id, s.learnFromFate(repo, id, false))
 	s.background.Go(func() {
-		logFailure("free a task's trees", id, s.release(repo, id, task.Landed, task.Discarded))
+		logFailure("free a task's trees", id, errors.Join(s.release(repo, id, task.Landed, task.Discarded), s.dismissStranded(repo)))
 	})
 }
 
@@ -53,7 +53,11 @@ func (s *Service) Undo(ctx context.Context, caller Caller, ref Ref) (task.Task, 
 	}
 	defer unlock()
 	if record.State == task.Discarded {
-		return s.move(record.ID, func(r *store.Record) { r.State = task.Review })
+		restored, err := s.move(record.ID, func(r *store.Record) { r.State = task.Review })
+		if repo, gone := s.openRepo(ctx, caller, record.Repo); err == nil && gone == nil {
+			logFailure("learn from a task", record.ID, s.learnFromFate(repo, record.ID, false))
+		}
+		return restored, err
 	}
 	if record.State != task.Landed {
 		return task.Task{}, Errorf(Stale, "task %s is in state %s; only a landing or a discard can be undone", record.ID, record.State)

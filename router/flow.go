@@ -9,7 +9,7 @@ import (
 // A plan and a best-of-N take the same steps for each of their leaves and rivals.
 func (j *job) flow(ctx context.Context) {
 	switch {
-	case runsLeaves(j.draft) && j.first == nil && j.nudge == "":
+	case j.conducts:
 		j.review(ctx, j.conduct(ctx))
 	case j.draft.Options.BestOf > 1 && !j.draft.Private.Judged:
 		j.review(ctx, j.race(ctx))

@@ -10,7 +10,7 @@ import (
 )
 
 // nextRound readies another round of a goal whose checks still fail, or says why it has stopped making progress.
-func (a *attempt) nextRound(record *store.Record) error {
+func (a *attempt) nextRound(record *store.Record, failure error) error {
 	stored, rounds := record.Attempt(a.number), record.Private.Rounds
 	failing := len(slices.DeleteFunc(slices.Clone(stored.Checks), func(check task.Check) bool { return check.OK }))
 	rounds.Stalled, rounds.Fruitless = rounds.Stalled+1, rounds.Fruitless+1
@@ -23,9 +23,9 @@ func (a *attempt) nextRound(record *store.Record) error {
 	a.set(func(r *store.Record) { r.Private.Rounds = rounds })
 	switch {
 	case rounds.Stalled >= cmp.Or(a.config.Plans.StalledRounds, 3):
-		return fmt.Errorf("no progress: %d rounds in a row brought no new change, and %w", rounds.Stalled, checksFailed(stored.Checks))
+		return fmt.Errorf("no progress: %d rounds in a row brought no new change, and %w", rounds.Stalled, failure)
 	case rounds.Fruitless >= cmp.Or(a.config.Plans.FruitlessRounds, 20):
-		return fmt.Errorf("no progress: %d rounds made no more checks pass, and %w", rounds.Fruitless, checksFailed(stored.Checks))
+		return fmt.Errorf("no progress: %d rounds made no more checks pass, and %w", rounds.Fruitless, failure)
 	}
 	prompt := repairPrompt(*stored)
 	if stored.Conversation != "" {

@@ -15,7 +15,7 @@ type graph struct {
 	leaves     []store.Leaf
 	index      map[string]int
 	dependents [][]int
-	// unmet counts each leaf's needs that are neither done nor skipped.
+	// unmet counts each leaf's needs that do not yet let it start.
 	unmet []int
 	// finished lists the done leaves in the order that they finished.
 	finished []int
@@ -30,19 +30,65 @@ func (s *Service) loadGraph(id task.ID) (*graph, error) {
 		}
 	}
 	slices.SortFunc(g.finished, func(a, b int) int { return leaves[a].Order - leaves[b].Order })
+	var open []int
 	for i, leaf := range leaves {
 		for _, id := range leaf.Needs {
-			needed := g.index[id]
-			if g.dependents[needed] = append(g.dependents[needed], i); !settled(leaves[needed]) {
-				g.unmet[i]++
-			}
+			g.dependents[g.index[id]] = append(g.dependents[g.index[id]], i)
 		}
+		if g.unmet[i] = len(leaf.Needs); g.met(i) {
+			open = append(open, i)
+		}
+	}
+	for _, i := range open {
+		g.spread(i, false)
 	}
 	return g, err
 }
 
-func settled(leaf store.Leaf) bool {
-	return leaf.State == task.LeafDone || leaf.State == task.LeafSkipped
+// met reports whether a leaf lets its dependents start. A skipped one stands for its own needs.
+func (g *graph) met(i int) bool {
+	return g.leaves[i].State == task.LeafDone || g.leaves[i].State == task.LeafSkipped && g.unmet[i] == 0
+}
+
+// put replaces a leaf, and returns the leaves whose last need that has met.
+func (g *graph) put(leaf store.Leaf) (freed []int) {
+	i := g.index[leaf.ID]
+	wasMet := g.met(i)
+	if g.leaves[i] = leaf; leaf.State == task.LeafDone {
+		g.finished = append(g.finished, i)
+	}
+	return g.spread(i, wasMet)
+}
+
+func (g *graph) spread(i int, wasMet bool) (freed []int) {
+	if g.met(i) == wasMet {
+		return nil
+	}
+	step := -1
+	if wasMet {
+		step = 1
+	}
+	for _, dependent := range g.dependents[i] {
+		before := g.met(dependent)
+		if g.unmet[dependent] += step; g.unmet[dependent] == 0 {
+			freed = append(freed, dependent)
+		}
+		freed = append(freed, g.spread(dependent, before)...)
+	}
+	return freed
+}
+
+func (g *graph) isDone(id string) bool {
+	i, known := g.index[id]
+	return known && g.leaves[i].State == task.LeafDone
+}
+
+// find returns the first leaf that is in one of the states, or nil.
+func (g *graph) find(states ...task.LeafState) *store.Leaf {
+	if i := slices.IndexFunc(g.leaves, func(leaf store.Leaf) bool { return slices.Contains(states, leaf.State) }); i >= 0 {
+		return &g.leaves[i]
+	}
+	return nil
 }
 
 // sources returns the done leaves whose work a leaf is given directly.

@@ -33,6 +33,12 @@ type job struct {
 	// as its prompt unless the user has sent a message.
 	first *route.Decision
 	nudge string
+	// conducts has the job run the task's plan, and not a harness.
+	conducts bool
+	// lane, if set, names the path of the first attempt's tree.
+	lane string
+	// unasked says that the job goes on by itself after a restart, so its deadline does not start anew.
+	unasked bool
 	// tried counts the attempts of this job, against max_attempts.
 	tried int
 	// vital lists the checks whose failure counts even if they time out or are red on the base.
@@ -81,6 +87,9 @@ func (j *job) start(ctx context.Context, work func(context.Context)) {
 	j.deadline = &timer{limit: limit, expire: func() {
 		j.stop(limitReached("the deadline of %s ran out", j.draft.Options.Deadline))
 	}}
+	if j.unasked {
+		j.deadline.elapsed.Store(int64(time.Duration(j.draft.WorkedMS-j.draft.Private.DeadlineFromMS) * time.Millisecond))
+	}
 	j.mu.Lock()
 	defer j.mu.Unlock()
 	if j.closed {

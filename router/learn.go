@@ -3,6 +3,7 @@ package router
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"slices"
 	"time"
 
@@ -37,7 +38,7 @@ func (s *Service) teach(lesson func(*route.Learner)) error {
 
 // Forget drops everything that routing has learned. Tasks and the bill stay.
 func (s *Service) Forget(context.Context, Caller, struct{}) (struct{}, error) {
-	return struct{}{}, s.teach((*route.Learner).Reset)
+	return struct{}{}, errors.Join(s.teach((*route.Learner).Reset), s.store.DeleteAll(lessonsPrefix))
 }
 
 // trialOf returns an attempt as evidence. ok is false when it says nothing of the pair's quality.
@@ -82,20 +83,67 @@ func (s *Service) learnFromAttempt(repo *worktree.Repo, record *store.Record, nu
 	return s.teach(func(l *route.Learner) { l.Attempted(trial) })
 }
 
-// learnFromFate learns what the user made of a task: landed, discarded, or its landing undone.
+// lessonsPrefix keeps, by task, what the learner was last told of its fate.
+const lessonsPrefix = "lessons/"
+
+type lesson struct {
+	Trial route.Trial
+	Fate  route.Fate
+}
+
+// learnFromFate learns what has become of a task: judged, landed, discarded, or its landing
+// undone. That replaces what was learned of it before, so a change of mind counts once.
 func (s *Service) learnFromFate(repo *worktree.Repo, id task.ID, undone bool) error {
 	record, err := s.store.Get(id)
-	if err != nil || record.Chosen == 0 || record.Revision == record.Base.Files {
+	if err != nil || record.Chosen == 0 {
 		return err
 	}
-	trial, ok := trialOf(repo, record, record.Chosen)
-	if !ok {
-		return nil
+	earlier, err := store.Fact[[]lesson](s.store, lessonsPrefix+string(id))
+	if err != nil {
+		return err
 	}
-	return s.teach(func(l *route.Learner) {
-		l.Judged(trial, route.Fate{
-			Landed: record.State == task.Landed, Discarded: record.State == task.Discarded, Undone: undone,
-			FollowUps: record.Attempt(record.Chosen).FollowUps, TakenOver: record.Private.TakenOver,
-		})
-	})
+	lessons, err := s.lessonsOf(repo, record, undone)
+	if err != nil || len(earlier)+len(lessons) == 0 {
+		return err
+	}
+	return errors.Join(s.store.Put(lessonsPrefix+string(id), lessons), s.teach(func(l *route.Learner) {
+		for _, old := range earlier {
+			l.Withdraw(old.Trial, old.Fate)
+		}
+		for _, lesson := range lessons {
+			l.Judged(lesson.Trial, lesson.Fate)
+		}
+	}))
+}
+
+func (s *Service) lessonsOf(repo *worktree.Repo, record *store.Record, undone bool) (lessons []lesson, err error) {
+	add := func(of *store.Record, number int, fate route.Fate) {
+		if trial, ok := trialOf(repo, of, number); ok && of.Attempt(number).Revision != of.Attempt(number).Base.Files {
+			lessons = append(lessons, lesson{trial, fate})
+		}
+	}
+	for _, a := range record.Attempts {
+		if record.Options.BestOf > 1 && a.Number != record.Chosen && a.Score != nil && a.Outcome == task.OutcomeSuccess {
+			add(record, a.Number, route.Fate{Outscored: true})
+		}
+	}
+	fate := route.Fate{
+		Landed: record.State == task.Landed, Discarded: record.State == task.Discarded || undone,
+		FollowUps: record.Attempt(record.Chosen).FollowUps, TakenOver: record.Private.TakenOver,
+	}
+	if !fate.Landed && !fate.Discarded {
+		return lessons, nil
+	}
+	add(record, record.Chosen, fate)
+	shown, err := s.withLeaves(record)
+	done := slices.DeleteFunc(shown.Leaves, func(leaf task.Leaf) bool { return leaf.State != task.LeafDone })
+	fate.Among = len(done)
+	for _, leaf := range done {
+		errand, err := s.store.Get(leaf.Task)
+		if err != nil {
+			return nil, err
+		}
+		add(errand, errand.Chosen, fate)
+	}
+	return lessons, err
 }

@@ -4,9 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"slices"
-	"strings"
 	"sync"
 
 	"troika/router/cost"
@@ -19,37 +17,45 @@ import (
 // dispatcher runs a plan's leaves. It is plain code: no model decides what runs.
 type dispatcher struct {
 	*job
-	// mu guards the graph, which commands on leaves also change.
+	// mu guards all below, which commands on leaves also change.
 	mu sync.Mutex
 	*graph
-	base    worktree.Revision
+	// merged is the plan's files so far.
+	merged  worktree.Revision
 	queue   []int
-	running int
+	workers map[string]*worker
+	// caps holds the limit of each adapter that has one, and busy the workers that name it.
+	caps, busy map[string]int
+	// lanes holds, by adapter, the tree paths that done leaves have left. A harness puts its
+	// path in its prompt, so a leaf on the same path finds that prompt in the model's cache.
+	lanes map[string][]string
 	// wake tells the loop that there may be something to start, or nothing left.
 	wake  chan struct{}
 	fault error
-	// over is set once the loop has ended, so that a command starts a new one.
+	// over is set once the loop has ended.
 	over bool
 }
 
+// worker is a leaf's claim, while it runs.
+type worker struct {
+	stop context.CancelCauseFunc
+	done chan struct{}
+}
+
 // runLeaves runs every leaf that can run, and returns once none is running.
-func (j *job) runLeaves(ctx context.Context, base worktree.Revision) (*graph, error) {
-	d := &dispatcher{job: j, base: base, wake: make(chan struct{}, 1)}
+func (j *job) runLeaves(ctx context.Context) (*graph, error) {
 	unlock := j.lock(j.id)
-	err := d.load()
+	d, err := j.newDispatcher()
 	j.dispatcher.Store(d)
 	if unlock(); err != nil {
 		return nil, err
 	}
-	limit := cmp.Or(j.config.Plans.Concurrency, j.config.Concurrency)
 	for {
 		d.mu.Lock()
-		for d.running < limit && len(d.queue) > 0 && d.fault == nil && ctx.Err() == nil {
-			if d.fault = j.affordable(run.Profile{Billing: cost.Free}); d.fault == nil {
-				d.fault = d.claimNext(ctx)
-			}
+		if d.fault == nil && ctx.Err() == nil {
+			d.fault = d.startReady(ctx)
 		}
-		d.over = d.running == 0
+		d.over = len(d.workers) == 0
 		over := d.over
 		if d.mu.Unlock(); over {
 			return d.graph, cmp.Or(context.Cause(ctx), d.fault)
@@ -58,41 +64,49 @@ func (j *job) runLeaves(ctx context.Context, base worktree.Revision) (*graph, er
 	}
 }
 
-// load reads the plan, and queues every leaf whose needs are met.
-func (d *dispatcher) load() (err error) {
-	if d.graph, err = d.loadGraph(d.id); err != nil {
-		return err
+// newDispatcher reads the plan, and queues every leaf whose needs are met.
+func (j *job) newDispatcher() (*dispatcher, error) {
+	record, err := j.record()
+	if err != nil {
+		return nil, err
 	}
-	for i, leaf := range d.leaves {
-		if leaf.State == task.LeafReady {
-			d.queue = append(d.queue, i)
-		} else if err := d.enqueue(i); err != nil {
-			return err
+	d := &dispatcher{
+		job: j, merged: record.Attempt(1).Revision, workers: map[string]*worker{}, wake: make(chan struct{}, 1),
+		caps: map[string]int{}, busy: map[string]int{}, lanes: map[string][]string{},
+	}
+	for _, harness := range j.candidates {
+		if profile := harness.Profile(); profile.StableTree {
+			d.caps[profile.Name] = 1
+		} else {
+			d.caps[profile.Name] = j.config.Adapters[profile.Name].Concurrency
 		}
 	}
-	return nil
+	if d.graph, err = j.loadGraph(j.id); err != nil {
+		return nil, err
+	}
+	for i, leaf := range d.leaves {
+		// No worker outlives its dispatcher, so a leaf that is still marked as running has none.
+		if leaf.State == task.LeafReady || leaf.State == task.LeafRunning {
+			d.leaves[i].State, d.queue = task.LeafReady, append(d.queue, i)
+		} else if err := d.enqueue(i); err != nil {
+			return nil, err
+		}
+	}
+	return d, nil
 }
 
 // swap changes a leaf in the store and here. It fails if the leaf is no longer as from has it.
 func (d *dispatcher) swap(from store.Leaf, change func(*store.Leaf)) error {
-	next := from
-	change(&next)
-	next, err := d.store.SwapLeaf(d.id, next)
+	change(&from)
+	next, err := d.store.SwapLeaf(d.id, from)
 	if err != nil {
 		return err
 	}
-	i := d.index[next.ID]
-	d.leaves[i] = next
 	if next.State == task.LeafDone {
-		d.finished = append(d.finished, i)
+		d.merged = next.Merged
 	}
-	for _, dependent := range d.dependents[i] {
-		if settled(from) && !settled(next) {
-			d.unmet[dependent]++
-		} else if settled(next) && !settled(from) {
-			d.unmet[dependent]--
-			err = errors.Join(err, d.enqueue(dependent))
-		}
+	for _, freed := range d.put(next) {
+		err = errors.Join(err, d.enqueue(freed))
 	}
 	return err
 }
@@ -113,21 +127,42 @@ func (d *dispatcher) nudgeLoop() {
 	}
 }
 
-// claimNext takes the first queued leaf under a new lease, and starts its worker.
-func (d *dispatcher) claimNext(ctx context.Context) error {
-	i := d.queue[0]
-	d.queue = d.queue[1:]
-	if d.leaves[i].State != task.LeafReady {
-		return nil // a person has dealt with it since it was queued
+// startReady starts queued leaves, oldest first. One whose adapter is at its cap holds up no other.
+func (d *dispatcher) startReady(ctx context.Context) error {
+	limit := cmp.Or(d.config.Plans.Concurrency, d.config.Concurrency)
+	for at := 0; at < len(d.queue) && len(d.workers) < limit; {
+		i := d.queue[at]
+		adapter := d.leafOptions(d.leaves[i].Spec).Adapter
+		if most := d.caps[adapter]; most > 0 && d.busy[adapter] >= most {
+			at++
+			continue
+		}
+		d.queue = slices.Delete(d.queue, at, at+1)
+		var err error
+		switch {
+		case d.leaves[i].State != task.LeafReady: // a person has dealt with it since it was queued
+		case d.unmet[i] > 0: // a skipped need is being retried
+			err = d.swap(d.leaves[i], func(leaf *store.Leaf) { leaf.State = task.LeafPending })
+		default:
+			err = d.claim(ctx, i, adapter)
+		}
+		if err != nil {
+			return err
+		}
 	}
-	if d.unmet[i] > 0 {
-		return d.swap(d.leaves[i], func(leaf *store.Leaf) { leaf.State = task.LeafPending }) // a skipped need is being retried
+	return nil
+}
+
+// spent fails once the plan's budget is.
+func (d *dispatcher) spent() error { return d.affordable(run.Profile{Billing: cost.Free}) }
+
+// claim takes a leaf under a new lease, and starts its worker.
+func (d *dispatcher) claim(ctx context.Context, i int, adapter string) error {
+	if err := d.spent(); err != nil {
+		return err
 	}
-	start, changes := d.recipe(i)
-	text := d.leafBrief(i)
 	err := d.swap(d.leaves[i], func(leaf *store.Leaf) {
-		leaf.State, leaf.Error = task.LeafRunning, ""
-		if leaf.Task == "" {
+		if leaf.State = task.LeafRunning; leaf.Task == "" {
 			leaf.Task, leaf.Given = task.ID(newID()), nil
 			for _, source := range d.sources(i) {
 				leaf.Given = append(leaf.Given, d.leaves[source].ID)
@@ -137,143 +172,31 @@ func (d *dispatcher) claimNext(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	claimed := d.leaves[i]
-	d.running++
+	claimed, e := d.leaves[i], d.leafErrand(i)
+	start, changes := d.recipe(i)
+	if e.lane = newID(); len(d.lanes[adapter]) > 0 {
+		e.lane, d.lanes[adapter] = d.lanes[adapter][0], d.lanes[adapter][1:]
+	}
+	ctx, stop := context.WithCancelCause(ctx)
+	w := &worker{stop, make(chan struct{})}
+	d.workers[claimed.ID] = w
+	d.busy[adapter]++
 	go func() {
-		record, err := d.execute(ctx, claimed, text, start, changes)
+		defer close(w.done)
+		defer stop(nil)
+		ended := d.execute(ctx, e, start, changes)
 		d.mu.Lock()
 		defer d.mu.Unlock()
-		if err = d.complete(ctx, claimed, record, err); !errors.Is(err, store.ErrLeafMoved) {
+		if err := d.complete(context.WithoutCancel(ctx), claimed, ended); !errors.Is(err, store.ErrLeafMoved) {
 			d.fault = cmp.Or(d.fault, err)
 		}
-		d.running--
+		// A harness may keep notes by path, and those of a failed try must reach nobody.
+		if d.isDone(claimed.ID) && ended.freed && ended.record.Chosen == 1 {
+			d.lanes[adapter] = append(d.lanes[adapter], e.lane)
+		}
+		delete(d.workers, claimed.ID)
+		d.busy[adapter]--
 		d.nudgeLoop()
 	}()
 	return nil
-}
-
-// leafBrief starts with the plan's context, byte for byte. An executor sees no other leaf's prompt.
-func (d *dispatcher) leafBrief(i int) string {
-	var brief strings.Builder
-	if d.context != "" {
-		brief.WriteString(d.context + "\n\n")
-	}
-	heading := "Already done, and in the files:\n"
-	for _, id := range d.leaves[i].Needs {
-		if needed := d.leaves[d.index[id]]; needed.State == task.LeafDone {
-			fmt.Fprintf(&brief, "%s- %s: %s\n", heading, id, cmp.Or(needed.Summary, "done"))
-			heading = ""
-		}
-	}
-	if heading == "" {
-		brief.WriteString("\n")
-	}
-	return brief.String() + d.leaves[i].Spec.Prompt
-}
-
-// execute runs a leaf as an errand, on the merged results of what it needs.
-func (d *dispatcher) execute(ctx context.Context, leaf store.Leaf, text string, start *store.Leaf, changes []store.Leaf) (*store.Record, error) {
-	files := d.base
-	if start != nil {
-		files = start.Output
-	}
-	for _, change := range changes {
-		merged, conflicts, err := d.repo.Merge(ctx, change.Input, files, change.Output)
-		if err != nil {
-			return nil, err
-		}
-		if len(conflicts) > 0 {
-			return nil, siblingConflict(conflicts)
-		}
-		files = merged
-	}
-	options := task.Options{Adapter: leaf.Spec.Adapter, Model: leaf.Spec.Model, BestOf: leaf.Spec.BestOf, Verify: d.draft.Options.Verify}
-	if options.Adapter == "" && options.Model == "" {
-		options.Adapter, options.Model = d.draft.Options.Adapter, d.draft.Options.Model
-	}
-	return d.send(ctx, errand{
-		id: leaf.Task, title: leaf.ID + ": " + leaf.Title, text: text, files: files, options: options, checks: leaf.Spec.Checks,
-	})
-}
-
-// siblingConflict lists the files in which a leaf's work does not merge with that of the leaves before it.
-type siblingConflict []string
-
-func (c siblingConflict) Error() string {
-	return "it conflicts with a leaf that finished first, in " + strings.Join(c, ", ")
-}
-
-// complete settles a claimed leaf. Only one that succeeded, and merges with the rest, is seen by anything else.
-func (d *dispatcher) complete(ctx context.Context, claimed store.Leaf, record *store.Record, failure error) error {
-	if d.leaves[d.index[claimed.ID]].Lease != claimed.Lease {
-		return store.ErrLeafMoved
-	}
-	var merged worktree.Revision
-	if failure == nil && succeeded(record) {
-		merged, failure = d.mergeIn(context.WithoutCancel(ctx), record)
-	}
-	stopped := merged == "" && (ctx.Err() != nil || failure == nil && (record.State == task.Interrupted || d.affordable(run.Profile{Billing: cost.Free}) != nil))
-	err := d.swap(claimed, func(leaf *store.Leaf) {
-		if record != nil {
-			leaf.Adapter = record.Adapter
-		}
-		switch {
-		case merged != "":
-			leaf.State, leaf.Order, leaf.Summary = task.LeafDone, len(d.finished)+1, clip(record.Summary, 1000)
-			leaf.Input, leaf.Output, leaf.Merged = record.Base.Files, record.Revision, merged
-		case stopped:
-			leaf.State = task.LeafReady // its errand goes on when the plan does
-		case failure != nil:
-			leaf.State, leaf.Error, leaf.Failure = task.LeafFailed, d.Mask(failure.Error()), "Troika could not run it"
-			if is[siblingConflict](failure) {
-				leaf.Failure, leaf.Follows = leaf.Error, len(d.finished)
-			}
-		default:
-			leaf.State, leaf.Error, leaf.Failure = task.LeafFailed, cmp.Or(record.Error, "it was cancelled"), failureOf(record)
-		}
-	})
-	if err != nil {
-		return err
-	}
-	if stopped {
-		return cmp.Or(context.Cause(ctx), d.affordable(run.Profile{Billing: cost.Free}), errInterrupted)
-	}
-	leaf := d.leaves[d.index[claimed.ID]]
-	noted := d.event(d.id, task.EventNoted, strings.TrimSuffix(fmt.Sprintf("Leaf %s: %s. %s", leaf.ID, leaf.State, headline(leaf.Error)), " "))
-	noted.Call, noted.Failed = string(leaf.Task), leaf.State == task.LeafFailed
-	if d.log(noted); record != nil {
-		d.dismiss(record.ID)
-	}
-	return nil
-}
-
-// mergeIn returns the plan's files with one more leaf's work, saved.
-func (d *dispatcher) mergeIn(ctx context.Context, record *store.Record) (worktree.Revision, error) {
-	files := d.base
-	if len(d.finished) > 0 {
-		files = d.leaves[d.finished[len(d.finished)-1]].Merged
-	}
-	merged, conflicts, err := d.repo.Merge(ctx, record.Base.Files, files, record.Revision)
-	if err == nil && len(conflicts) > 0 {
-		err = siblingConflict(conflicts)
-	}
-	if err == nil {
-		err = d.repo.Keep(ctx, owner(d.id, 1), merged)
-	}
-	if err != nil {
-		return "", err
-	}
-	return merged, nil
-}
-
-// failureOf words a leaf's failure from its structure alone.
-func failureOf(record *store.Record) string {
-	if record.Chosen == 0 {
-		return "no harness could take it"
-	}
-	failure := "its outcome was " + string(record.Attempt(record.Chosen).Outcome)
-	if slices.ContainsFunc(record.Checks, func(check task.Check) bool { return !check.OK }) {
-		failure += "; " + checksFailed(record.Checks).Error()
-	}
-	return failure
 }

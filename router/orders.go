@@ -20,6 +20,9 @@ type Order struct {
 	Ref
 	Budget   string `json:"budget,omitempty"`
 	Deadline string `json:"deadline,omitempty"`
+
+	// unasked says that the order is Troika's own, after a restart.
+	unasked bool
 }
 
 // ReplyRequest is a follow-up.
@@ -99,8 +102,8 @@ func (s *Service) Resume(ctx context.Context, caller Caller, order Order) (task.
 	if err != nil {
 		return task.Task{}, err
 	}
-	if runsLeaves(record) {
-		return j.restartPlan(ctx, task.LeafPaused)
+	if j.unasked = order.unasked; runsLeaves(record) {
+		return j.resumePlan(ctx)
 	}
 	if record.Verdict == task.Rejected {
 		j.nudge = repairPrompt(*record.Attempt(record.Chosen))
@@ -126,7 +129,7 @@ func (s *Service) Retry(ctx context.Context, caller Caller, request RetryRequest
 		return task.Task{}, err
 	}
 	if runsLeaves(record) && request.Pair == (route.Pair{}) {
-		return j.restartPlan(ctx, task.LeafPaused, task.LeafFailed)
+		return j.retryPlan(ctx)
 	}
 	tried := triedPairs(record.Attempts)
 	if request.Pair != (route.Pair{}) {
@@ -184,8 +187,14 @@ func (j *job) restart(ctx context.Context, change func(*store.Record), events ..
 	if err := j.mayRestart(); err != nil {
 		return task.Task{}, err
 	}
+	if err := j.takeBackPlan(ctx); err != nil {
+		return task.Task{}, err
+	}
 	record, err := j.store.Update(j.id, func(r *store.Record) error {
 		r.State, r.Options, r.Error, r.Conflicts, r.Notices = task.Queued, j.draft.Options, "", nil, nil
+		if !j.unasked {
+			r.Private.DeadlineFromMS = r.WorkedMS
+		}
 		// A race is run once. After it, only a stop in its middle is taken up again.
 		r.Private.Judged = r.Private.Judged || len(r.Attempts) > 0 && (j.first != nil || j.draft.State == task.Failed || change != nil)
 		if change != nil {

@@ -41,8 +41,8 @@ func (s *Service) Conceal(secret string) { s.secrets.Add(secret) }
 // recallSecrets has the masker know the secrets that a task's harnesses were given, perhaps by an earlier engine.
 func (s *Service) recallSecrets(ctx context.Context, at *site, record *store.Record) {
 	expand := s.expander(ctx, at, nil)
-	for _, a := range record.Attempts {
-		settings := at.config.Adapters[a.Adapter]
+	for _, adapter := range s.authors(record) {
+		settings := at.config.Adapters[adapter]
 		key, _ := expand(settings.APIKey) // a secret that cannot be read cannot be looked for
 		s.secrets.Add(key)
 		for _, value := range settings.Env {

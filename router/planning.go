@@ -1,19 +1,15 @@
 package router
 
 import (
-	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
 	"time"
 
-	"troika/router/check"
 	"troika/router/plan"
 	"troika/router/store"
 	"troika/router/task"
-	"troika/worktree/diff"
 )
 
 // PlanSubmission is a plan from a file. Text is the file's content.
@@ -64,20 +60,25 @@ func (j *job) checkPlan(written plan.Plan) error {
 	}
 	usable := map[string]bool{"": true}
 	for _, leaf := range written.Leaves {
-		if usable[leaf.Adapter] {
+		adapter := j.leafOptions(leaf).Adapter
+		if usable[adapter] {
 			continue
 		}
-		if _, err := j.harness(leaf.Adapter); err != nil {
-			return Errorf(Invalid, "leaf %q names the adapter %q, which is not configured or not installed; `troika doctor` lists them", leaf.ID, leaf.Adapter)
+		harness, err := j.harness(adapter)
+		if err != nil {
+			return Errorf(Invalid, "leaf %q names the adapter %q, which is not configured or not installed; `troika doctor` lists them", leaf.ID, adapter)
 		}
-		usable[leaf.Adapter] = true
+		if vendor := harness.Profile().Vendor; j.config.Vendors != nil && !slices.Contains(j.config.Vendors, vendor) {
+			return Errorf(Invalid, "leaf %q names the adapter %q, whose vendor is not among your `vendors`; name another", leaf.ID, adapter)
+		}
+		usable[adapter] = true
 	}
 	return nil
 }
 
 // asPlan gives a task the one attempt that holds its leaves' merged work, so that it is reviewed and landed like any other.
 func (j *job) asPlan(r *store.Record, written *plan.Plan) error {
-	r.Private.Planned, r.Chosen, j.first = true, 1, nil
+	r.Private.Planned, r.Chosen, j.first, j.conducts = true, 1, nil, true
 	r.Attempts = []task.Attempt{{
 		Number: 1, Reason: "Each leaf is routed by itself.", Base: r.Base, Revision: r.Base.Files,
 		Artifacts: j.folder(j.id, "1", "artifacts"), Checks: []task.Check{}, Started: time.Now(),
@@ -102,9 +103,13 @@ func (j *job) adopt(written plan.Plan, earlier []store.Leaf) error {
 	var leaves []store.Leaf
 	for _, spec := range written.Leaves {
 		old := before[spec.ID]
-		if delete(before, spec.ID); old.State == task.LeafDone {
+		if old.State == task.LeafDone {
+			// It went without its skipped needs, which may now come back and need it in turn.
+			old.Needs = slices.DeleteFunc(slices.Clone(old.Needs), func(id string) bool { return before[id].State != task.LeafDone })
+			leaves = append(leaves, old)
 			continue
 		}
+		delete(before, spec.ID)
 		leaves = append(leaves, store.Leaf{Spec: spec, Lease: old.Lease + 1, Follows: old.Follows, Leaf: task.Leaf{
 			ID: spec.ID, State: task.LeafPending, Title: j.Mask(headline(spec.Prompt)), Adapter: spec.Adapter,
 			Needs: slices.Compact(slices.Sorted(slices.Values(spec.Needs))),
@@ -117,124 +122,4 @@ func (j *job) adopt(written plan.Plan, earlier []store.Leaf) error {
 		}
 	}
 	return j.store.PutPlan(j.id, written.Context, leaves)
-}
-
-// conduct is the life of a plan: get it from the conductor, run its leaves, take failures back, check the whole.
-func (j *job) conduct(ctx context.Context) error {
-	j.set(func(r *store.Record) { r.Attempt(1).Outcome = "" })
-	g, err := j.loadGraph(j.id)
-	if err == nil && len(g.leaves) == 0 {
-		err = j.askConductor(ctx, g)
-	}
-	for err == nil {
-		if g, err = j.runLeaves(ctx, j.draft.Attempt(1).Base.Files); err != nil {
-			break
-		}
-		if err = unfinished(g); err == nil || errors.Is(err, errPaused) || !j.mayReplan() {
-			break
-		}
-		j.set(func(r *store.Record) { r.Private.Replans++ })
-		if refusal := j.askConductor(ctx, g); refusal == nil || ctx.Err() != nil {
-			err = refusal
-		} else if !errors.Is(refusal, errCancelled) {
-			j.note("No new plan came of it: %v", refusal)
-		}
-	}
-	return j.concludePlan(ctx, g, err)
-}
-
-var errPaused = errors.New("a leaf is paused")
-
-// unfinished says why a plan whose leaves have all come to rest is not whole.
-func unfinished(g *graph) error {
-	if i := slices.IndexFunc(g.leaves, func(leaf store.Leaf) bool { return leaf.State == task.LeafFailed }); i >= 0 {
-		return fmt.Errorf("leaf %s failed: %s", g.leaves[i].ID, g.leaves[i].Error)
-	}
-	if i := slices.IndexFunc(g.leaves, func(leaf store.Leaf) bool { return leaf.State == task.LeafPaused }); i >= 0 {
-		return fmt.Errorf("%w (%s); `troika resume` lets it go on", errPaused, g.leaves[i].ID)
-	}
-	return nil
-}
-
-func (j *job) mayReplan() bool {
-	record, err := j.record()
-	return err == nil && (record.Options.Plan || record.Options.Replan) && record.Private.Replans < *cmp.Or(j.config.Plans.Replans, new(2))
-}
-
-// concludePlan records the plan's merged work, and checks it if every leaf is in.
-func (j *job) concludePlan(ctx context.Context, g *graph, failure error) error {
-	record, err := j.record()
-	if err != nil {
-		return err
-	}
-	whole := *record.Attempt(1)
-	files, err := diff.Files(context.WithoutCancel(ctx), j.repo.Store(), string(whole.Base.Files), string(whole.Revision))
-	if err != nil {
-		return cmp.Or(failure, err)
-	}
-	whole.Change, whole.Summary = diff.Sum(files), planSummary(record.Title, g)
-	if failure == nil && len(files) > 0 && len(j.config.Checks) > 0 {
-		checker := &activity{job: j}
-		if failure = checker.work(ctx, task.Checking); failure == nil {
-			whole.Checks, failure = j.runChecks(ctx, nil, whole.Base, whole.Revision, func(result task.Check) task.Event { return j.checked(result, 1) })
-		}
-		checker.pause()
-		if whole.Verdict = check.Verdict(whole.Checks); whole.Verdict == task.Rejected {
-			failure = fmt.Errorf("with all leaves merged, %w", checksFailed(whole.Checks))
-		}
-	}
-	whole.Outcome = outcomeOf(failure)
-	if record, err = j.store.Update(j.id, func(r *store.Record) error {
-		*r.Attempt(1) = whole
-		return nil
-	}); err == nil {
-		record.Attempt(1).Cost = record.Cost
-		err = j.writeArtifacts(j.repo, record, 1)
-	}
-	return cmp.Or(failure, err)
-}
-
-func planSummary(title string, g *graph) string {
-	const listed = 50
-	var summary strings.Builder
-	summary.WriteString(title + "\n")
-	if g == nil {
-		return title
-	}
-	for _, i := range g.finished[:min(len(g.finished), listed)] {
-		summary.WriteString("\n- " + cmp.Or(headline(g.leaves[i].Summary), g.leaves[i].Title))
-	}
-	if len(g.finished) > listed {
-		fmt.Fprintf(&summary, "\n- and %d more", len(g.finished)-listed)
-	}
-	return strings.TrimSpace(summary.String())
-}
-
-// runsLeaves reports whether going on with a task means running its plan, and not a harness.
-func runsLeaves(record *store.Record) bool {
-	return record.Private.Planned && record.Chosen == 1 && record.Private.Delivered == len(record.Private.FollowUps)
-}
-
-// reviveLeaves lets the leaves in some states run again. A failed one starts afresh.
-func (s *Service) reviveLeaves(id task.ID, states ...task.LeafState) error {
-	_, leaves, err := s.store.Plan(id)
-	for _, leaf := range leaves {
-		if err != nil || !slices.Contains(states, leaf.State) {
-			continue
-		}
-		if leaf.State == task.LeafFailed {
-			leaf.Task, leaf.Error, leaf.Failure = "", "", ""
-		}
-		leaf.State = task.LeafPending
-		_, err = s.store.SwapLeaf(id, leaf)
-	}
-	return err
-}
-
-// restartPlan goes on with a resting plan, and with its leaves in these states. Done leaves do not run again.
-func (j *job) restartPlan(ctx context.Context, revived ...task.LeafState) (task.Task, error) {
-	if err := j.reviveLeaves(j.id, revived...); err != nil {
-		return task.Task{}, err
-	}
-	return j.restart(ctx, nil)
 }

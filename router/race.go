@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"io"
 	"math/rand/v2"
@@ -15,6 +14,7 @@ import (
 	"troika/router/config"
 	"troika/router/plan"
 	"troika/router/route"
+	"troika/router/run"
 	"troika/router/store"
 	"troika/router/task"
 	"troika/worktree/diff"
@@ -36,20 +36,27 @@ func (j *job) race(ctx context.Context) error {
 			a.conclude(cmp.Or(context.Cause(ctx), failure))
 		})
 	}
-	if running.Wait(); ctx.Err() != nil {
-		return context.Cause(ctx)
+	running.Wait()
+	stopped := context.Cause(ctx)
+	if stopped != nil && causeOf(stopped) != run.Limit {
+		return stopped
 	}
-	return j.judge(ctx)
+	// A deadline ends the slow attempts, and those that had passed by then still count.
+	if err := j.judge(ctx); err != nil {
+		return cmp.Or(stopped, err)
+	}
+	return nil
 }
 
 // rivals returns the attempts that are still to run: new ones, or those that a stop cut short.
 func (j *job) rivals(ctx context.Context) (rivals []*attempt, err error) {
 	for _, stored := range j.draft.Attempts {
-		if stored.Outcome == task.OutcomeInterrupted || stored.Outcome == task.OutcomeCancelled {
+		if slices.Contains([]task.Outcome{task.OutcomeInterrupted, task.OutcomeCancelled, task.OutcomeLimit}, stored.Outcome) {
 			a, err := j.attempt(stored)
 			if err != nil {
 				return nil, err
 			}
+			a.fresh = stillFresh(j.draft, stored)
 			rivals = append(rivals, a)
 		}
 	}
@@ -125,6 +132,9 @@ func (j *job) judge(ctx context.Context) error {
 		passed = changed
 	}
 	grades := j.grades(ctx, passed)
+	if stopped := context.Cause(ctx); stopped != nil && causeOf(stopped) != run.Limit {
+		return stopped // the judge is asked again when the task goes on
+	}
 	entries := make([]plan.Entry, len(passed))
 	for i, a := range passed {
 		entries[i] = plan.Entry{Quality: grades[i], USD: a.Cost.USD, Seconds: float64(a.WorkedMS) / 1000}
@@ -139,20 +149,16 @@ func (j *job) judge(ctx context.Context) error {
 			r.Attempt(a.Number).Score = &scores[i]
 		}
 		r.Chosen, r.Private.Judged = winner.Number, true
+		r.Private.Delivered = winner.FollowUps // a message that only a loser got is still due
 	}, j.event(j.id, task.EventNoted, fmt.Sprintf("Attempt %d (%s) wins, with a score of %.2f.", winner.Number, pairOf(winner), slices.Max(scores))))
-	return errors.Join(err, j.teach(func(l *route.Learner) {
-		for _, a := range passed {
-			if trial, ok := trialOf(j.repo, record, a.Number); ok && a.Number != winner.Number {
-				l.Judged(trial, route.Fate{Outscored: true})
-			}
-		}
-	}))
+	logFailure("learn from a race", j.id, j.learnFromFate(j.repo, j.id, false))
+	return err
 }
 
 // grades returns each attempt's quality from 0 to 1: the configured judge's, or else full marks.
 func (j *job) grades(ctx context.Context, attempts []task.Attempt) []float64 {
 	grades := slices.Repeat([]float64{1}, len(attempts))
-	if j.config.Plans.Judge == "" || len(attempts) == 1 {
+	if j.config.Plans.Judge == "" || len(attempts) == 1 || ctx.Err() != nil {
 		return grades
 	}
 	// Shuffled and lettered, so that neither name nor place says who wrote what.

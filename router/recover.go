@@ -137,7 +137,7 @@ func (s *Service) recoverTask(ctx context.Context, caller Caller, id task.ID) er
 		return nil
 	})
 	if err == nil && record.Private.Planned {
-		err = s.reviveLeaves(record.ID, task.LeafRunning) // their leases died with the engine
+		err = s.reviveLeaves(record.ID, false, task.LeafRunning) // their leases died with the engine
 	}
 	for _, number := range unfinished {
 		if err == nil && unsaved == nil {

@@ -68,7 +68,7 @@ func bestAttempt(r *store.Record) int {
 	}
 	faults := func(a task.Attempt) int {
 		switch {
-		case a.Revision == a.Base.Files:
+		case a.Revision == a.Base.Files, a.MergesLeaves(): // any attempt after a plan holds its work too
 			return 1 << 20
 		case a.Outcome == task.OutcomeSuccess || a.Outcome == task.OutcomeChecksFailed:
 			return len(slices.DeleteFunc(slices.Clone(a.Checks), func(c task.Check) bool { return c.OK }))

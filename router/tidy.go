@@ -100,7 +100,7 @@ func (s *Service) releaseDormant(repo *worktree.Repo, keep int) error {
 // tidy keeps the disk in bounds after a task has come to rest.
 func (s *Service) tidy(repo *worktree.Repo, capMB int) {
 	s.background.Go(func() {
-		err := s.releaseDormant(repo, keptTrees)
+		err := errors.Join(s.dismissStranded(repo), s.releaseDormant(repo, keptTrees))
 		s.tidying.mu.Lock()
 		due := time.Since(s.tidying.last) > tidyEvery
 		if due {
@@ -127,7 +127,7 @@ func (s *Service) Collect(ctx context.Context, caller Caller, _ struct{}) (Colle
 	roots, err := s.store.Repos()
 	for _, root := range roots {
 		if repo, gone := s.openRepo(ctx, caller, root); gone == nil {
-			err = errors.Join(err, s.releaseDormant(repo, 0))
+			err = errors.Join(err, s.dismissStranded(repo), s.releaseDormant(repo, 0))
 		}
 	}
 	freed, failed := s.trees.Collect(ctx, 0)

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"troika/router/check"
 	"troika/router/plan"
 	"troika/router/run"
 	"troika/router/store"
@@ -29,17 +30,28 @@ func (f faultsFound) Error() string {
 // Is makes a fault count as a failed check, for repair, escalation and learning.
 func (faultsFound) Is(target error) bool { return target == errChecksFailed }
 
+func (j *job) verifies() bool { return j.draft.Options.Verify || j.config.Plans.Verify }
+
 // verify has a harness of another vendor review the attempt's change, if the user opted in.
 func (a *attempt) verify(ctx context.Context) error {
-	stored, err := a.stored()
-	if err != nil || !a.draft.Options.Verify && !a.config.Plans.Verify || stored.Revision == stored.Base.Files {
+	if !a.verifies() {
+		return nil
+	}
+	record, err := a.record()
+	if err != nil {
 		return err
 	}
+	stored := *record.Attempt(a.number)
+	if stored.Revision == stored.Base.Files {
+		return nil
+	}
+	// What a follow-up asked for is no fault.
+	asked := strings.Join(append([]string{a.text}, record.Private.FollowUps[:record.Private.Delivered]...), "\n\nThe user later added:\n")
 	a.activity.pause() // the verifier needs a slot, and may need this one
 	author := vendorOf(a.profile)
 	answer, err := a.consult(ctx, errand{
 		title: "Asking another vendor to verify the change", files: stored.Revision,
-		text: "This change, already in the files, was made for the task below.\n\n" + a.quote(ctx, stored) + "\n\nThe task:\n\n" + a.text + "\n\n" + verifierFormat,
+		text: "This change, already in the files, was made for the task below.\n\n" + a.quote(ctx, stored) + "\n\nThe task:\n\n" + asked + "\n\n" + verifierFormat,
 		barred: func(profile run.Profile) string {
 			if vendorOf(profile) != author {
 				return ""
@@ -55,7 +67,7 @@ func (a *attempt) verify(ctx context.Context) error {
 	}
 	if err != nil {
 		a.notify(fmt.Sprintf("The verifier could not review the change: %v", err))
-		a.change(func(stored *task.Attempt) { stored.Verdict = task.Unverified })
+		a.change(func(stored *task.Attempt) { stored.Verdict, stored.Findings = task.Unverified, nil })
 		return context.Cause(ctx)
 	}
 	findings = slices.DeleteFunc(findings, func(finding task.Comment) bool { return strings.TrimSpace(finding.Text) == "" })
@@ -64,8 +76,10 @@ func (a *attempt) verify(ctx context.Context) error {
 	}
 	faults := slices.DeleteFunc(slices.Clone(findings), func(finding task.Comment) bool { return !finding.Fault })
 	a.set(func(r *store.Record) {
-		if r.Attempt(a.number).Findings = findings; len(faults) > 0 {
-			r.Attempt(a.number).Verdict = task.Rejected
+		// An earlier review of the same files no longer counts.
+		reviewed := r.Attempt(a.number)
+		if reviewed.Findings, reviewed.Verdict = findings, check.Verdict(reviewed.Checks); len(faults) > 0 {
+			reviewed.Verdict = task.Rejected
 		}
 	}, a.event(task.EventNoted, withComments(fmt.Sprintf("%s reviewed the change. Faults found: %d.", answer.Adapter, len(faults)), findings)))
 	if len(faults) > 0 {

@@ -86,3 +86,20 @@ func TestGoalStopsWithoutProgressAndAMessageReplacesItsInstruction(t *testing.T)
 	w.Task("reply", "second")
 	require.Equal(t, "second\n", w.Read(filepath.Join(w.Expect(task.Review, "wait").Worktree, "instruction")))
 }
+
+func TestDeadlineEndsTheSlowRivalAndTheOtherWins(t *testing.T) {
+	w := worldWith(t, "touch quick", shellAdapter("slow", "sleep 4000"))
+	require.Equal(t, "mine", w.Expect(task.Review, "run", "--best-of", "2", "--deadline", "8s", "go").Adapter)
+}
+
+func TestVerifierThatIsTalkedRoundClearsItsFault(t *testing.T) {
+	// The author changes nothing in its repair, and the verifier faults only its first reading.
+	w, _ := planWorld(t, shellAdapter("author", "touch a")+shellAdapter("second",
+		`[ -e $SHARED/seen ] && echo '[]' || { touch $SHARED/seen; echo '[{"path": "a", "line": 1, "text": "empty", "fault": true}]'; }`)+
+		"rules: [{if: {has_keyword: [go]}, then: {adapter: author, fallback: [second]}}]")
+	config := filepath.Join(w.TroikaHome, "config.yaml")
+	w.Write(config, strings.Replace(w.Read(config), "max_attempts: 1", "max_attempts: 2", 1))
+	done := w.Expect(task.Review, "run", "--verify", "go")
+	require.Equal(t, 1, done.Attempts[0].Repairs)
+	require.Empty(t, done.Verdict)
+}

@@ -54,8 +54,8 @@ type Trial struct {
 // Fate is what became of an attempt's work.
 type Fate struct {
 	Landed, Discarded bool
-	// Undone takes back a landing that was reported earlier, and counts the work as wrong.
-	Undone bool
+	// Among counts the attempts whose work was discarded as one change, and which share the blame.
+	Among int
 	// Outscored says that another attempt at the same task was judged better.
 	Outscored bool
 	FollowUps int
@@ -91,17 +91,20 @@ func (l *Learner) Attempted(trial Trial) {
 }
 
 // Judged learns what the user made of an attempt that Attempted has heard of.
-func (l *Learner) Judged(trial Trial, fate Fate) {
+func (l *Learner) Judged(trial Trial, fate Fate) { l.weigh(trial, fate, 1) }
+
+// Withdraw takes back what Judged was told.
+func (l *Learner) Withdraw(trial Trial, fate Fate) { l.weigh(trial, fate, -1) }
+
+func (l *Learner) weigh(trial Trial, fate Fate, sign float64) {
 	right := max(0.4, 1-0.2*float64(fate.FollowUps))
 	if fate.TakenOver {
 		right = 0.25
 	}
 	var gain, loss float64
 	switch {
-	case fate.Undone:
-		gain, loss = -right, right
 	case fate.Discarded:
-		loss = 1
+		loss = 1 / float64(max(fate.Among, 1))
 	case fate.Landed || fate.TakenOver:
 		gain, loss = right, 1-right
 	case fate.Outscored:
@@ -115,7 +118,7 @@ func (l *Learner) Judged(trial Trial, fate Fate) {
 	// A task from before a reset is forgotten with the rest.
 	if r := l.records[trial.Pair]; r != nil {
 		for _, t := range r.tallies(trial, l.age) {
-			t.stage(trial).judge(trial.Verdict, gain, loss)
+			t.stage(trial).judge(trial.Verdict, sign*gain, sign*loss)
 		}
 	}
 }

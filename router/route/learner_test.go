@@ -41,19 +41,23 @@ func TestFatesRankAsAUserWould(t *testing.T) {
 		var chances []float64
 		for _, fates := range [][]route.Fate{
 			{{Discarded: true}}, {{Landed: true, TakenOver: true}}, {{Landed: true, FollowUps: 2}}, {{}}, {{Landed: true}},
-			{{Landed: true}, {Undone: true}}, {{Outscored: true}},
+			{{Discarded: true}, {Landed: true}, {Discarded: true}}, {{Outscored: true}}, {{Discarded: true, Among: 4}},
 		} {
 			learner := route.NewLearner()
 			for range 10 {
 				learner.Attempted(trial("a", verdict))
-				for _, fate := range fates {
+				for i, fate := range fates {
+					if i > 0 {
+						learner.Withdraw(trial("a", verdict), fates[i-1])
+					}
 					learner.Judged(trial("a", verdict), fate)
 				}
 			}
 			chances = append(chances, decide(learner, checked(arm("a"))).Candidates[0].Success)
 		}
 		require.IsIncreasing(t, chances[:5], verdict)
-		require.InDelta(t, chances[0], chances[5], 0.01, "an undone landing counts as a discard")
+		require.InDelta(t, chances[0], chances[5], 0.01, "only the last word counts")
+		require.Less(t, chances[0], chances[7], "blame is shared")
 		require.Less(t, chances[6], chances[3])
 	}
 }

@@ -80,12 +80,12 @@ func (c *counts) hear(verdict Verdict) {
 func (c *counts) judge(verdict Verdict, gain, loss float64) {
 	switch verdict {
 	case Passed:
-		c.Kept, c.Refused = max(0, c.Kept+gain), c.Refused+loss
+		c.Kept, c.Refused = max(0, c.Kept+gain), max(0, c.Refused+loss)
 	case Failed:
 		// It already counts as wrong. Landing it anyway overrules the checks.
 		c.Failed, c.Right = max(0, c.Failed-gain), max(0, c.Right+gain)
 	default:
-		c.Right, c.Wrong = max(0, c.Right+gain), c.Wrong+loss
+		c.Right, c.Wrong = max(0, c.Right+gain), max(0, c.Wrong+loss)
 	}
 }
 

@@ -25,6 +25,9 @@ type Leaf struct {
 	Given []string `json:"given,omitempty"`
 	// Failure is what a conductor may know of a failure. It holds none of the leaf's output.
 	Failure string `json:"failure,omitempty"`
+	// Findings are the verifier's remarks on a done leaf. Unverified says that it was wanted and could not vouch for it.
+	Findings   []task.Comment `json:"findings,omitempty"`
+	Unverified bool           `json:"unverified,omitempty"`
 	// Order counts the done leaves, from 1. Such a leaf turned Input into Output, and the plan's files into Merged.
 	Order  int               `json:"order,omitempty"`
 	Input  worktree.Revision `json:"input,omitempty"`
@@ -91,7 +94,8 @@ func (s *Store) SwapLeaf(id task.ID, next Leaf) (Leaf, error) {
 			return err
 		}
 		if next.State == task.LeafDone {
-			record.Attempt(1).Revision = next.Merged
+			whole := record.Attempt(1)
+			whole.Revision, whole.Checks, whole.Verdict = next.Merged, []task.Check{}, ""
 		}
 		return errors.Join(putLeaf(tx, id, next), s.save(tx, record, nil))
 	})

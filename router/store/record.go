@@ -36,6 +36,8 @@ type Private struct {
 	// Judged says that a best-of-N is over.
 	Judged bool   `json:"judged,omitempty"`
 	Rounds Rounds `json:"rounds,omitzero"`
+	// DeadlineFromMS is the task's working time when a person last set it going.
+	DeadlineFromMS int64 `json:"deadline_from_ms,omitempty"`
 	// Blameless lists the attempts whose error was not the pair's own.
 	Blameless []int `json:"blameless,omitempty"`
 	// ChildCost is what the task's leaves, conductor and verifier have cost.
