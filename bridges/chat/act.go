@@ -62,7 +62,7 @@ func (a action) takesWords() bool {
 
 // repeatable holds where a second go is harmless, or the router refuses it with more to say.
 func (a action) repeatable() bool {
-	return a.Request != "" || slices.Contains([]verb{cancel, undo, pickRepo, showTask, showTrust, echo}, a.Verb)
+	return a.Request != "" || slices.Contains([]verb{cancel, resume, retry, resolve, undo, pickRepo, showTask, showTrust, echo}, a.Verb)
 }
 
 func (c *conversation) refuse(why phrase, args ...any) Outcome {

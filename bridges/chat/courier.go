@@ -149,7 +149,9 @@ func (r *courier) heardFrom(at time.Time) {
 			p.Sent, p.Unconfirmed = false, false
 		}
 	}
-	r.report(func(s *Status) { s.Failure = "" })
+	if r.failures == 0 {
+		r.report(func(s *Status) { s.Failure = "" })
+	}
 }
 
 // posts yields the notes, which have no thread, and then every thread's posts.

@@ -193,6 +193,10 @@ func (h *Hub) pair(p *pairing, caller router.Caller, provider Provider, account 
 	if err := credentials.Set(name, account.Secret); err != nil {
 		return err
 	}
+	// A first message puts the bot in the owner's list of chats, where the bot may write first.
+	if c := h.newConversation(provider, account, site, nil); c.editor != nil {
+		c.tell(c.helpCard())
+	}
 	account.Secret = "{{CRED." + name + "}}"
 	if _, err = h.options.Service.Configure(ctx, caller, router.ConfigureRequest{Changes: map[string]any{
 		"credentials." + name: credentials.Source{FromKeyring: name}, "channels." + provider.Name: provider.Settings(account),

@@ -31,7 +31,11 @@ func (c *conversation) requestCard(t task.Task, offset int) Card {
 	does := func(verb verb) action { return action{Verb: verb, Task: t.ID, Request: request.ID} }
 	turn := does(showTask)
 	turn.Offset = offset
-	last := c.turnTo(&card, request.Detail+"\n"+request.Patch, turn)
+	text := request.Detail + "\n" + request.Patch
+	if len(request.Options) > mostOptions || slices.ContainsFunc(request.Options, func(option string) bool { return clip(option, longestLabel) != option }) {
+		text += "• " + strings.Join(request.Options, "\n• ")
+	}
+	last := c.turnTo(&card, text, turn)
 	refusal := Choice{Label: c.say(denyIt), Tone: Bad, Words: c.say(whyNot), Action: does(deny)}
 	var choices []Choice
 	switch {

@@ -117,7 +117,7 @@ func readMessage(payload []byte) (message chat.Inbound, private bool) {
 	for _, mention := range slices.Backward(received.Mentions) { // @_user_10 goes before @_user_1
 		message.Text = strings.ReplaceAll(message.Text, mention.Key, "@"+mention.Name)
 	}
-	return message, received.ChatType == "p2p" && received.ID != ""
+	return message, !strings.Contains(received.ChatType, "group") && received.ID != ""
 }
 
 // readContent returns a message's text. The app turns what has a list or a link into rich text by itself.

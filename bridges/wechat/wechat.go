@@ -10,6 +10,7 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"net/http/httptrace"
 	"strings"
 	"sync"
 	"time"
@@ -113,7 +114,10 @@ const (
 
 // Listen polls. The cursor moves on only when every message before it is stored.
 func (t *transport) Listen(ctx context.Context, listener chat.Listener) error {
-	defer time.AfterFunc(proven, listener.Connected).Stop()
+	holding := time.AfterFunc(pollLimit, listener.Connected)
+	holding.Stop()
+	defer holding.Stop()
+	ctx = httptrace.WithClientTrace(ctx, &httptrace.ClientTrace{WroteRequest: func(httptrace.WroteRequestInfo) { holding.Reset(proven) }})
 	for {
 		var polled struct {
 			Updates []update `json:"msgs"`

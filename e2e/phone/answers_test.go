@@ -213,3 +213,37 @@ func TestReplyingToACardFollowsUpInRichText(t *testing.T) {
 	p.await("+1. see the spec (http://127.0.0.1/spec)\n+2. thanks")
 	require.Len(t, d.tasks(), 1)
 }
+
+func TestAPlanIsOneTaskWithOneReview(t *testing.T) {
+	p := onlyPhone(t, "feishu")
+	d := newDesk(func(t turn) error {
+		name := map[bool]string{true: "left", false: "right"}[strings.Contains(t.Prompt, "Write left")]
+		if _, err := t.ask("deploy " + name); err != nil {
+			return err
+		}
+		return t.write(name+".txt", name+"\n")
+	}, p)
+	_, err := d.service.SubmitPlan(t.Context(), d.caller(), router.PlanSubmission{
+		Submission: router.Submission{Text: "leaves:\n  - {id: a, prompt: Write left}\n  - {id: b, prompt: Write right}\n"},
+	})
+	require.NoError(t, err)
+	for answered := range 2 {
+		d.Until("the next request", func() bool { return len(p.matching("deploy ")) > answered && len(p.matching("Run this command?")) == 1 })
+		p.choose(p.await("Run this command?"), "Allow", "")
+	}
+	p.choose(p.await("Ready to review", "2 of 2 steps done", "+left", "+right"), "Land", "")
+	p.await("Landed on main")
+	require.Len(t, p.screens(), 3, "two requests, and the plan's own card")
+}
+
+func TestAStoppedTaskCanBeResumedFromTheSameCardAgain(t *testing.T) {
+	p := onlyPhone(t, "feishu")
+	newDesk(func(t turn) error { <-t.ctx.Done(); return t.ctx.Err() }, p)
+	p.say("Work until you are stopped")
+	for range 2 {
+		p.choose(p.await("Running", "Cancel"), "Cancel", "")
+		p.choose(p.await("Stopped", "Resume"), "Resume", "")
+	}
+	p.await("Running")
+	require.Len(t, p.screens(), 1, "one card, updated in place")
+}

@@ -19,7 +19,6 @@ import (
 
 // withClaude writes the channel by hand beside the pinned Claude Code, and runs one command.
 func withClaude(p *phone, steps ...model.Step) {
-	p.w.Troika("status")
 	p.w.Troika("ls") // an engine that is running already, and has never seen the secrets
 	p.w.Env = p.w.Env.With(secrets...)
 	p.w.Write(filepath.Join(p.w.Home, ".bash_profile"), "export MODEL_KEY="+modelKey+"\n")
@@ -78,6 +77,7 @@ func pair(w *rig.World, input string, args ...string) rig.Output {
 func TestPairingByCodeTheDoctorAndUnpairing(t *testing.T) {
 	lark := onlyPhone(t, "feishu")
 	w, weixin := lark.w, newPhone(t, lark.w, "wechat")
+	w.Env = w.Env.With("DBUS_SESSION_BUS_ADDRESS=unix:path=" + filepath.Join(w.Root, "no-bus"))
 	refusal := pair(w, "", "wechat", "--base-url", weixin.wechat.URL)
 	require.Contains(t, refusal.Stderr, "binds one bot only")
 	require.Contains(t, refusal.Stderr, "keyring", "with nowhere to keep the token, no code is shown")
@@ -103,8 +103,8 @@ func TestPairingByCodeTheDoctorAndUnpairing(t *testing.T) {
 	require.NotContains(t, w.Read(configFile), feishumock.AppSecret)
 	require.NotContains(t, w.Read(configFile), wechatmock.Token)
 
-	weixin.say("help")
-	weixin.await("Send a message to start a task")
+	lark.await("Send a message to start a task")
+	weixin.greet()
 	var found router.Diagnosis
 	w.JSON(&found, "doctor", "--live")
 	require.Len(t, found.Channels, 2)
