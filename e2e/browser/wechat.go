@@ -7,12 +7,15 @@ type forever struct{}
 
 func (forever) Cleanup(func()) {}
 
-// wechatStage serves the one test that pairs: "start" gives the mock's address, and "scan" the digits on the phone.
+// wechatStage serves the one test that pairs: it gives the mock's url and token, or scans and gives the phone's digits.
 func wechatStage() func(string) (string, error) {
 	server := wechatmock.Start(forever{})
 	return func(step string) (string, error) {
-		if step == "start" {
+		switch step {
+		case "url":
 			return server.URL, nil
+		case "token":
+			return wechatmock.Token, nil
 		}
 		server.Scan()
 		return wechatmock.Digits, nil

@@ -16,14 +16,16 @@ async function startKeyring(world: World) {
   return () => [keyring, daemon].forEach((process) => process.kill())
 }
 
-test('a chat that fails shows in the rail, and is paired again by QR code', async ({ page, world, open }) => {
+test('a held message shows in the rail, and a chat is paired by QR code', async ({ page, world, open }) => {
   const stopKeyring = await startKeyring(world)
-  const base_url = await stage('/wechat', 'start')
-  world.config({ channels: { wechat: { token: 'a-stale-token', owner: 'ana@im.wechat', base_url } } })
+  const [base_url, token] = [await stage('/wechat', 'url'), await stage('/wechat', 'token')]
+  world.config({ channels: { wechat: { token, owner: 'owner@im.wechat', base_url } } })
+  // The owner has not written yet, so the service lets nothing through.
+  world.run('Add a note', 'echo hello > note.txt')
   await open()
   await page.getByRole('link', { name: 'WeChat: not delivering' }).click()
   const wechat = page.getByRole('listitem', { name: 'WeChat' })
-  await expect(wechat).toContainText('bound to another bot')
+  await expect(wechat).toContainText('1 message held')
   await expectAccessible(page)
 
   await button(page, 'Pair again').click()
@@ -32,11 +34,8 @@ test('a chat that fails shows in the rail, and is paired again by QR code', asyn
   await expect(page.getByRole('img', { name: 'QR code' })).toBeVisible()
   await page.getByLabel('The digits that the phone shows').fill(await stage('/wechat', 'scan'))
   await page.getByRole('dialog').getByRole('button', { name: 'Pair' }).click()
+  await expect(page.getByText('WeChat is paired.')).toBeVisible()
   await expect(wechat).toContainText('Connected')
-
-  // The owner has not written yet, so the service lets nothing through.
-  world.run('Add a note', 'echo hello > note.txt')
-  await expect(wechat).toContainText('1 message held')
 
   await button(page, 'Unpair').click()
   await page.getByRole('dialog').getByRole('button', { name: 'Unpair' }).click()
