@@ -116,5 +116,5 @@ func keyringError(name string, err error) error {
 	case errors.Is(err, keyring.ErrSetDataTooBig):
 		return fmt.Errorf("%s is too large for this system's keyring; use from_file or from_1password", name)
 	}
-	return fmt.Errorf("the system keyring is locked or not running (%w); unlock it, or use from_env, from_file or from_1password", err)
+	return fmt.Errorf("the system keyring is locked or not running (%w); unlock it, run `troika stop` if the engine began outside your desktop session, or use from_env, from_file or from_1password", err)
 }

@@ -64,7 +64,9 @@ func (s *Service) harnessPolicy(at *site, harnesses []run.Harness, profile run.P
 	policy.Hide = slices.DeleteFunc(policy.Hide, func(path string) bool {
 		return slices.Contains(needs.State, path) || slices.Contains(needs.Settings, path)
 	})
-	policy.Hide = append(policy.Hide, needs.Withheld...)
+	if len(needs.Withheld) > 0 && sandbox.Available().Blanks() {
+		policy.Hide = append(policy.Hide, needs.Withheld...)
+	}
 	policy.Write = append(policy.Write, needs.State...)
 	policy.Protect = needs.Settings
 	policy.PassEnv = append(policy.PassEnv, needs.Env...)

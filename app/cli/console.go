@@ -29,7 +29,7 @@ const (
 )
 
 // pastePause is longer than the gap between two lines of a paste, and shorter than a person's.
-const pastePause = 50 * time.Millisecond
+const pastePause = 100 * time.Millisecond
 
 // console is the terminal, or the pipes in its place.
 type console struct {

@@ -62,7 +62,7 @@ type Needs struct {
 	State []string
 	// Settings stay read-only even inside State: a change there would outlive the task.
 	Settings []string
-	// Withheld files are hidden from it, where the sandbox can do that inside State.
+	// Withheld files read as empty, where the sandbox can do that.
 	Withheld []string
 	// Env names the sender's variables that pass to it. A name may end in *.
 	Env []string

@@ -114,6 +114,10 @@ func (k Kind) Confines() bool {
 	return k.mechanism == bubblewrap || k.mechanism == landlock || k.mechanism == seatbelt
 }
 
+// Blanks reports whether a hidden file reads as empty. Otherwise opening it fails, and hiding
+// it may cost the right to make files beside it.
+func (k Kind) Blanks() bool { return k.mechanism == bubblewrap }
+
 // Nests reports whether a harness's own sandbox can start inside this one.
 func (k Kind) Nests() bool { return k.mechanism != landlock && k.mechanism != seatbelt }
 
