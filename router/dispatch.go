@@ -74,6 +74,10 @@ func (a *attempt) dispatch(ctx context.Context) error {
 
 	var granted *grant
 	for {
+		// Others may have spent the budget while this one queued or waited.
+		if err := a.affordable(a.profile); err != nil {
+			return err
+		}
 		session := &session{attempt: a, granted: granted, started: time.Now()}
 		result, err := session.run(ctx, record, timeout)
 		if session.suspended == nil || ctx.Err() != nil {

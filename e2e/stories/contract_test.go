@@ -109,6 +109,18 @@ rules: [{if: {has_keyword: go}, then: {adapter: mine, fallback: [plan]}}]`)
 	require.Equal(t, "1000", second.Summary, "with no cap on turns, a program is not told 0")
 }
 
+func TestDayBudgetHoldsForATaskThatWasAlreadyQueued(t *testing.T) {
+	w := worldWith(t, `touch started; until [ -e go ]; do sleep 0.05; done
+		mkdir .router-artifacts; echo '{"usd": 2}' > .router-artifacts/cost.json`, "concurrency: 1\nbudgets: {day: 1usd}")
+	w.Task("run", "--detach", "first")
+	awaitFile(w, "started")
+	first := w.Expect(task.Running, "show")
+	w.Task("run", "--detach", "second")
+	w.Until("the second is routed", func() bool { return len(w.Expect(task.Queued, "show").Attempts) > 0 })
+	w.Write(filepath.Join(first.Worktree, "go"), "")
+	require.Contains(t, w.Expect(task.Failed, "wait").Error, "budgets.day")
+}
+
 func TestResumedAttemptStillTeachesAndALiveOneTakesANewBudget(t *testing.T) {
 	w := worldWith(t, `[ -e new ] || { touch new; sleep 6001; }`, guarded)
 	w.Task("run", "--detach", "go")
