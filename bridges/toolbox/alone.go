@@ -5,6 +5,8 @@ import (
 	"io"
 	"path/filepath"
 
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+
 	"troika/credentials"
 	"troika/router"
 )
@@ -20,5 +22,5 @@ func ServeAlone(ctx context.Context, bench router.Workbench, in io.ReadCloser, o
 	}
 	defer box.Close()
 	defer context.AfterFunc(ctx, box.end)()
-	return box.Serve(in, out)
+	return box.Serve(patient{&mcp.IOTransport{Reader: in, Writer: out}})
 }

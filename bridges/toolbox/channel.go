@@ -10,6 +10,8 @@ import (
 	"path/filepath"
 	"strings"
 	"sync"
+
+	"github.com/modelcontextprotocol/go-sdk/mcp"
 )
 
 // ChannelVariable tells `troika mcp` that it is inside a task, and how to reach that task's toolbox.
@@ -48,7 +50,7 @@ func (c *channel) serve(conn net.Conn) {
 	defer context.AfterFunc(c.box.life, func() { conn.Close() })()
 	key := make([]byte, len(c.key))
 	if _, err := io.ReadFull(conn, key); err == nil && subtle.ConstantTimeCompare(key, []byte(c.key)) == 1 {
-		_ = c.box.Serve(conn, conn) // the harness reports a toolbox that it has lost
+		_ = c.box.Serve(&mcp.IOTransport{Reader: conn, Writer: conn}) // the harness reports a toolbox that it has lost
 	}
 }
 

@@ -97,8 +97,8 @@ func removeAbandoned(parent string) {
 }
 
 // Serve speaks MCP to one client, until it leaves or the box is closed.
-func (b *Box) Serve(in io.ReadCloser, out io.WriteCloser) error {
-	err := b.gateway().Run(b.life, &mcp.IOTransport{Reader: in, Writer: out})
+func (b *Box) Serve(client mcp.Transport) error {
+	err := b.gateway().Run(b.life, client)
 	if b.life.Err() != nil || errors.Is(err, io.EOF) {
 		return nil
 	}

@@ -159,6 +159,18 @@ func TestARepositorysOwnServersWaitForTrust(t *testing.T) {
 	require.NotEmpty(t, connect(t, w).call("moody.life", nil))
 }
 
+func TestRequestsFromAPipeAreAnsweredBeforeItExits(t *testing.T) {
+	w := newWorld(t, "")
+	piped := w.Command("mcp")
+	piped.Stdin = strings.NewReader(`{"jsonrpc":"2.0","id":1,"method":"initialize","params":{"protocolVersion":"2025-06-18","capabilities":{},"clientInfo":{"name":"sh"}}}
+{"jsonrpc":"2.0","method":"notifications/initialized"}
+{"jsonrpc":"2.0","id":2,"method":"tools/call","params":{"name":"call","arguments":{"tool":"file.read","arguments":{"path":"README.md"}}}}
+`)
+	output := w.Run(piped)
+	require.Zero(t, output.Code, output)
+	require.Contains(t, output.Stdout, "|# Sample")
+}
+
 func TestABadServerIsExplained(t *testing.T) {
 	w := newWorld(t, "")
 	for config, want := range map[string]string{

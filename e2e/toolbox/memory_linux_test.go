@@ -37,3 +37,16 @@ func TestANoteCountsOnceTheUserAcceptsIt(t *testing.T) {
 	require.Equal(t, 2, w.Troika("memory", "accept", "tests").Code)
 	require.Empty(t, w.Git("status", "--porcelain"))
 }
+
+func TestAHarnessReadsLongNotesButCannotWriteThem(t *testing.T) {
+	w := newWorld(t, `adapters:
+  reader:
+    kind: cli-stdin
+    bin: sh
+    args: [-c, 'dir=$(sed -n "s/.*whole in \(.*\)NAME.md.*/\1/p"); tail -n 1 "$dir/b.md"; echo x > "$dir/planted.md"; true']`)
+	for _, name := range []string{"a", "b"} {
+		require.Zero(t, w.Troika("memory", "set", name, strings.Repeat("A long line.\n", 200)+"The end of "+name).Code)
+	}
+	require.Contains(t, w.Expect(task.Answered, "run", "Read the note").Summary, "The end of b")
+	require.NotContains(t, w.Troika("memory").Stdout, "planted")
+}

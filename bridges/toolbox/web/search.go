@@ -99,7 +99,7 @@ func (c *Client) ask(ctx context.Context, provider config.SearchProvider, query 
 	}
 	// A redirect would take the key along.
 	stay := func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }
-	response, body, err := get(&http.Client{Transport: c.guard.open, CheckRedirect: stay}, request)
+	response, err := get(&http.Client{Transport: c.guard.open, CheckRedirect: stay}, request)
 	if err != nil {
 		return nil, err
 	}
@@ -113,7 +113,7 @@ func (c *Client) ask(ctx context.Context, provider config.SearchProvider, query 
 	case status != http.StatusOK:
 		return nil, fmt.Errorf("it answered %s", response.Status)
 	}
-	return hitsIn(body)
+	return hitsIn(response.body)
 }
 
 func (c *Client) rootOf(ctx context.Context, provider config.SearchProvider) (*url.URL, error) {

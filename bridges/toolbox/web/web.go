@@ -80,33 +80,39 @@ func (c *Client) Fetch(ctx context.Context, address string) (string, error) {
 		return "", fmt.Errorf("%.200q is not a web address; start it with https://", address)
 	}
 	request.Header.Set("Accept", "text/markdown, text/html;q=0.9, */*;q=0.5")
-	response, body, err := get(&http.Client{Transport: c.guard}, request)
+	response, err := get(&http.Client{Transport: c.guard}, request)
 	if err == nil && response.StatusCode != http.StatusOK {
 		err = fmt.Errorf("the server answered %s", response.Status)
 	}
 	var text string
 	if err == nil {
-		text, err = textOf(body, response.Header.Get("Content-Type"), response.Request.URL)
+		text, err = textOf(response.body, response.Header.Get("Content-Type"), response.Request.URL)
 	}
 	if err != nil {
 		return "", fmt.Errorf("%s cannot be fetched: %w", request.URL.Redacted(), err)
 	}
-	if len(body) == largestPage || len(text) > largestText {
+	if len(response.body) == largestPage || len(text) > largestText {
 		text = harness.Head(text, largestText) + "\n[The page is longer, and was cut here.]"
 	}
 	return "Source: " + response.Request.URL.Redacted() + "\n\n" + text, nil
 }
 
+// reply is a response with its body read.
+type reply struct {
+	*http.Response
+	body []byte
+}
+
 // get reads a bounded body. Its errors leave out the address, which may hold a key.
-func get(client *http.Client, request *http.Request) (*http.Response, []byte, error) {
+func get(client *http.Client, request *http.Request) (reply, error) {
 	request.Header.Set("User-Agent", userAgent)
 	response, err := client.Do(request)
 	if failed, ok := errors.AsType[*url.Error](err); ok {
-		return nil, nil, failed.Err
+		return reply{}, failed.Err
 	}
 	defer response.Body.Close()
 	body, err := io.ReadAll(io.LimitReader(response.Body, largestPage))
-	return response, body, err
+	return reply{response, body}, err
 }
 
 func textOf(body []byte, contentType string, address *url.URL) (string, error) {
@@ -134,14 +140,11 @@ func textOf(body []byte, contentType string, address *url.URL) (string, error) {
 // encodingOf looks past the first kilobyte, as browsers do. The standard stops there, and guesses Western European.
 func encodingOf(body []byte, contentType string) encoding.Encoding {
 	found, name, certain := charset.DetermineEncoding(body, contentType)
-	if certain || name != "windows-1252" {
-		return found
+	if !certain && name != "iso-2022-jp" && utf8.Valid(body) {
+		return encoding.Nop // also a page that was converted and kept its old label
 	}
-	if utf8.Valid(body) {
-		return encoding.Nop
-	}
-	if late := bytes.Index(body, []byte("charset=")); late >= 0 {
-		found, _, _ = charset.DetermineEncoding(body[max(bytes.LastIndexByte(body[:late], '<'), 0):], "")
+	if before, _, late := bytes.Cut(body, []byte("charset=")); late && !certain && name == "windows-1252" {
+		found, _, _ = charset.DetermineEncoding(body[max(bytes.LastIndexByte(before, '<'), 0):], "")
 	}
 	return found
 }

@@ -64,11 +64,11 @@ func fetchOf(t *testing.T, contentType, body string) (string, error) {
 
 // This only sorts addresses. Nothing is dialled.
 func TestWhichAddressesArePublic(t *testing.T) {
-	for _, address := range strings.Fields(`127.0.0.2 0.0.0.0 0.1.2.3 10.1.2.3 172.16.0.9 192.168.7.7 169.254.3.4 100.64.0.9 224.0.0.9 255.255.255.255
+	for address := range strings.FieldsSeq(`127.0.0.2 0.0.0.0 0.1.2.3 10.1.2.3 172.16.0.9 192.168.7.7 169.254.3.4 100.64.0.9 224.0.0.9 255.255.255.255
 		::1 :: fe80::9%eth0 fd12::9 fec0::9 ff02::9 ::ffff:10.1.2.3 ::10.1.2.3 64:ff9b::10.1.2.3 2002:a01:203::9 2001::9`) {
 		require.False(t, public(netip.MustParseAddr(address)), address)
 	}
-	for _, address := range strings.Fields("203.0.113.9 198.18.0.9 2001:db8::9 64:ff9b::203.0.113.9") {
+	for address := range strings.FieldsSeq("203.0.113.9 198.18.0.9 2001:db8::9 64:ff9b::203.0.113.9") {
 		require.True(t, public(netip.MustParseAddr(address)), address)
 	}
 }
@@ -164,6 +164,7 @@ func TestAnyEncodingIsRead(t *testing.T) {
 		{"text/html", `<meta charset="shift_jis">`, "こんにちは", japanese.ShiftJIS},
 		{"text/html", "", "你好", unicode.UTF16(unicode.LittleEndian, unicode.UseBOM)},
 		{"text/html", padding, "你好", unicode.UTF8},
+		{"text/html", `<meta charset="gb2312">`, "你好", unicode.UTF8},
 		{"text/html", "", "café", charmap.Windows1252},
 	} {
 		body, err := page.encoding.NewEncoder().String(page.head + "<p>" + page.text)
