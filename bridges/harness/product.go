@@ -148,6 +148,10 @@ func Variables(env environ.Env) map[string]string {
 	return variables
 }
 
+// ToolPatience is how long a harness is told to wait for a call to one of Troika's
+// tools. They have limits of their own, and a call may wait for a person.
+const ToolPatience = 24 * time.Hour
+
 // MCPServer is a tool server in the form that vendors' settings share.
 func MCPServer(tool run.Command) map[string]any {
 	return map[string]any{"command": tool.Path, "args": append([]string{}, tool.Args...), "env": Variables(tool.Env)}

@@ -5,6 +5,7 @@ import (
 	"context"
 	_ "embed"
 	"encoding/json"
+	"fmt"
 	"path/filepath"
 	"strings"
 	"time"
@@ -107,6 +108,9 @@ func prepareOMP(_ context.Context, l *Launch) error {
 	}
 	l.AddArgs(args...)
 	l.AddEnv("TROIKA_OMP_DIR=" + filepath.Dir(extension))
+	if len(l.Tools) > 0 {
+		l.AddEnv(fmt.Sprint("OMP_MCP_TIMEOUT_MS=", harness.ToolPatience.Milliseconds()))
+	}
 	l.Mode, l.Journal = "default", Tail(filepath.Dir(extension), ompRecord, "journal.jsonl")
 	l.denied = func(call, note string) {
 		_, _ = l.Write("omp/denial.json", object{"call": call, "reason": note}) // the denial stands without it

@@ -32,8 +32,7 @@ func (a *adapter) threadParams(request run.Request) object {
 	config := object{"projects": object{request.Tree: trust}}
 	for name, tool := range request.Tools {
 		server := harness.MCPServer(tool)
-		// The toolbox has its own limits, and a call may wait for a person.
-		server["tool_timeout_sec"] = 24 * 60 * 60
+		server["tool_timeout_sec"] = harness.ToolPatience.Seconds()
 		config["mcp_servers."+name] = server
 	}
 	params := object{"cwd": request.Tree, "approvalPolicy": "untrusted", "approvalsReviewer": "user", "sandbox": "workspace-write", "config": config}

@@ -60,7 +60,7 @@ func headlessRows(l *acp.Launch) ([]object, error) {
 		off = append(off, strings.Fields(presetRows)...)
 	}
 	for _, name := range slices.Sorted(maps.Keys(l.Tools)) {
-		server := object{"serverName": name, "transport": "stdio"}.With(harness.MCPServer(l.Tools[name]))
+		server := object{"serverName": name, "transport": "stdio", "toolCallTimeoutMs": harness.ToolPatience.Milliseconds()}.With(harness.MCPServer(l.Tools[name]))
 		added = append(added, object{"id": "troika-mcp-" + name, "name": "@deepseek-ai/dsh-mcp-client", "config": server})
 	}
 	rows := []object{{"insert": added}}
