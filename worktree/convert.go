@@ -2,6 +2,7 @@ package worktree
 
 import (
 	"context"
+	"errors"
 	"io"
 	"os"
 	"path"
@@ -52,7 +53,7 @@ func (r *Repo) readIn(ctx context.Context, dir string, suspects []index.Entry) (
 	group, ctx := errgroup.WithContext(ctx)
 	group.SetLimit(runtime.GOMAXPROCS(0))
 	for part := range slices.Chunk(unknown, packSize) {
-		group.Go(func() error { return r.hashFiles(ctx, door, part) })
+		group.Go(func() error { return r.hashFiles(ctx, dir, door, part) })
 	}
 	err = group.Wait()
 	return append(settled, unknown...), err
@@ -71,7 +72,7 @@ func flushSettings(files int) []git.Setting {
 }
 
 // hashFiles gives each entry the id and mode that its file has now.
-func (r *Repo) hashFiles(ctx context.Context, door git.Dir, entries []index.Entry) error {
+func (r *Repo) hashFiles(ctx context.Context, dir string, door git.Dir, entries []index.Entry) error {
 	var known []index.Entry
 	var paths strings.Builder
 	for _, entry := range entries {
@@ -82,6 +83,9 @@ func (r *Repo) hashFiles(ctx context.Context, door git.Dir, entries []index.Entr
 	}
 	// Unlike `git add`, this reads the files of a nested repository and runs nothing in it.
 	stored, err := r.withIndex(ctx, door, known, strings.NewReader(paths.String()), "update-index", "--add", "--remove", "--replace", "-z", "--stdin")
+	if _, refused := errors.AsType[*git.Error](err); refused {
+		return r.hashAroundMisencoded(ctx, dir, door, entries, err)
+	}
 	for i := range entries {
 		found, _ := index.Find(stored, entries[i].Path)
 		entries[i] = withContent(entries[i], found)

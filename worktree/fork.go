@@ -86,7 +86,7 @@ func (t *Tree) start(ctx context.Context, have manifest, base Base, files Revisi
 		return cmp.Or(r.anchor(ctx, base.Head), r.Keep(ctx, record.Owner, base.Files, files))
 	})
 	group.Go(func() (err error) {
-		refs, err = r.userRefs(ctx)
+		refs, err = r.PackedRefs(ctx)
 		return err
 	})
 	filled, modules, err := r.fill(ctx, t.slot.dir, have, files)

@@ -9,8 +9,9 @@ import (
 )
 
 // Merge combines two changes of one base, in the store alone. With conflicts,
-// merged holds their markers. The result is not pinned.
-func (r *Repo) Merge(ctx context.Context, base, ours, theirs Revision) (merged Revision, conflicts []string, err error) {
+// merged holds their markers. The result is not pinned. Files that match one of
+// the patterns byLines merge line by line, whatever driver their attributes name.
+func (r *Repo) Merge(ctx context.Context, base, ours, theirs Revision, byLines ...string) (merged Revision, conflicts []string, err error) {
 	switch {
 	case ours == base || ours == theirs:
 		return theirs, nil, nil
@@ -31,6 +32,9 @@ func (r *Repo) Merge(ctx context.Context, base, ours, theirs Revision) (merged R
 		"config":          formatConfig(r.layout.formatSettings()),
 		"info/attributes": readText(r.path(storeDir, "info", "attributes")),
 	}
+	for _, pattern := range byLines {
+		files["info/attributes"] += "\n" + git.Quote(pattern) + " merge=text"
+	}
 	for name, rev := range map[string]Revision{"ours": ours, "theirs": theirs} {
 		commit, err := r.writeCommit(rev, parent)
 		if err != nil {
@@ -43,7 +47,7 @@ func (r *Repo) Merge(ctx context.Context, base, ours, theirs Revision) (merged R
 	}
 	// The checkout lends its .gitattributes, which may name a way to merge.
 	fields, err := r.storeOver(r.Root).WithOptions("--git-dir="+view).WithEnv("GIT_OBJECT_DIRECTORY="+r.path(storeDir, "objects")).
-		WithConfig(git.Setting{Key: "merge.directoryRenames", Value: "false"}).
+		WithConfig(git.Setting{Key: "merge.directoryRenames", Value: "false"}, git.Setting{Key: "core.fsync", Value: "loose-object"}).
 		Fields(ctx, "merge-tree", "--write-tree", "--name-only", "--no-messages", "-z", "ours", "theirs")
 	if err != nil && !git.Exited(err, 1) || len(fields) == 0 {
 		return "", nil, fmt.Errorf("merge: %w", err)

@@ -71,8 +71,8 @@ type refList struct {
 	stamps map[string]index.Stamp
 }
 
-// userRefs lists what a tree's git should know, so that `git describe` and `git diff origin/main` work there.
-func (r *Repo) userRefs(ctx context.Context) (string, error) {
+// PackedRefs lists the refs that a private git should know, so that `git describe` and `git diff origin/main` work there.
+func (r *Repo) PackedRefs(ctx context.Context) (string, error) {
 	now, settled := time.Now(), true
 	stamps := map[string]index.Stamp{}
 	note := func(path string) {

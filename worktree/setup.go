@@ -128,7 +128,7 @@ func (t *Tree) runSetup(ctx context.Context, key string, commands []string, run 
 		}
 		if failure == nil && share && copied == t.copiedSignature() {
 			// Without the cache, the next tree just runs the commands again.
-			_ = t.cacheSetup(ctx, key, made)
+			_ = t.cacheSetup(ctx, key, made, found.Empty)
 		}
 		return nil
 	}))
@@ -142,19 +142,21 @@ func (t *Tree) copiedSignature() string {
 	return fmt.Sprint(parts)
 }
 
-// madeBySetup lists what is new, each as the topmost folder that holds nothing older.
+// madeBySetup lists what is new. An unignored file stands for the topmost folder
+// that holds nothing older, since nothing else would keep a later install there out
+// of the diff. Beside an ignored one, the task's own files count as usual.
 func (t *Tree) madeBySetup(files []index.Entry, found scan.Result) []string {
-	made := t.newlyIgnored(found)
+	var unignored []string
 	for _, entry := range found.Suspects {
-		made = append(made, entry.Path)
-	}
-	for i, name := range made {
+		name := entry.Path
 		for end := range len(name) {
 			if folder := name[:end+1]; name[end] == '/' && len(index.Under(files, folder)) == 0 && !leadsTo(t.slot.record.Ignored, folder) {
-				made[i] = folder
+				name = folder
 				break
 			}
 		}
+		unignored = append(unignored, name)
 	}
-	return union(made)
+	unignored = union(unignored)
+	return union(unignored, slices.DeleteFunc(t.newlyIgnored(found), func(name string) bool { return within(unignored, name) }))
 }

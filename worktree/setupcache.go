@@ -23,16 +23,18 @@ const (
 // cachedSetup describes a copy of what setup made, taken before any harness ran.
 type cachedSetup struct {
 	Made []string `json:"made"`
+	// Empty are the folders that were made with nothing in them.
+	Empty []string `json:"empty,omitempty"`
 	// ID is that of the tree where it was made. A virtualenv, for one, spells out its own path.
 	ID string `json:"id"`
 	// Mentions are the files that hold ID, sorted.
 	Mentions []string `json:"mentions"`
 }
 
-func (t *Tree) cacheSetup(ctx context.Context, key string, made []string) error {
+func (t *Tree) cacheSetup(ctx context.Context, key string, made, empty []string) error {
 	r, draft := t.repo, t.repo.tempPath()
 	defer removeAll(draft) //nolint:errcheck // Collect sweeps what is left.
-	cached := cachedSetup{Made: made, ID: filepath.Base(t.slot.dir)}
+	cached := cachedSetup{Made: made, Empty: empty, ID: filepath.Base(t.slot.dir)}
 	var mu sync.Mutex
 	err := copyAll(ctx, t.Path, filepath.Join(draft, setupFilesDir), made, copier{
 		oldID: cached.ID, newID: cached.ID, mentions: func(string) bool { return true },
@@ -123,6 +125,11 @@ func (t *Tree) restoreSetup(ctx context.Context, key string) error {
 	for _, name := range cached.Made {
 		target := path.Join(treeDir, name)
 		if err := cmp.Or(root.MkdirAll(path.Dir(target), 0o777), root.Rename(path.Join(stagedDir, key, name), target)); err != nil {
+			return err
+		}
+	}
+	for _, name := range cached.Empty {
+		if err := root.MkdirAll(path.Join(treeDir, name), 0o777); err != nil {
 			return err
 		}
 	}

@@ -3,9 +3,7 @@ package worktree
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
-	"io/fs"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -153,16 +151,13 @@ func (r *Repo) readUserIndex(ctx context.Context, memory *checkoutMemory) error 
 	if stamp == memory.indexStamp && memory.tracked != nil {
 		return nil
 	}
-	file, err := index.Read(path, r.layout.hash)
-	if errors.Is(err, index.ErrUnreadable) {
-		file.Entries, err = r.listUserIndex(ctx)
-	}
-	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+	entries, err := r.ReadIndex(ctx, r.Root, path)
+	if err != nil {
 		return err
 	}
 	written, sparse := time.Unix(int64(stamp.ModifiedSec), int64(stamp.ModifiedNano)), r.layout.sparse()
-	for i := range file.Entries {
-		entry := &file.Entries[i]
+	for i := range entries {
+		entry := &entries[i]
 		if !entry.Stamp.Settled(written) {
 			entry.Marks |= index.Doubtful
 		}
@@ -172,31 +167,12 @@ func (r *Repo) readUserIndex(ctx context.Context, memory *checkoutMemory) error 
 	}
 	if stamp != memory.indexStamp {
 		memory.hashed = index.Filter(memory.hashed, func(entry index.Entry) bool {
-			_, tracked := index.Find(file.Entries, entry.Path)
+			_, tracked := index.Find(entries, entry.Path)
 			return entry.Is(index.Untracked) && !tracked
 		})
 	}
-	memory.tracked, memory.indexStamp = file.Entries, stamp
+	memory.tracked, memory.indexStamp = entries, stamp
 	return nil
-}
-
-// listUserIndex asks git for a split or sparse index. The entries have no stamps.
-func (r *Repo) listUserIndex(ctx context.Context) ([]index.Entry, error) {
-	lines, err := r.Checkout().Fields(ctx, "ls-files", "--stage", "-v", "-z")
-	entries := make([]index.Entry, len(lines))
-	for i, line := range lines {
-		// TAG MODE ID STAGE <tab> PATH
-		about, path, _ := strings.Cut(line, "\t")
-		parts := strings.Fields(about)
-		entries[i] = index.Entry{Path: path, Mode: parseMode(parts[1]), ID: fromHex(parts[2])}
-		switch parts[0] {
-		case "S", "s":
-			entries[i].Marks = index.Absent
-		case "h":
-			entries[i].Marks = index.Assumed
-		}
-	}
-	return slices.CompactFunc(entries, func(a, b index.Entry) bool { return a.Path == b.Path }), err
 }
 
 // Files lists the checkout's unignored files, sorted and with slashes. It reads

@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"troika/credentials/environ"
 )
@@ -27,6 +28,8 @@ type Dir struct {
 	path    string
 	env     environ.Env
 	options []string
+	// tethered commands end when this process does.
+	tethered bool
 }
 
 // In returns a door to git that works in path.
@@ -46,6 +49,13 @@ func (d Dir) WithEnv(entries ...string) Dir {
 // WithOptions adds options, such as -c or --work-tree, before every subcommand.
 func (d Dir) WithOptions(options ...string) Dir {
 	d.options = slices.Concat(d.options, options)
+	return d
+}
+
+// Tethered is for commands that run the user's hooks. They end even if this
+// process is killed, and what they leave in the background is not waited for.
+func (d Dir) Tethered() Dir {
+	d.tethered = true
 	return d
 }
 
@@ -99,7 +109,7 @@ func (d Dir) Stream(ctx context.Context, stdin io.Reader, stdout io.Writer, args
 	cmd.Dir, cmd.Env = d.path, d.env
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = stdin, stdout, &stderr
 	prepare(cmd)
-	if err = cmd.Run(); err == nil {
+	if err = d.run(cmd); err == nil {
 		return nil
 	}
 	if ctx.Err() != nil {
@@ -109,6 +119,22 @@ func (d Dir) Stream(ctx context.Context, stdin io.Reader, stdout io.Writer, args
 		return &Error{Command: args[0], ExitCode: exit.ExitCode(), Stderr: strings.TrimSpace(stderr.String())}
 	}
 	return err
+}
+
+func (d Dir) run(cmd *exec.Cmd) error {
+	if !d.tethered {
+		return cmd.Run()
+	}
+	cmd.WaitDelay = time.Second
+	if err := runTethered(cmd); !errors.Is(err, exec.ErrWaitDelay) {
+		return err
+	}
+	return nil
+}
+
+// Quote writes text as git reads it in a list of paths, an attributes file or its configuration.
+func Quote(text string) string {
+	return `"` + strings.NewReplacer(`\`, `\\`, `"`, `\"`, "\n", `\n`).Replace(text) + `"`
 }
 
 // Error is a git command that ran and failed.

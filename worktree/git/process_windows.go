@@ -11,3 +11,6 @@ import (
 func prepare(cmd *exec.Cmd) {
 	cmd.SysProcAttr = &syscall.SysProcAttr{CreationFlags: windows.CREATE_NO_WINDOW}
 }
+
+// runTethered only runs cmd: Windows has no session to end.
+func runTethered(cmd *exec.Cmd) error { return cmd.Run() }

@@ -32,6 +32,8 @@ const (
 	Untracked
 	// Touched files were written by someone else after they were checked out.
 	Touched
+	// Unmerged files have a conflict that is not resolved.
+	Unmerged
 )
 
 // Entry is one file. In a list of changes, a zero Mode removes the path.

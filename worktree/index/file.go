@@ -108,6 +108,9 @@ func parseEntry(data string, idSize int, compressed bool, previous string) (Entr
 	if flags&stageMask != 0 || more&intentToAdd != 0 {
 		entry.Marks |= Doubtful
 	}
+	if flags&stageMask != 0 {
+		entry.Marks |= Unmerged
+	}
 	shared := ""
 	if compressed {
 		drop, size := offset(data[at:])

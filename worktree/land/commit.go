@@ -4,7 +4,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io/fs"
+	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"golang.org/x/sync/errgroup"
@@ -43,8 +46,9 @@ func (s *session) commit(ctx context.Context, at target, tree worktree.Revision,
 	if s.repo.Enabled("commit.gpgsign", false) {
 		args = append(args, "--gpg-sign")
 	}
-	// Unlike a pack, a loose object is not flushed to disk unless git is told to.
-	commit, err := borrowing(s.user, s.objects()).WithOptions("-c", "core.fsync=loose-object").Feed(ctx, strings.NewReader(message), args...)
+	// Unlike a pack, a loose object is not flushed to disk unless git is told to. The message is always UTF-8.
+	commit, err := borrowing(s.user, s.objects()).WithOptions("-c", "core.fsync=loose-object", "-c", "i18n.commitEncoding=UTF-8").
+		Feed(ctx, strings.NewReader(message), args...)
 	if err := copying.Wait(); err != nil {
 		return "", err
 	}
@@ -57,9 +61,22 @@ func (s *session) commit(ctx context.Context, at target, tree worktree.Revision,
 	return commit, err
 }
 
-// export copies objects from the store into the user's repository.
+// looseLimit is the number of objects from which git, too, keeps them as a pack.
+const looseLimit = 100
+
+// export gives the user's repository objects from the store. A few loose ones are
+// linked, which waits for no disk and leaves no tiny pack to bring on a `git gc`.
 func (s *session) export(ctx context.Context, at target, objects []string) error {
-	return pack(ctx, s.user, s.objects(), filepath.Join(at.commonDir, "objects"), objects)
+	to := filepath.Join(at.commonDir, "objects")
+	// Only git knows the permissions that a shared repository wants.
+	if len(objects) < looseLimit && s.repo.Setting("core.sharedrepository") == "" {
+		objects = slices.DeleteFunc(slices.Clone(objects), func(id string) bool {
+			_ = os.Mkdir(filepath.Join(to, id[:2]), 0o777)
+			err := os.Link(filepath.Join(s.objects(), id[:2], id[2:]), filepath.Join(to, id[:2], id[2:]))
+			return err == nil || errors.Is(err, fs.ErrExist)
+		})
+	}
+	return pack(ctx, s.user, s.objects(), to, objects)
 }
 
 // pack copies objects from one objects folder to another, that of the repository dir.

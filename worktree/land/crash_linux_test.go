@@ -8,6 +8,7 @@ import (
 	"strings"
 	"syscall"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/require"
 
@@ -193,4 +194,21 @@ func TestAFullDiskLeavesItWholeOrAbsent(t *testing.T) {
 	require.Equal(t, numbered("1 staged", "10 task", "18 mine"), f.Read("a"))
 	require.Equal(t, "MM a\n?? notes", f.Git("status", "--porcelain"))
 	f.Git("fsck", "--full")
+}
+
+func TestAHookEndsWithAKilledEngine(t *testing.T) {
+	t.Parallel()
+	f, change := busy(t, gittest.Init(t), "18 mine")
+	ended := filepath.Join(gittest.TempDir(t), "ended")
+	// A moment lets the guard hear which git to watch.
+	f.hook("pre-commit", `trap 'touch `+ended+`; exit' TERM; sleep 0.2; kill -9 $(cut -d' ' -f4 /proc/$PPID/stat); sleep 600 & wait`)
+	require.True(t, f.crash(job{Land: &change}, "never", ":"))
+	require.Eventually(t, func() bool { _, err := os.Stat(ended); return err == nil }, time.Minute, 10*time.Millisecond)
+}
+
+func TestWhatAHookLeavesInTheBackgroundIsNotWaitedFor(t *testing.T) {
+	t.Parallel()
+	f := start(t, map[string]string{"a": "a"})
+	f.hook("post-commit", "while [ -e .git/HEAD ]; do sleep 0.2; done &")
+	require.Empty(t, f.land(f.write(map[string]string{"a": "task"})).Notice)
 }

@@ -13,6 +13,8 @@ import (
 	"path/filepath"
 	"strings"
 	"syscall"
+
+	"troika/worktree/git"
 )
 
 func exists(name string) bool {
@@ -143,7 +145,7 @@ func (s *session) differingOnceFiltered(ctx context.Context, at target, edits []
 	}
 	var input strings.Builder
 	for _, e := range edits {
-		input.WriteString(quote(e.path) + "\n")
+		input.WriteString(git.Quote(e.path) + "\n")
 	}
 	out, err := s.in(at.root).Feed(ctx, strings.NewReader(input.String()), "hash-object", "--stdin-paths")
 	if err != nil {
@@ -166,9 +168,4 @@ func (s *session) sameKind(found, recorded string) bool {
 		return !s.repo.Enabled("core.symlinks", true)
 	}
 	return found == recorded || !s.repo.Enabled("core.filemode", true)
-}
-
-// quote writes text as git reads it in a list of paths.
-func quote(text string) string {
-	return `"` + strings.NewReplacer(`\`, `\\`, `"`, `\"`, "\n", `\n`).Replace(text) + `"`
 }

@@ -61,12 +61,12 @@ func (s *session) diff(ctx context.Context, from, to worktree.Revision) (delta, 
 }
 
 func diffIn(ctx context.Context, dir git.Dir, from, to worktree.Revision) (delta, error) {
-	out, err := dir.Output(ctx, "diff-tree", "-r", "-t", "-z", "--no-renames", "--ignore-submodules=none", string(from), string(to))
+	fields, err := dir.Fields(ctx, "diff-tree", "-r", "-t", "-z", "--no-renames", "--ignore-submodules=none", string(from), string(to))
 	if err != nil {
 		return delta{}, err
 	}
 	found := delta{objects: []string{string(to)}}
-	for fields := records(out); len(fields) > 1; fields = fields[2:] {
+	for ; len(fields) > 1; fields = fields[2:] {
 		raw := strings.Fields(strings.TrimPrefix(fields[0], ":"))
 		e := edit{path: fields[1], old: newEntry(raw[0], raw[2]), new: newEntry(raw[1], raw[3])}
 		if e.new.exists() && e.new.Mode != modeSubmodule {
@@ -105,11 +105,6 @@ func parents(name string) iter.Seq[string] {
 		for dir := path.Dir(name); dir != "." && yield(dir); dir = path.Dir(dir) {
 		}
 	}
-}
-
-// records splits the output of a git command that was given -z.
-func records(out string) []string {
-	return strings.FieldsFunc(out, func(r rune) bool { return r == 0 })
 }
 
 // terminated joins the input of a git command that was given -z.

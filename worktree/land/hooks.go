@@ -17,6 +17,8 @@ import (
 // outputLimit is how much of the end of a hook's output is kept.
 const outputLimit = 16 << 10
 
+const confinedHint = "It ran in the sandbox, since nobody has reviewed the change; `troika land` runs hooks outside it."
+
 func (t target) hasHook(name string) bool {
 	info, err := os.Stat(filepath.Join(t.hooks, name))
 	return err == nil && !info.IsDir() && (info.Mode()&0o111 != 0 || runtime.GOOS == "windows")
@@ -36,28 +38,37 @@ func (s *session) runCommitHooks(ctx context.Context, at target, tree worktree.R
 	if err != nil {
 		return "", fmt.Errorf("prepare a tree for your hooks: %w", err)
 	}
-	file := place.gitPath("COMMIT_EDITMSG")
+	file := place.gitPath(messageFile)
 	if err := os.WriteFile(file, []byte(change.Message), 0o600); err != nil {
 		return "", err
 	}
 	args := map[string][]string{"prepare-commit-msg": {file, "message"}, "commit-msg": {file}}
 	for _, hook := range due {
-		if err := runHook(ctx, withIndex(place.Dir, place.gitPath("index")), hook, args[hook]...); err != nil {
+		if err := s.runHook(ctx, place.Path(), []string{"GIT_INDEX_FILE=" + place.gitPath("index")}, at.hooks, hook, args[hook]...); err != nil {
 			return "", err
 		}
 	}
 	if err := s.refuseRewrite(ctx, place, tree, change.Files); err != nil {
 		return "", err
 	}
-	message, err := os.ReadFile(file)
+	message, err := place.readMessage()
 	if err != nil {
 		return "", err
 	}
 	return tidyMessage(string(message))
 }
 
-func runHook(ctx context.Context, dir git.Dir, hook string, args ...string) error {
-	err := dir.WithEnv("GIT_EDITOR=:").Run(ctx, append([]string{"hook", "run", hook, "--"}, args...)...)
+// runHook runs one of the hooks in the folder hooks, at root and with more variables.
+func (s *session) runHook(ctx context.Context, root string, env []string, hooks, hook string, args ...string) error {
+	env, args = append(env, "GIT_EDITOR=:"), append([]string{"hook", "run", hook, "--"}, args...)
+	if s.confine != nil {
+		output, ok, err := s.confine(ctx, root, script(slices.Concat([]string{"env"}, env, []string{"git", "-c", "core.hooksPath=" + hooks}, args)))
+		if err != nil || ok {
+			return err
+		}
+		return &HookError{Hook: hook, Output: strings.TrimSpace(output + "\n" + confinedHint)}
+	}
+	err := withHooks(git.In(root, s.repo.Env()), hooks).WithEnv(env...).Tethered().Run(ctx, args...)
 	if failure, ok := errors.AsType[*git.Error](err); ok {
 		output := failure.Stderr[max(0, len(failure.Stderr)-outputLimit):]
 		return &HookError{Hook: hook, Output: strings.ToValidUTF8(output, "")}
@@ -65,21 +76,31 @@ func runHook(ctx context.Context, dir git.Dir, hook string, args ...string) erro
 	return err
 }
 
+// script quotes a command's words for sh.
+func script(words []string) string {
+	for i, word := range words {
+		words[i] = "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
+	}
+	return strings.Join(words, " ")
+}
+
 // refuseRewrite sends the change back to review if the hooks staged anything.
 func (s *session) refuseRewrite(ctx context.Context, place *rehearsal, tree, reviewed worktree.Revision) error {
-	out, err := place.Output(ctx, "write-tree")
+	// The store reads the index, since git would obey what a confined hook left in the rehearsal's settings.
+	store := borrowing(s.store, place.gitPath("objects"))
+	out, err := withIndex(store, place.gitPath("index")).Output(ctx, "write-tree")
 	rewritten := worktree.Revision(out)
 	if err != nil || rewritten == tree {
 		return err
 	}
-	edited, err := diffIn(ctx, place.Dir, tree, rewritten)
+	edited, err := diffIn(ctx, store, tree, rewritten)
 	if err != nil {
 		return err
 	}
 	if err := pack(ctx, s.store, place.gitPath("objects"), s.objects(), edited.objects); err != nil {
 		return err
 	}
-	files, conflicts, err := s.repo.Merge(ctx, tree, reviewed, rewritten)
+	files, conflicts, err := s.repo.Merge(ctx, tree, reviewed, rewritten, everyFile)
 	if err != nil {
 		return err
 	}
@@ -137,7 +158,7 @@ func (s *session) runPostCommit(ctx context.Context, next *step) string {
 	if s.touchesHooks(next) {
 		return "Your post-commit hook was not run, since the change edits your hooks."
 	}
-	err := runHook(ctx, withHooks(s.in(next.root), next.hooks), "post-commit")
+	err := s.runHook(ctx, next.root, nil, next.hooks, "post-commit")
 	if failure, ok := errors.AsType[*HookError](err); ok {
 		return strings.TrimSpace("Your post-commit hook failed. " + failure.Output)
 	}

@@ -2,30 +2,26 @@ package land
 
 import (
 	"context"
+	"encoding/hex"
 	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
-	"strings"
+	"slices"
 
 	"troika/worktree"
 	"troika/worktree/git"
+	"troika/worktree/index"
 )
 
 // indexPlan is the user's index as it was read, and what must change in it so
 // that the same lines are staged on the new tip as on the old.
 type indexPlan struct {
 	stamp   fs.FileInfo
-	entries map[string]indexed
+	entries []index.Entry
 	edits   []edit
 	// objects are blobs that only the store has yet.
 	objects []string
-}
-
-type indexed struct {
-	entry
-	// sparse is git's skip-worktree bit, and assumed its assume-unchanged bit.
-	sparse, assumed bool
 }
 
 func (t target) indexFile() string { return filepath.Join(t.gitDir, "index") }
@@ -41,34 +37,30 @@ func (p indexPlan) current(at target) bool {
 	return os.SameFile(p.stamp, now) && p.stamp.ModTime().Equal(now.ModTime()) && p.stamp.Size() == now.Size()
 }
 
-func (s *session) readIndex(ctx context.Context, at target) (indexPlan, error) {
-	if s.index.entries != nil && s.index.current(at) {
-		return s.index, nil
-	}
-	return s.listIndex(ctx, at)
-}
-
-func (s *session) listIndex(ctx context.Context, at target) (indexPlan, error) {
-	var plan indexPlan
+func (s *session) readIndex(ctx context.Context, at target) (plan indexPlan, err error) {
 	plan.stamp, _ = os.Stat(at.indexFile())
-	out, err := s.in(at.root).Output(ctx, "ls-files", "--stage", "-v", "-z")
-	if err != nil {
+	if plan.entries, err = s.repo.ReadIndex(ctx, at.root, at.indexFile()); err != nil {
 		return plan, err
 	}
-	plan.entries = make(map[string]indexed, strings.Count(out, "\x00"))
-	for line := range strings.SplitSeq(out, "\x00") {
-		// "TAG MODE ID STAGE\tPATH"
-		head, name, ok := strings.Cut(line, "\t")
-		if !ok {
-			break
-		}
-		if head[len(head)-1] != '0' {
-			return indexPlan{}, fmt.Errorf("%s has an unresolved conflict in %s: resolve it and try again", name, at.root)
-		}
-		tag := head[0]
-		plan.entries[name] = indexed{entry{head[2:8], head[9 : len(head)-2]}, tag == 'S' || tag == 's', tag >= 'a'}
+	if first := slices.IndexFunc(plan.entries, func(e index.Entry) bool { return e.Is(index.Unmerged) }); first >= 0 {
+		return plan, fmt.Errorf("%s has an unresolved conflict in %s: resolve it and try again", plan.entries[first].Path, at.root)
 	}
 	return plan, nil
+}
+
+// staged returns the version of a path that the index has.
+func (p indexPlan) staged(name string) entry {
+	found, ok := index.Find(p.entries, name)
+	if !ok {
+		return entry{}
+	}
+	return entry{fmt.Sprintf("%06o", found.Mode), hex.EncodeToString([]byte(found.ID))}
+}
+
+// marked reports whether a path has one of the marks: Absent is git's skip-worktree bit, and Assumed its assume-unchanged bit.
+func (p indexPlan) marked(name string, marks index.Mark) bool {
+	found, _ := index.Find(p.entries, name)
+	return found.Is(marks)
 }
 
 // planIndex carries the user's staged work from the tip over to tree.
@@ -89,7 +81,7 @@ func (s *session) planIndex(ctx context.Context, at target, tree worktree.Revisi
 	if err != nil {
 		return plan, err
 	}
-	merged, conflicts, err := s.repo.Merge(ctx, at.tipTree, staged, tree)
+	merged, conflicts, err := s.repo.Merge(ctx, at.tipTree, staged, tree, everyFile)
 	if err != nil {
 		return plan, err
 	}
@@ -105,26 +97,19 @@ func (s *session) planIndex(ctx context.Context, at target, tree worktree.Revisi
 func (p indexPlan) overlaps(edits []edit) bool {
 	edited, fresh := map[string]bool{}, added(edits)
 	for _, e := range edits {
-		if p.entries[e.path].entry != e.old {
+		if p.staged(e.path) != e.old {
 			return true
 		}
 		edited[e.path] = true
 	}
 	for name := range fresh {
 		for dir := range parents(name) {
-			if p.entries[dir].exists() && !edited[dir] {
+			if p.staged(dir).exists() && !edited[dir] {
 				return true
 			}
 		}
-	}
-	if len(fresh) == 0 {
-		return false
-	}
-	for name := range p.entries {
-		for end := strings.LastIndexByte(name, '/'); end > 0; end = strings.LastIndexByte(name[:end], '/') {
-			if fresh[name[:end]].exists() && !edited[name] {
-				return true
-			}
+		if slices.ContainsFunc(index.Under(p.entries, name+"/"), func(below index.Entry) bool { return !edited[below.Path] }) {
+			return true
 		}
 	}
 	return false
@@ -168,10 +153,10 @@ func (p indexPlan) write(ctx context.Context, checkout git.Dir, at target, file 
 	}
 	flagged := map[string][]string{}
 	for _, e := range p.edits {
-		if was := p.entries[e.path]; was.sparse && e.new.exists() {
+		if p.marked(e.path, index.Absent) && e.new.exists() {
 			flagged["--skip-worktree"] = append(flagged["--skip-worktree"], e.path)
 		}
-		if was := p.entries[e.path]; was.assumed && e.new.exists() {
+		if p.marked(e.path, index.Assumed) && e.new.exists() {
 			flagged["--assume-unchanged"] = append(flagged["--assume-unchanged"], e.path)
 		}
 	}
@@ -201,7 +186,7 @@ func setEntries(ctx context.Context, dir git.Dir, edits []edit) error {
 
 // refresh tells git that the files just written match the index. It is a courtesy
 // to plumbing such as `git apply --index`: `git status` would find out by itself.
-func (s *session) refresh(ctx context.Context, next *step, index string) {
+func (s *session) refresh(ctx context.Context, next *step, file string) {
 	written, staged := map[string]entry{}, []string{}
 	for _, file := range next.files {
 		written[file.path] = file.new
@@ -212,7 +197,7 @@ func (s *session) refresh(ctx context.Context, next *step, index string) {
 		}
 	}
 	if len(staged) > 0 {
-		_, _ = withIndex(s.in(next.root), index).WithOptions("--literal-pathspecs").
+		_, _ = withIndex(s.in(next.root), file).WithOptions("--literal-pathspecs").
 			Feed(ctx, terminated(staged), "add", "--refresh", "--sparse", "--pathspec-from-file=-", "--pathspec-file-nul")
 	}
 }

@@ -22,7 +22,12 @@ type Change struct {
 	SkipHooks bool
 	// Onto, if set, is the only commit to land on: the one that the change was checked with.
 	Onto string
+	// Confine, if set, runs the user's hooks in their place. They may run the change's code, which nobody has reviewed.
+	Confine Shell `json:"-"`
 }
+
+// Shell runs a script of sh's in a folder, and returns its output and whether it succeeded.
+type Shell func(ctx context.Context, dir, script string) (output string, ok bool, err error)
 
 // Landing is a change that has landed, with all that Undo needs.
 type Landing struct {
@@ -55,6 +60,7 @@ func Land(ctx context.Context, repo *worktree.Repo, change Change) (Landing, err
 		return Landing{}, err
 	}
 	s := newSession(repo)
+	s.confine = change.Confine
 	var made sealed
 	done, err := s.transact(ctx, change.ID, change.Files, false, func() (*step, error) {
 		next, err := s.planLanding(ctx, change)
@@ -83,7 +89,7 @@ func (s *session) planLanding(ctx context.Context, change Change) (*step, error)
 		return nil, ErrMoved
 	}
 	next := &step{target: at, Landing: Landing{ID: change.ID, Files: change.Files, Branch: at.branch, Checkout: at.root}}
-	tree, conflicts, err := s.repo.Merge(ctx, change.Base.Files, at.tipTree, change.Files)
+	tree, conflicts, err := s.separate(ctx, at.tipTree, change)
 	if err != nil {
 		return nil, err
 	}
@@ -110,13 +116,16 @@ func (s *session) planLanding(ctx context.Context, change Change) (*step, error)
 	if err := s.planFiles(ctx, next, change.Base.Files, change.Files); err != nil {
 		return nil, err
 	}
-	next.Notice = s.landingNotice(next)
-	return next, nil
+	leftOut, err := s.leftOut(ctx, next)
+	next.Notice = s.landingNotice(next, leftOut)
+	return next, err
 }
 
-func (s *session) landingNotice(next *step) string {
+func (s *session) landingNotice(next *step, leftOut []string) string {
 	var notice string
 	switch {
+	case len(leftOut) > 0:
+		notice = "It also changed your uncommitted work in " + list(leftOut) + ", which is not in the commit; `troika undo` brings that back."
 	case next.tree != "":
 	case len(next.files) == 0:
 		notice = "Your files already hold this change, so nothing was committed."

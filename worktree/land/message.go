@@ -36,7 +36,7 @@ type style struct{ conventional, lower bool }
 // first sentence in the repository's own style; the rest is the body.
 func Message(ctx context.Context, repo *worktree.Repo, summary string, trailers [][2]string) (string, error) {
 	s := newSession(repo)
-	subjects, err := s.user.Output(ctx, "log", "--ignore-missing", "--max-count=30", "--no-merges", "--no-show-signature", "--format=%s", "HEAD", "--")
+	subjects, err := s.user.Output(ctx, "log", "--ignore-missing", "--max-count=30", "--no-merges", "--no-show-signature", "--encoding=UTF-8", "--format=%s", "HEAD", "--")
 	if err != nil {
 		return "", err
 	}

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"troika/worktree"
+	"troika/worktree/index"
 )
 
 // step is a landing or an undo, worked out but not yet applied.
@@ -47,7 +48,7 @@ func (s *session) planFiles(ctx context.Context, next *step, from, to worktree.R
 	if !slices.ContainsFunc(next.files, func(file swap) bool { return file.path == other && file.old.exists() }) {
 		return inTheWay(other)
 	}
-	if flags := next.index.entries[other]; flags.sparse || flags.assumed {
+	if next.index.marked(other, index.Absent|index.Assumed) {
 		return fmt.Errorf("%s has edits that git is told to ignore (see `git update-index`): undo that or set them aside, and try again", other)
 	}
 	return &movedError{other}
@@ -67,7 +68,7 @@ func (s *session) trySwaps(ctx context.Context, next *step, from, to worktree.Re
 	}
 	next.Before, next.After, next.files = from, to, nil
 	for _, e := range changed.edits {
-		if next.index.entries[e.path].sparse && !exists(next.join(e.path)) {
+		if next.index.marked(e.path, index.Absent) && !exists(next.join(e.path)) {
 			// Outside a sparse checkout. With no commit to hold the change, the file has to appear.
 			if next.tree != "" {
 				continue
@@ -105,7 +106,7 @@ func (s *session) mergeOnto(ctx context.Context, at target, now worktree.Base, f
 }
 
 // refuseUncommittedTwin finds a new file of the user's where the change adds
-// one. That is for the user to move, and not for a harness to merge.
+// a file or a folder. That is for the user to move, and not for a harness to merge.
 func (s *session) refuseUncommittedTwin(ctx context.Context, at target, now worktree.Base, from, to worktree.Revision) error {
 	uncommitted, err := s.diff(ctx, at.tipTree, now.Files)
 	if err != nil {
@@ -120,9 +121,23 @@ func (s *session) refuseUncommittedTwin(ctx context.Context, at target, now work
 		return err
 	}
 	recent, theirs := added(since.edits), added(changed.edits)
-	for name, mine := range added(uncommitted.edits) {
-		if twin, ok := theirs[name]; ok && recent[name].exists() && twin != mine {
-			return inTheWay(name)
+	folders := map[string]bool{}
+	for name := range theirs {
+		for dir := range parents(name) {
+			folders[dir] = true
+		}
+	}
+	for _, mine := range uncommitted.edits {
+		if mine.old.exists() || !recent[mine.path].exists() {
+			continue
+		}
+		twin, clash := theirs[mine.path]
+		clash = clash && twin != mine.new || folders[mine.path]
+		for dir := range parents(mine.path) {
+			clash = clash || theirs[dir].exists()
+		}
+		if clash {
+			return inTheWay(mine.path)
 		}
 	}
 	return nil

@@ -128,7 +128,7 @@ func (s *session) sealOnRemote(ctx context.Context, at target, up upstream, chan
 		return "", err
 	}
 	defer unlock()
-	tree, conflicts, err := s.repo.Merge(ctx, change.Base.Files, at.tipTree, change.Files)
+	tree, conflicts, err := s.repo.Merge(ctx, change.Base.Files, at.tipTree, change.Files, everyFile)
 	switch {
 	case err != nil:
 		return "", err
@@ -158,7 +158,7 @@ func (s *session) push(ctx context.Context, at target, remote, commit string) (a
 		return false, err
 	}
 	// The user's pre-push hook runs, which is also how LFS uploads.
-	return there != "", withHooks(s.user, at.hooks).
+	return there != "", withHooks(s.user, at.hooks).Tethered().
 		Run(ctx, "push", "--quiet", "--no-follow-tags", "--no-recurse-submodules", "--force-with-lease="+ref+":"+there, "--", remote, commit+":"+ref)
 }
 

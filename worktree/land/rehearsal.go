@@ -17,6 +17,8 @@ import (
 // copyLimit is the size up to which a file of the user's is lent as a copy, not a link.
 const copyLimit = 1 << 20
 
+const messageFile = "COMMIT_EDITMSG"
+
 // rehearsal is a private repository in which the commit is staged, for the
 // user's hooks to judge. They may stash, reset and reformat there, or be killed
 // halfway, at no risk to the checkout. Its files are kept for the next landing.
@@ -50,14 +52,14 @@ func (s *session) rehearse(ctx context.Context, at target, tree worktree.Revisio
 
 // makeRepository gives the rehearsal the user's settings, refs and history, and nothing that it could damage.
 func (s *session) makeRepository(ctx context.Context, r *rehearsal, at target) error {
-	refs, err := s.user.Output(ctx, "for-each-ref", "--format=%(objectname) %(refname)", "refs/heads", "refs/remotes", "refs/tags")
+	refs, err := s.repo.PackedRefs(ctx)
 	if err != nil {
 		return err
 	}
 	files := map[string]string{
 		"config":                  s.rehearsalConfig(at),
 		"objects/info/alternates": s.objects() + "\n",
-		"packed-refs":             strings.TrimLeft(refs+"\n", "\n"),
+		"packed-refs":             refs,
 		"refs/heads/.keep":        "",
 		"HEAD":                    "ref: " + refName(at.branch) + "\n",
 	}
@@ -76,7 +78,7 @@ func (s *session) makeRepository(ctx context.Context, r *rehearsal, at target) e
 		err = errors.Join(err, os.MkdirAll(filepath.Dir(r.gitPath(name)), 0o700), os.WriteFile(r.gitPath(name), []byte(content), 0o600))
 	}
 	if hooks := filepath.Join(at.commonDir, "hooks"); err == nil && exists(hooks) {
-		return r.link(hooks, r.gitPath("hooks"))
+		return r.link(hooks, ".git/hooks")
 	}
 	return err
 }
@@ -102,7 +104,7 @@ func (s *session) rehearsalConfig(at target) string {
 // ignored files, and the user's uncommitted work beside the commit. Git is told
 // to overlook all of it, so that not even `git add -A` takes it in.
 func (s *session) lend(ctx context.Context, r *rehearsal, at target, tree worktree.Revision) error {
-	status, err := s.user.Output(ctx, "status", "--porcelain", "-z", "--no-renames", "--untracked-files=all", "--ignored=matching", "--ignore-submodules=all")
+	status, err := s.user.Fields(ctx, "status", "--porcelain", "-z", "--no-renames", "--untracked-files=all", "--ignored=matching", "--ignore-submodules=all")
 	if err != nil {
 		return err
 	}
@@ -117,17 +119,16 @@ func (s *session) lend(ctx context.Context, r *rehearsal, at target, tree worktr
 			names = append(names, e.path) // The user's version, so that a task cannot choose what runs.
 		}
 	}
-	for _, line := range records(status) {
+	for _, line := range status {
 		name := strings.TrimSuffix(line[3:], "/")
 		if untracked := line[0] == '?' || line[0] == '!'; !committed[name] && (untracked || at.root == s.repo.Root) {
 			names = append(names, name)
 		}
 	}
-	tracked, err := r.Output(ctx, "ls-files", "-z")
+	known, err := r.Fields(ctx, "ls-files", "-z")
 	if err != nil {
 		return err
 	}
-	known := records(tracked)
 	var excluded strings.Builder
 	for _, name := range names {
 		from, to := filepath.Join(s.repo.Root, name), filepath.Join(r.Path(), name)
@@ -150,7 +151,7 @@ func (s *session) lend(ctx context.Context, r *rehearsal, at target, tree worktr
 		if info.Mode().IsRegular() && info.Size() <= copyLimit {
 			_ = copyFile(from, to, info.Mode())
 		} else {
-			_ = r.link(from, to)
+			_ = r.link(from, name)
 		}
 	}
 	exclude, err := os.ReadFile(r.gitPath("info/exclude"))
@@ -161,15 +162,26 @@ func (s *session) lend(ctx context.Context, r *rehearsal, at target, tree worktr
 	return err
 }
 
-func (r *rehearsal) link(from, to string) error {
-	r.links = append(r.links, to)
-	return link(from, to)
+func (r *rehearsal) link(from, name string) error {
+	r.links = append(r.links, name)
+	return link(from, filepath.Join(r.Path(), name))
+}
+
+// readMessage returns the commit message as the hooks left it, if that is a plain file of the rehearsal's.
+func (r *rehearsal) readMessage() ([]byte, error) {
+	file := r.gitPath(messageFile)
+	if info, err := os.Lstat(file); err != nil || !info.Mode().IsRegular() || behindLink(r.Path(), ".git/"+messageFile) {
+		return nil, errors.New("a hook took the commit message's file away, so nothing was changed")
+	}
+	return os.ReadFile(file)
 }
 
 // takeBack removes the links into the checkout, so that no cleanup can ever follow one.
 func (r *rehearsal) takeBack() {
 	for _, name := range r.links {
-		_ = os.Remove(name)
+		if !behindLink(r.Path(), name) {
+			_ = os.Remove(filepath.Join(r.Path(), name))
+		}
 	}
 	_ = os.RemoveAll(r.gitPath(""))
 }

@@ -16,8 +16,8 @@ type session struct {
 	// dir holds the journal, for all checkouts of the repository.
 	dir    string
 	deltas map[[2]worktree.Revision]delta
-	// index is the last listing of an index, good while its file stays the same.
-	index indexPlan
+	// confine, if set, runs the user's hooks.
+	confine Shell
 }
 
 func newSession(repo *worktree.Repo) *session {
@@ -40,5 +40,5 @@ func (s *session) objects() string { return filepath.Join(s.store.Path(), "objec
 
 // borrowing lets git read objects from another folder, for one command.
 func borrowing(dir git.Dir, objects string) git.Dir {
-	return dir.WithEnv("GIT_ALTERNATE_OBJECT_DIRECTORIES=" + quote(objects))
+	return dir.WithEnv("GIT_ALTERNATE_OBJECT_DIRECTORIES=" + git.Quote(objects))
 }

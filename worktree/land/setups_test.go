@@ -154,3 +154,21 @@ func TestOtherKindsOfRepositoryLandWithHooks(t *testing.T) {
 		})
 	}
 }
+
+func TestAScriptStaysExecutableWhereGitIgnoresModes(t *testing.T) {
+	t.Parallel()
+	f := start(t, map[string]string{"run": "old"})
+	f.Git("config", "core.fileMode", "false")
+	f.WriteExecutable("run", "old")
+	want := f.state().Executables
+	f.land(f.write(map[string]string{"run": "new"}))
+	require.Equal(t, want, f.state().Executables)
+}
+
+func TestAFileWrittenInTheWrongEncodingLandsInTheRightOne(t *testing.T) {
+	t.Parallel()
+	f := start(t, map[string]string{".gitattributes": "*.ps1 working-tree-encoding=UTF-16LE-BOM\n"})
+	f.land(f.write(map[string]string{"a.ps1": "hi\n", "b.ps1": "\xff\xfeb\x00", "c": "c"}))
+	require.Equal(t, []string{"hi\n", "b", "c"}, []string{f.blob("HEAD:a.ps1"), f.blob("HEAD:b.ps1"), f.blob("HEAD:c")})
+	require.Equal(t, "\xff\xfeh\x00i\x00\n\x00", f.Read("a.ps1"))
+}

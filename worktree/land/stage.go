@@ -95,7 +95,7 @@ func (s *session) writeFiles(ctx context.Context, next *step, into stage) ([]sta
 		if !file.new.exists() {
 			continue
 		}
-		err := finishFile(into.fresh(file.path), next.join(file.path), !committed)
+		err := finishFile(into.fresh(file.path), next.join(file.path), file.old.Mode == file.new.Mode, !committed)
 		if err == nil {
 			staged[i].Written, err = onDisk(into.fresh(file.path), next.tip)
 		}
@@ -106,8 +106,8 @@ func (s *session) writeFiles(ctx context.Context, next *step, into stage) ([]sta
 	return staged, nil
 }
 
-// finishFile keeps a private file private, and flushes one that holds lines which no commit has.
-func finishFile(fresh, old string, flush bool) error {
+// finishFile keeps the old file's permissions, and flushes one that holds lines which no commit has.
+func finishFile(fresh, old string, sameMode, flush bool) error {
 	info, err := os.Lstat(fresh)
 	if err != nil || !info.Mode().IsRegular() {
 		return err
@@ -124,6 +124,9 @@ func finishFile(fresh, old string, flush bool) error {
 	was, err := os.Lstat(old)
 	if err != nil || !was.Mode().IsRegular() || was.Mode() == info.Mode() {
 		return nil
+	}
+	if sameMode {
+		return os.Chmod(fresh, was.Mode().Perm()) // Without core.fileMode, only the file knows that it is executable.
 	}
 	perm := was.Mode().Perm() &^ 0o111
 	if info.Mode()&0o100 != 0 {

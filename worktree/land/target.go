@@ -63,11 +63,6 @@ func (s *session) current(ctx context.Context, at target) (worktree.Base, error)
 func (s *session) locateWith(ctx context.Context, change Change) (target, error) {
 	var group errgroup.Group
 	group.Go(func() error { return s.refuseSubmodules(ctx, change) })
-	group.Go(func() error {
-		// Most landings need this checkout's index next. If it cannot be read, they find out then.
-		s.index, _ = s.listIndex(ctx, target{root: s.repo.Root, gitDir: s.repo.GitDir()})
-		return nil
-	})
 	at, err := s.locate(ctx, change.Base.Branch, change.Base.Head)
 	return at, cmp.Or(group.Wait(), err)
 }
@@ -130,9 +125,9 @@ func (s *session) locateElsewhere(ctx context.Context, at target) (target, error
 
 // holder returns the worktree that has the branch checked out, if any has.
 func (s *session) holder(ctx context.Context, branch string) (string, error) {
-	out, err := s.user.Output(ctx, "worktree", "list", "--porcelain", "-z")
+	lines, err := s.user.Fields(ctx, "worktree", "list", "--porcelain", "-z")
 	var root string
-	for _, line := range records(out) {
+	for _, line := range lines {
 		if dir, ok := strings.CutPrefix(line, "worktree "); ok {
 			root = filepath.Clean(dir)
 		} else if line == "branch "+refName(branch) {

@@ -33,9 +33,9 @@ func (s *session) planUndo(ctx context.Context, landing Landing) (*step, error) 
 	if landing.Commit == "" {
 		return s.planUndoOfFiles(ctx, landing)
 	}
-	out, err := s.user.Output(ctx, "log", "-1", "--no-show-signature", "--format=%P%n%T%n%s", landing.Commit, "--")
+	out, err := s.user.Output(ctx, "log", "-1", "--no-show-signature", "--encoding=UTF-8", "--format=%P%n%T%n%s", landing.Commit, "--")
 	if err != nil {
-		return nil, fmt.Errorf("commit %.12s is no longer in the repository: %w", landing.Commit, err)
+		return nil, fmt.Errorf("commit %.12s is no longer in the repository: take the change back with `troika diff %s | git apply --reverse` (%w)", landing.Commit, landing.ID, err)
 	}
 	fields := strings.SplitN(out+"\n", "\n", 4)
 	parent, landed, subject := fields[0], worktree.Revision(fields[1]), fields[2]
@@ -47,7 +47,7 @@ func (s *session) planUndo(ctx context.Context, landing Landing) (*step, error) 
 	if err != nil {
 		return nil, err
 	}
-	tree, conflicts, err := s.repo.Merge(ctx, landed, at.tipTree, worktree.Revision(original))
+	tree, conflicts, err := s.repo.Merge(ctx, landed, at.tipTree, worktree.Revision(original), everyFile)
 	if err != nil {
 		return nil, err
 	}
@@ -115,6 +115,8 @@ func (s *session) planUndoOfFiles(ctx context.Context, landing Landing) (*step, 
 		return nil, err
 	}
 	next := &step{target: at}
-	next.Notice = "Took the change out of your working files."
+	if next.Notice = "Took the change out of your working files."; landing.Before == landing.After {
+		next.Notice = "The landing had changed nothing, so your files stay as they are."
+	}
 	return next, s.planFiles(ctx, next, landing.After, landing.Before)
 }

@@ -56,6 +56,8 @@ type Result struct {
 	Repositories []string
 	// Restyled are the folders whose permissions differ from those of the root's parent.
 	Restyled []string
+	// Empty are the unignored folders that hold nothing.
+	Empty []string
 }
 
 type walk struct {
@@ -89,6 +91,7 @@ func (f Folder) Scan(ctx context.Context) (Result, error) {
 	slices.Sort(w.result.Ignored)
 	slices.Sort(w.result.Repositories)
 	slices.Sort(w.result.Restyled)
+	slices.Sort(w.result.Empty)
 	return w.result, nil
 }
 
@@ -111,6 +114,8 @@ func (w *walk) folder(dir string, known []index.Entry, rules *ignore.Rules) erro
 		return nil
 	case err != nil:
 		return err
+	case len(items) == 0 && dir != "":
+		w.note(&w.result.Empty, dir)
 	}
 	rules = rules.Enter(dir, func() string { return w.readIgnoreFile(dir, items) })
 	seen := make([]bool, len(items))
