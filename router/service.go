@@ -98,6 +98,10 @@ func Open(options Options) (*Service, error) {
 	if err := os.MkdirAll(options.Data, 0o700); err != nil {
 		return nil, err
 	}
+	// Inside a checkout, the data would otherwise count as the user's work and be copied into each tree.
+	if ignore := filepath.Join(options.Data, ".gitignore"); !exists(ignore) {
+		_ = os.WriteFile(ignore, []byte("*\n!/config.yaml\n"), 0o600) // the store reports a disk that cannot be written
+	}
 	db, err := store.Open(filepath.Join(options.Data, "troika.db"))
 	if err != nil {
 		return nil, err

@@ -7,6 +7,7 @@ import (
 	"maps"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"troika/router/config"
 	"troika/router/run"
@@ -73,7 +74,14 @@ func (s *Service) harnesses(at *site) ([]run.Harness, error) {
 	if err := at.config.CheckAdapters(s.options.Catalog.BuiltIn); err != nil {
 		return nil, err
 	}
-	harnesses, err := s.options.Catalog.Harnesses(at.config.WithRuledAdapters(), at.Env)
+	named := at.config.WithRuledAdapters()
+	for name, adapter := range named.Adapters {
+		if bin := filepath.ToSlash(adapter.Bin); at.repo != nil && strings.HasPrefix(bin, "./") {
+			adapter.Bin = filepath.Join(at.repo.Root, bin)
+			named.Adapters[name] = adapter
+		}
+	}
+	harnesses, err := s.options.Catalog.Harnesses(named, at.Env)
 	if err != nil {
 		return nil, Errorf(BadConfig, "%v", err)
 	}

@@ -145,3 +145,13 @@ func TestDoctorProvesOnlyAnAdapterThatExists(t *testing.T) {
 	require.True(t, found.Harnesses[0].Live.OK)
 	require.Empty(t, evidence(w))
 }
+
+func TestHarnessAndDataMayLieInsideTheRepository(t *testing.T) {
+	w := worldWith(t, ``, "")
+	w.TroikaHome = w.Path("data")
+	w.Env = w.Env.With("TROIKA_HOME=" + w.TroikaHome)
+	w.Config("adapters: {mine: {kind: cli-stdin, bin: ./tools/agent}}")
+	w.Write("tools/agent", "#!/bin/sh\nls -A data\n")
+	require.NoError(t, os.Chmod(w.Path("tools/agent"), 0o755))
+	require.Equal(t, "config.yaml", w.Expect(task.Answered, "run", "--repo", "tools", "go").Summary)
+}
