@@ -121,13 +121,13 @@ func (a *attempt) fork(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	stable := ""
+	var place worktree.Fork
 	if a.profile.StableTree {
-		stable = a.profile.Name
+		place.Stable = a.profile.Name
 	} else if a.number == 1 && !a.profile.Outside {
-		stable = a.lane
+		place.Lane = a.lane
 	}
-	if a.tree, err = treeOf(ctx, a.site, a.id, stored, stable); err != nil {
+	if a.tree, err = treeOf(ctx, a.site, a.id, stored, place); err != nil {
 		return fmt.Errorf("make a working tree: %w", err)
 	}
 	a.change(func(stored *task.Attempt) {
@@ -137,11 +137,12 @@ func (a *attempt) fork(ctx context.Context) error {
 	return a.setUp(ctx, a.tree)
 }
 
-func treeOf(ctx context.Context, at *site, id task.ID, stored task.Attempt, stable string) (*worktree.Tree, error) {
-	name := owner(id, stored.Number)
-	tree, err := at.repo.Tree(ctx, name)
+// treeOf returns an attempt's tree. If it has none, one is made where fork says.
+func treeOf(ctx context.Context, at *site, id task.ID, stored task.Attempt, fork worktree.Fork) (*worktree.Tree, error) {
+	fork.Owner, fork.Base, fork.Files, fork.Copy = owner(id, stored.Number), stored.Base, stored.Revision, at.config.Copy
+	tree, err := at.repo.Tree(ctx, fork.Owner)
 	if errors.Is(err, worktree.ErrNoTree) {
-		return at.repo.Fork(ctx, worktree.Fork{Owner: name, Base: stored.Base, Files: stored.Revision, Copy: at.config.Copy, Stable: stable})
+		return at.repo.Fork(ctx, fork)
 	}
 	return tree, err
 }

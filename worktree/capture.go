@@ -79,7 +79,7 @@ func (t *Tree) noteDeleted(files, changes []index.Entry) error {
 func (t *Tree) scan(ctx context.Context, known []index.Entry) (scan.Result, error) {
 	record, scratch := &t.slot.record, scratchPatterns()
 	folder := t.repo.folder(t.Path, known)
-	folder.Own = true
+	folder.Own, folder.Listings = true, t.slot.listings
 	folder.Skip = func(path string, stamp index.Stamp) bool {
 		leftover, ok := record.Leftovers[path]
 		return ok && leftover == stamp || within(record.Copied, path) || within(record.Made, path) || scratch.Match(path)

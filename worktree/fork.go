@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"maps"
+	"os"
 	"path/filepath"
 	"slices"
 
@@ -27,6 +28,8 @@ type Fork struct {
 	Copy []string
 	// Stable, if not empty, gives the same path each time. One owner at a time can have it.
 	Stable string
+	// Lane, if not empty, moves a spare to the path of that name, which is free again after Release.
+	Lane string
 }
 
 // Fork gives an owner a tree of their own. Its private git has the base's head
@@ -45,7 +48,7 @@ func (r *Repo) Fork(ctx context.Context, fork Fork) (*Tree, error) {
 	pool := &r.home.pool
 	defer pool.hurry()()
 	files := cmp.Or(fork.Files, fork.Base.Files)
-	dir, have, err := r.claimSlot(ctx, fork.Stable, files)
+	dir, have, err := r.claimSlot(ctx, fork, files)
 	if err != nil {
 		return nil, err
 	}
@@ -61,19 +64,25 @@ func (r *Repo) Fork(ctx context.Context, fork Fork) (*Tree, error) {
 }
 
 // claimSlot returns a slot that nobody else has, and what is in it.
-func (r *Repo) claimSlot(ctx context.Context, stable string, rev Revision) (string, manifest, error) {
-	if stable != "" {
-		return r.claimStable(ctx, stable)
+func (r *Repo) claimSlot(ctx context.Context, fork Fork, rev Revision) (string, manifest, error) {
+	if fork.Stable != "" {
+		return r.claimStable(ctx, fork.Stable)
 	}
 	taken, err := r.home.pool.take(ctx, rev)
 	if err != nil {
 		return "", manifest{}, err
 	}
+	dir := taken.dir
 	have, err := r.openSpare(ctx, taken)
+	if err == nil && fork.Lane != "" {
+		dir = filepath.Join(r.home.pool.dir, digest("lane", fork.Lane))
+		// What is staged names the old path.
+		err = cmp.Or(removeAll(filepath.Join(taken.dir, stagedDir)), os.Rename(taken.dir, dir))
+	}
 	if err != nil {
 		return "", manifest{}, errors.Join(err, removeAll(taken.dir))
 	}
-	return taken.dir, have, nil
+	return dir, have, nil
 }
 
 // start puts files and a new private git in the tree, and records it. furnish,

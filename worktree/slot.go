@@ -5,6 +5,7 @@ import (
 	"sync"
 
 	"troika/worktree/index"
+	"troika/worktree/scan"
 )
 
 // What a slot's folder holds. A harness is given only the tree.
@@ -24,6 +25,8 @@ type slot struct {
 	released bool
 	// unrecorded counts the calls of Unrecorded that are under way.
 	unrecorded int
+	// listings is set during a release, whose two looks at the files can be one.
+	listings *scan.Listings
 }
 
 // record is what a tree needs after a restart, beside its manifest. A spare has none.

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"troika/worktree/index"
+	"troika/worktree/scan"
 )
 
 // settleDelay is the head start that a task gets over background work.
@@ -116,7 +117,7 @@ func (r *Repo) openSpare(ctx context.Context, s spare) (manifest, error) {
 		if time.Since(s.checked.Round(0)) < trustSpareFor && exists(filepath.Join(s.dir, treeDir)) {
 			return have, nil
 		}
-		if have, err = r.scrub(ctx, s.dir, have); err == nil || ctx.Err() != nil {
+		if have, err = r.scrub(ctx, s.dir, have, nil); err == nil || ctx.Err() != nil {
 			return have, err
 		}
 	}
@@ -127,13 +128,14 @@ func (r *Repo) openSpare(ctx context.Context, s spare) (manifest, error) {
 }
 
 // scrub deletes everything from a slot's tree but the files that are exactly as
-// git wrote them, and returns the manifest of those.
-func (r *Repo) scrub(ctx context.Context, dir string, have manifest) (manifest, error) {
+// git wrote them, and returns the manifest of those. seen, if not nil, is from a scan just before.
+func (r *Repo) scrub(ctx context.Context, dir string, have manifest, seen *scan.Listings) (manifest, error) {
 	tree := filepath.Join(dir, treeDir)
 	folder := r.folder(tree, index.Filter(have.files, func(entry index.Entry) bool {
 		return !entry.Is(index.Touched|index.Untracked|index.Absent) && entry.Mode != index.Gitlink
 	}))
 	folder.Own, folder.Skip = true, func(string, index.Stamp) bool { return true }
+	folder.Listings, folder.NamesOnly = seen, true
 	found, err := folder.Scan(ctx)
 	if err != nil {
 		return manifest{}, err
@@ -159,7 +161,7 @@ func (r *Repo) scrub(ctx context.Context, dir string, have manifest) (manifest, 
 
 // recycle turns a slot that has lost its record into a spare. The new path keeps
 // an editor left open, or a harness's notes about the old one, from the next task.
-func (r *Repo) recycle(ctx context.Context, dir string, have manifest) error {
+func (r *Repo) recycle(ctx context.Context, dir string, have manifest, seen *scan.Listings) error {
 	if isStable(dir) {
 		return r.sweepStable(ctx, dir, have)
 	}
@@ -167,7 +169,7 @@ func (r *Repo) recycle(ctx context.Context, dir string, have manifest) error {
 	if err := os.Rename(dir, moved); err != nil {
 		return removeAll(dir)
 	}
-	have, err := r.scrub(ctx, moved, have)
+	have, err := r.scrub(ctx, moved, have, seen)
 	if err != nil || removeAll(filepath.Join(moved, stagedDir)) != nil || r.writeManifest(moved, have) != nil {
 		return removeAll(moved)
 	}

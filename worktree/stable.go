@@ -55,7 +55,7 @@ func (r *Repo) claimStable(ctx context.Context, name string) (string, manifest, 
 
 // sweepStable clears a released stable slot of its task's files, where it stands.
 func (r *Repo) sweepStable(ctx context.Context, dir string, have manifest) error {
-	have, err := r.scrub(ctx, dir, have)
+	have, err := r.scrub(ctx, dir, have, nil)
 	if err != nil {
 		return removeAll(dir)
 	}

@@ -10,6 +10,7 @@ import (
 	"slices"
 
 	"troika/worktree/index"
+	"troika/worktree/scan"
 )
 
 // What Troika itself puts in a tree. Neither reaches a diff.
@@ -127,6 +128,8 @@ func (t *Tree) reset(ctx context.Context, base Base, rev Revision) error {
 // Release saves the tree's work and private history, then gives the tree up. It may be repeated.
 func (t *Tree) Release(ctx context.Context) error {
 	err := t.locked(ctx, func() error {
+		t.slot.listings = &scan.Listings{}
+		defer func() { t.slot.listings = nil }()
 		saved, found, err := t.capture(ctx)
 		if err != nil {
 			return err
@@ -139,7 +142,7 @@ func (t *Tree) Release(ctx context.Context) error {
 		}
 		t.slot.released = true
 		pool := &t.repo.home.pool
-		return errors.Join(t.repo.recycle(context.WithoutCancel(ctx), t.slot.dir, saved),
+		return errors.Join(t.repo.recycle(context.WithoutCancel(ctx), t.slot.dir, saved, t.slot.listings),
 			pool.update(func() { delete(pool.held, t.slot.record.Owner) }))
 	})
 	if errors.Is(err, ErrNoTree) {

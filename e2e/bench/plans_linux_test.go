@@ -1,6 +1,7 @@
 package bench
 
 import (
+	"cmp"
 	"encoding/json"
 	"flag"
 	"fmt"
@@ -19,10 +20,10 @@ import (
 
 var leaves = flag.Int("leaves", 256, "the size of a plan; its growth is measured at ten times that")
 
-// Each leaf writes one new file, in a folder that it shares with at most 15 others.
+// Each leaf adds a line to the file that its prompt names.
 const leafAdapter = `concurrency: 4
 adapters:
-  writer: {kind: cli-stdin, bin: sh, args: [-c, 'while read -r line || [ -n "$line" ]; do file=$line; done; echo $file > $file']}
+  writer: {kind: cli-stdin, bin: sh, args: [-c, 'while read -r line || [ -n "$line" ]; do file=$line; done; echo $file >> $file']}
 `
 
 // shellLoop does by hand what a plan's leaves do, four at a time. Merges take turns.
@@ -36,15 +37,19 @@ const shellLoop = `xargs -P 4 -I FILE sh -ec '
 	flock $0/lock git merge --quiet --no-edit $(git -C $tree rev-parse HEAD)
 	git worktree remove $tree' "$0" "$1"`
 
-// A shape says which earlier leaves a leaf needs.
-var shapes = []struct {
-	name  string
+// shape says which earlier leaves a leaf needs.
+type shape struct {
+	name string
+	// files, if not 0, makes leaves share that many, or the cost would be that of a growing repository.
+	files int
 	needs func(leaf, count int) (from, to int)
-}{
-	{"wide", func(int, int) (int, int) { return 0, 0 }},
-	{"chain", func(leaf, _ int) (int, int) { return max(leaf-1, 0), leaf }},
+}
+
+var shapes = []shape{
+	{"wide", 0, func(int, int) (int, int) { return 0, 0 }},
+	{"chain", 16, func(leaf, _ int) (int, int) { return max(leaf-1, 0), leaf }},
 	// Each sixteenth leaf joins the fifteen before it, and the last joins all.
-	{"fan-in", func(leaf, count int) (int, int) {
+	{"fan-in", 0, func(leaf, count int) (int, int) {
 		switch {
 		case leaf == count-1:
 			return 0, leaf
@@ -58,7 +63,7 @@ var shapes = []struct {
 // BenchmarkPlan times a plan of trivial leaves against the same work in a shell loop.
 func BenchmarkPlan(b *testing.B) {
 	w := planWorld(b)
-	start, file := w.Git("rev-parse", "HEAD"), w.writePlan(*leaves, shapes[0].needs)
+	start, file := w.Git("rev-parse", "HEAD"), w.writePlan(*leaves, shapes[0])
 	defer func(usual int) { *rounds = usual }(*rounds)
 	*rounds = min(*rounds, 3) // each is long
 	compare(b, 0.5, func() time.Duration {
@@ -82,7 +87,7 @@ func BenchmarkPlanGrowth(b *testing.B) {
 		for _, count := range []int{*leaves, 10 * *leaves} {
 			b.Run(fmt.Sprint(shape.name, "/", count), func(b *testing.B) {
 				w := planWorld(b)
-				file := w.writePlan(count, shape.needs)
+				file := w.writePlan(count, shape)
 				var sent task.Task
 				took := timed(func() {
 					sent, _ = w.Task("plan", "run", "--detach", file)
@@ -91,7 +96,7 @@ func BenchmarkPlanGrowth(b *testing.B) {
 						continue
 					}
 				})
-				require.Equal(b, count, w.Expect(task.Review, "show", string(sent.ID)).Change.Files)
+				require.Equal(b, cmp.Or(shape.files, count), w.Expect(task.Review, "show", string(sent.ID)).Change.Files)
 				own, children, peakKB := w.engineUse()
 				b.ReportMetric(0, "ns/op")
 				b.ReportMetric(took.Seconds()*1000/float64(count), "ms/leaf")
@@ -119,11 +124,12 @@ func (w trees) newFiles(count int) []string {
 	return files
 }
 
-func (w trees) writePlan(count int, needs func(leaf, count int) (from, to int)) string {
+func (w trees) writePlan(count int, of shape) string {
 	var written plan.Plan
-	for i, file := range w.newFiles(count) {
-		leaf := plan.Leaf{ID: strconv.Itoa(i), Prompt: file}
-		for from, to := needs(i, count); from < to; from++ {
+	files := w.newFiles(cmp.Or(of.files, count))
+	for i := range count {
+		leaf := plan.Leaf{ID: strconv.Itoa(i), Prompt: files[i%len(files)]}
+		for from, to := of.needs(i, count); from < to; from++ {
 			leaf.Needs = append(leaf.Needs, strconv.Itoa(from))
 		}
 		written.Leaves = append(written.Leaves, leaf)

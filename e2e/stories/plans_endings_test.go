@@ -91,6 +91,7 @@ leaves:
 	w.Expect(task.Landed, "land", "--anyway")
 	require.Equal(t, w.Read("a"), w.Read("../shared/b"))
 	require.NotEqual(t, w.Read("a"), w.Read("c"), "a failed leaf's path goes to nobody")
+	require.NoDirExists(t, strings.TrimSpace(w.Read("c")))
 }
 
 func TestPlanOnOneSlotAndADirtyCheckoutLandsOnlyWhenVerified(t *testing.T) {
