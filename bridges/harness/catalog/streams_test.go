@@ -1,0 +1,132 @@
+package catalog_test
+
+import (
+	"context"
+	"encoding/json"
+	"io"
+	"os"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"testing"
+	"testing/synctest"
+	"time"
+	"unicode/utf8"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"troika/bridges/harness/catalog"
+	"troika/credentials/environ"
+	"troika/router/approval"
+	"troika/router/config"
+	"troika/router/cost"
+	"troika/router/run"
+)
+
+func FuzzClaudeStream(f *testing.F)  { fuzzStream(f, "claude-native") }
+func FuzzCodexStream(f *testing.F)   { fuzzStream(f, "codex-native") }
+func FuzzZCodeStream(f *testing.F)   { fuzzStream(f, "zcode-native") }
+func FuzzACPStream(f *testing.F)     { fuzzStream(f, "acp") }
+func FuzzCommandOutput(f *testing.F) { fuzzStream(f, "cli-stdin") }
+
+func fuzzStream(f *testing.F, kind string) {
+	f.Helper()
+	sample, play := player(f, kind)
+	f.Add(sample)
+	f.Fuzz(func(t *testing.T, stream string) { play(t, stream) })
+}
+
+// Changing bytes at random seldom leaves valid JSON, so each value is given every other type here.
+func TestAStreamMayHoldAnyTypeAnywhere(t *testing.T) {
+	for _, kind := range []string{"claude-native", "codex-native", "zcode-native", "acp"} {
+		t.Run(kind, func(t *testing.T) {
+			sample, play := player(t, kind)
+			require.Equal(t, "done", play(t, sample))
+			for _, key := range regexp.MustCompile(`":`).FindAllStringIndex(sample, -1) {
+				var value json.RawMessage
+				require.NoError(t, json.NewDecoder(strings.NewReader(sample[key[1]:])).Decode(&value))
+				for _, other := range []string{`null`, `""`, `-1`, `[null]`, `{}`} {
+					play(t, sample[:key[1]]+other+sample[key[1]+len(value):])
+				}
+			}
+		})
+	}
+}
+
+// player returns a kind's sample stream, and a function that runs its adapter on a
+// stream and returns the answer or the error. The run must end, and leave no goroutine.
+func player(tb testing.TB, kind string) (sample string, play func(t *testing.T, stream string) string) {
+	tb.Helper()
+	content, err := os.ReadFile(filepath.Join("testdata", "streams", kind+".jsonl"))
+	require.NoError(tb, err)
+	neverStarted, err := os.Executable()
+	require.NoError(tb, err)
+	dir := tb.TempDir()
+	cfg := &config.Config{Discover: new(false), Adapters: map[string]config.Adapter{"played": {Kind: kind, Bin: neverStarted}}}
+	harnesses, err := catalog.Harnesses(cfg, environ.Env{"HOME=" + dir})
+	require.NoError(tb, err)
+	request := run.Request{Prompt: "Do it", Model: "m", Tree: dir, Scratch: dir, APIKey: "key", Expand: func(text string) (string, error) { return text, nil }}
+	return string(content), func(t *testing.T, stream string) (outcome string) {
+		t.Helper()
+		synctest.Test(t, func(t *testing.T) {
+			result, err := harnesses[0].Run(t.Context(), request, &playback{t: t, stream: stream})
+			if outcome = result.Answer; err != nil {
+				outcome = err.Error()
+			}
+			time.Sleep(time.Hour) // for the timers that stop a slow program
+		})
+		require.True(t, utf8.ValidString(outcome), "%q", outcome)
+		return outcome
+	}
+}
+
+// playback is a host that allows everything, and whose program prints a stream.
+type playback struct {
+	t      *testing.T
+	stream string
+}
+
+func (p *playback) Start(context.Context, run.Command) (run.Process, error) {
+	output, input := io.Pipe()
+	go func() {
+		defer input.Close()
+		for line := range strings.Lines(p.stream) {
+			// The bubble's clock moves only once the adapter has done all that it can.
+			time.Sleep(time.Microsecond)
+			_, _ = io.WriteString(input, line)
+		}
+		time.Sleep(time.Microsecond)
+	}()
+	return printer{output}, nil
+}
+
+func (p *playback) Ask(_ context.Context, request approval.Request) (approval.Answer, error) {
+	assert.NotEmpty(p.t, request.Kind)
+	return approval.Answer{Allow: true, Text: "A"}, nil
+}
+
+// Spend holds that no stream earns back a budget.
+func (p *playback) Spend(total cost.Usage) {
+	for _, tokens := range total.Tokens {
+		assert.GreaterOrEqual(p.t, min(tokens.Input, tokens.Output, tokens.CacheRead, tokens.CacheWrite), int64(0))
+	}
+	if total.USD != nil {
+		assert.GreaterOrEqual(p.t, *total.USD, 0.0)
+	}
+}
+
+func (p *playback) Emit(step run.Step) { assert.NotEmpty(p.t, step.Kind) }
+func (*playback) Alive()               {}
+func (*playback) Quota(cost.Quota)     {}
+func (*playback) Remember(string)      {}
+
+type printer struct{ output *io.PipeReader }
+
+func (p printer) Stdin() io.WriteCloser     { return p }
+func (p printer) Stdout() io.Reader         { return p.output }
+func (p printer) Stop()                     { _ = p.output.Close() }
+func (printer) Write(b []byte) (int, error) { return len(b), nil }
+func (printer) Close() error                { return nil }
+func (printer) Stderr() string              { return "" }
+func (printer) Wait() int                   { return 0 }
