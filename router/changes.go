@@ -70,11 +70,21 @@ func (s *Service) changedFiles(ctx context.Context, w work) ([]diff.File, error)
 	return files, s.store.Put(key, listed{w.from, w.to, files})
 }
 
+// PatchRequest asks for a task's work as a patch.
+type PatchRequest struct {
+	ChangesRequest
+	// Text leaves out the data of binary files, for a person to read.
+	Text bool `json:"text,omitempty"`
+}
+
 // Patch writes a task's saved work as a patch that `git apply` takes. It is exact, and never masked.
-func (s *Service) Patch(ctx context.Context, caller Caller, request ChangesRequest, out io.Writer) error {
-	w, err := s.work(ctx, caller, request)
+func (s *Service) Patch(ctx context.Context, caller Caller, request PatchRequest, out io.Writer) error {
+	w, err := s.work(ctx, caller, request.ChangesRequest)
 	if err != nil {
 		return err
+	}
+	if request.Text {
+		return diff.Text(ctx, w.repo.Store(), w.from, w.to, out)
 	}
 	return diff.Patch(ctx, w.repo.Store(), w.from, w.to, out)
 }

@@ -191,7 +191,7 @@ func (j *job) grades(ctx context.Context, attempts []task.Attempt) []float64 {
 // quote returns an attempt's change for another model to read.
 func (j *job) quote(ctx context.Context, a task.Attempt) string {
 	patch := &boundedText{limit: longestShownPatch}
-	if err := diff.Patch(ctx, j.repo.Store(), string(a.Base.Files), string(a.Revision), patch); err != nil {
+	if err := diff.Text(ctx, j.repo.Store(), string(a.Base.Files), string(a.Revision), patch); err != nil {
 		patch.WriteString("\n(The rest of the change is left out.)")
 	}
 	return j.Mask(strings.ToValidUTF8(patch.String(), ""))

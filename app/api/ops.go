@@ -21,7 +21,7 @@ var (
 	Changes    = define[router.ChangesRequest, router.Changes]("changes")
 	Contents   = define[router.ContentsRequest, []diff.Content]("contents")
 	Blob       = define[router.BlobRequest, []byte]("blob")
-	Patch      = Stream[router.ChangesRequest]{"patch"}
+	Patch      = Stream[router.PatchRequest]{"patch"}
 )
 
 // Steering and finishing a task.

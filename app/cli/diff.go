@@ -19,6 +19,9 @@ import (
 	"troika/worktree/sandbox"
 )
 
+// largestJSONPatch bounds a patch that is held whole, to be printed as one string.
+const largestJSONPatch = 64 << 20
+
 func (a *app) diffCommand() *cobra.Command {
 	var request router.ChangesRequest
 	var stat bool
@@ -32,7 +35,7 @@ func (a *app) diffCommand() *cobra.Command {
 		case a.screen:
 			return a.paged(func(out *console) error { return a.printPatch(ctx, out, request, 0) })
 		}
-		return api.Copy(ctx, a.client, api.Patch, request, a.out)
+		return api.Copy(ctx, a.client, api.Patch, router.PatchRequest{ChangesRequest: request}, a.out)
 	})
 	cmd.Flags().BoolVar(&stat, "stat", false, "list the changed files only")
 	cmd.Flags().IntVar(&request.Attempt, "attempt", 0, "show the work of this attempt")
@@ -59,25 +62,35 @@ func (a *app) printPatchAsJSON(ctx context.Context, request router.ChangesReques
 	if err != nil {
 		return err
 	}
-	var patch strings.Builder
-	if err := api.Copy(ctx, a.client, api.Patch, request, &patch); err != nil {
+	stream := a.openPatch(ctx, router.PatchRequest{ChangesRequest: request})
+	defer stream.Close()
+	patch, err := io.ReadAll(io.LimitReader(stream, largestJSONPatch+1))
+	if err != nil {
 		return err
+	}
+	if len(patch) > largestJSONPatch {
+		return router.Errorf(router.Invalid, "the patch is over %d MiB, too large for --json; send `troika diff` to a file, or add --stat", largestJSONPatch>>20)
 	}
 	a.printJSON(struct {
 		router.Changes
 		Patch string `json:"patch"`
-	}{changes, patch.String()})
+	}{changes, string(patch)})
 	return nil
+}
+
+func (a *app) openPatch(ctx context.Context, request router.PatchRequest) io.ReadCloser {
+	patch, writer := io.Pipe()
+	go func() { writer.CloseWithError(api.Copy(ctx, a.client, api.Patch, request, writer)) }()
+	return patch
 }
 
 // printPatch shows a change to a person: coloured, without binary data, and cut after most lines unless that is 0.
 func (a *app) printPatch(ctx context.Context, out *console, request router.ChangesRequest, most int) error {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
-	patch, writer := io.Pipe()
+	patch := a.openPatch(ctx, router.PatchRequest{ChangesRequest: request, Text: true})
 	defer patch.Close()
-	go func() { writer.CloseWithError(api.Copy(ctx, a.client, api.Patch, request, writer)) }()
-	lines, binary := bufio.NewReader(patch), false
+	lines := bufio.NewReader(patch)
 	for shown := 0; most == 0 || shown < most; {
 		line, err := lines.ReadString('\n')
 		if errors.Is(err, io.EOF) {
@@ -85,11 +98,11 @@ func (a *app) printPatch(ctx context.Context, out *console, request router.Chang
 		} else if err != nil {
 			return err
 		}
-		switch binary = binary && !strings.HasPrefix(line, "diff "); {
-		case binary, strings.HasPrefix(line, "index "):
+		switch {
+		case strings.HasPrefix(line, "index "):
 			continue
-		case line == "GIT binary patch\n":
-			binary, line = true, "(a binary file)"
+		case strings.HasPrefix(line, "Binary files "):
+			line = "(a binary file)"
 		}
 		if _, err := fmt.Fprintln(out.writer(), out.paintPatchLine(line)); err != nil {
 			return nil // the reader has left the pager

@@ -31,6 +31,8 @@ type Child struct {
 	writing sync.Mutex
 	// stray is the first line of the latest run of lines that were no message.
 	stray string
+	// overran says that a message past maxMessage ended the messages.
+	overran bool
 }
 
 // Start starts a harness. The caller must Close or Stop it.
@@ -57,6 +59,10 @@ func (c *Child) Messages() iter.Seq[[]byte] {
 	return func(yield func([]byte) bool) {
 		var total, inARow int
 		for line := range Lines(c.Stdout(), maxMessage) {
+			// The harness may be waiting for the answer to a message that was cut.
+			if c.overran = len(line) == maxMessage && line[0] == '{'; c.overran {
+				return
+			}
 			if line = bytes.TrimSpace(line); len(line) == 0 {
 				continue
 			}
@@ -68,11 +74,12 @@ func (c *Child) Messages() iter.Seq[[]byte] {
 				}
 				continue
 			}
+			shown := Line(string(line[:min(len(line), 4<<10)]))
 			if inARow++; inARow == 1 {
-				c.stray = Head(Line(string(line)), 80)
+				c.stray = Head(shown, 80)
 			}
 			if total++; total <= strayShown {
-				c.host.Emit(run.Step{Kind: run.Noted, Text: c.title + " printed: " + Line(string(line))})
+				c.host.Emit(run.Step{Kind: run.Noted, Text: c.title + " printed: " + shown})
 			}
 			if inARow == strayLimit {
 				return
@@ -84,6 +91,9 @@ func (c *Child) Messages() iter.Seq[[]byte] {
 // Died stops a harness whose messages ended before its answer, and says why they did.
 func (c *Child) Died() error {
 	c.Close()
+	if c.overran {
+		return fmt.Errorf("%s sent a message of over %d MiB: have it write so much to a file, with `troika reply`", c.title, maxMessage>>20)
+	}
 	said := Tail(c.Stderr(), 600)
 	if failure := Classify(0, said+"\n"+c.stray); failure != nil {
 		return Explain(c.title, failure)

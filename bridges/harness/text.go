@@ -14,17 +14,29 @@ import (
 func Lines(r io.Reader, limit int) iter.Seq[[]byte] {
 	return func(yield func([]byte) bool) {
 		reader := bufio.NewReaderSize(r, 64<<10)
-		var line []byte
 		for {
-			piece, err := reader.ReadSlice('\n')
-			line = append(line, piece[:min(len(piece), limit-len(line))]...)
-			if errors.Is(err, bufio.ErrBufferFull) {
-				continue
-			}
+			line, err := readLine(reader, limit)
 			if len(line) > 0 && !yield(bytes.TrimRight(line, "\r\n")) || err != nil {
 				return
 			}
-			line = line[:0]
+		}
+	}
+}
+
+// readLine gathers a long line in pieces, since growing one buffer would take five times its size.
+func readLine(reader *bufio.Reader, room int) ([]byte, error) {
+	var pieces [][]byte
+	for {
+		piece, err := reader.ReadSlice('\n')
+		piece = piece[:min(len(piece), room)]
+		room -= len(piece)
+		switch ended := !errors.Is(err, bufio.ErrBufferFull); {
+		case ended && pieces == nil:
+			return piece, err
+		case ended:
+			return bytes.Join(append(pieces, piece), nil), err
+		case len(piece) > 0:
+			pieces = append(pieces, bytes.Clone(piece))
 		}
 	}
 }

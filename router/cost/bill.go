@@ -14,7 +14,9 @@ func (t Table) Bill(usage Usage, at time.Time) Cost {
 	var total Tokens
 	unpriced := len(usage.Tokens) == 0
 	for _, model := range slices.Sorted(maps.Keys(usage.Tokens)) {
-		tokens := usage.Tokens[model]
+		// No count from a harness earns a budget back.
+		used := usage.Tokens[model]
+		tokens := Tokens{max(used.Input, 0), max(used.CacheRead, 0), max(used.CacheWrite, 0), max(used.Output, 0)}
 		total = total.Plus(tokens)
 		if price, ok := t.Price(model); ok {
 			bill.USD = add(bill.USD, new(t.USD(price.Of(tokens, at))))

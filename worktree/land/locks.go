@@ -9,6 +9,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/gofrs/flock"
@@ -22,16 +23,30 @@ const (
 	poll     = 10 * time.Millisecond
 )
 
+// turns holds a channel of one place for each repository. Those who wait there go
+// in order and at once, where each would else poll the file lock.
+var turns sync.Map
+
 // lock waits for the repository's turn. The OS releases it if the process dies.
 func (s *session) lock(ctx context.Context) (unlock func(), err error) {
 	if err := os.MkdirAll(s.journal(), 0o700); err != nil {
 		return nil, err
 	}
-	turn := flock.New(filepath.Join(s.dir, "lock"))
-	if _, err := turn.TryLockContext(ctx, poll); err != nil {
+	known, _ := turns.LoadOrStore(s.dir, make(chan struct{}, 1))
+	turn, file := known.(chan struct{}), flock.New(filepath.Join(s.dir, "lock"))
+	select {
+	case turn <- struct{}{}:
+	case <-ctx.Done():
+		return nil, context.Cause(ctx)
+	}
+	if _, err := file.TryLockContext(ctx, poll); err != nil {
+		<-turn
 		return nil, err
 	}
-	return func() { _ = turn.Unlock() }, nil
+	return func() {
+		_ = file.Unlock()
+		<-turn
+	}, nil
 }
 
 // marker is the content of our index.lock, by which a stale one is told from the user's.

@@ -54,6 +54,11 @@ func TestAStreamMayHoldAnyTypeAnywhere(t *testing.T) {
 	}
 }
 
+func TestAMessagePastTheLimitEndsTheRun(t *testing.T) {
+	sample, play := player(t, "claude-native")
+	require.Contains(t, play(t, `{"result":"`+strings.Repeat("x", 64<<20)+"\"}\n"+sample), "a message of over 64 MiB")
+}
+
 // player returns a kind's sample stream, and a function that runs its adapter on a
 // stream and returns the answer or the error. The run must end, and leave no goroutine.
 func player(tb testing.TB, kind string) (sample string, play func(t *testing.T, stream string) string) {
@@ -108,11 +113,12 @@ func (p *playback) Ask(_ context.Context, request approval.Request) (approval.An
 
 // Spend holds that no stream earns back a budget.
 func (p *playback) Spend(total cost.Usage) {
-	for _, tokens := range total.Tokens {
-		assert.GreaterOrEqual(p.t, min(tokens.Input, tokens.Output, tokens.CacheRead, tokens.CacheWrite), int64(0))
+	bill := cost.Table{}.Bill(total, time.Time{})
+	if bill.TokensIn != nil {
+		assert.GreaterOrEqual(p.t, min(*bill.TokensIn, *bill.TokensOut), int64(0))
 	}
-	if total.USD != nil {
-		assert.GreaterOrEqual(p.t, *total.USD, 0.0)
+	if bill.USD != nil {
+		assert.GreaterOrEqual(p.t, *bill.USD, 0.0)
 	}
 }
 

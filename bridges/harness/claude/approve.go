@@ -164,8 +164,5 @@ func (s *session) relayQuestions(ctx context.Context, asked request) (object, er
 		}
 		answers[each.Question] = harness.Reply(answer)
 	}
-	input := object{}
-	err := json.Unmarshal(asked.Input, &input)
-	input["answers"] = answers
-	return decision(approval.Answer{Allow: true}, input), err
+	return decision(approval.Answer{Allow: true}, harness.ParseSettings(asked.Input).With(object{"answers": answers})), nil
 }
