@@ -66,7 +66,7 @@ func (j *job) addAttempt(decision route.Decision, harness run.Harness) (*attempt
 		Reason: decision.Reason, Checks: []task.Check{}, Started: time.Now(),
 	}
 	routed := j.event(j.id, task.EventRouted, decision.Reason)
-	routed.Tool = decision.Pair.String()
+	routed.Tool = decision.String()
 	events := []task.Event{routed}
 	err := j.update(func(r *store.Record) {
 		stored.Number = len(r.Attempts) + 1

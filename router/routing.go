@@ -92,11 +92,12 @@ func (j *job) arms(pin route.Pair) (arms []route.Arm, rests map[string]string, e
 	for _, harness := range j.candidates {
 		profile := harness.Profile()
 		arm := route.Arm{Vendor: profile.Vendor, Billing: profile.Billing, Images: profile.Abilities.Images}
-		if profile.Missing != "" {
+		switch {
+		case profile.Missing != "":
 			arm.Excluded = missing(profile)
-		} else if profile.Outside && j.readOnly {
+		case profile.Outside && j.readOnly:
 			arm.Excluded = "it runs outside Troika, so it cannot be kept to reading: add another harness for planning and judging"
-		} else {
+		default:
 			seen, err := j.standingOf(profile.Name)
 			if err != nil {
 				return nil, nil, err

@@ -43,7 +43,7 @@ func TestTaskDocumentHasEveryFieldWithUnknownsNull(t *testing.T) {
 	w := worldWith(t, `echo The answer is 42`, "")
 	var document map[string]any
 	require.Equal(t, 0, w.JSON(&document, "run", "what is the answer?"))
-	for _, key := range strings.Fields("id state adapter model reason summary error commit worktree artifacts cost approval checks attempts") {
+	for key := range strings.FieldsSeq("id state adapter model reason summary error commit worktree artifacts cost approval checks attempts") {
 		require.Contains(t, document, key)
 	}
 	require.Equal(t, "answered", document["state"])
