@@ -11,8 +11,6 @@ import (
 	"troika/router/task"
 )
 
-func TestMain(m *testing.M) { rig.Main(m) }
-
 func TestThePublishedConfigRoutes(t *testing.T) {
 	t.Parallel()
 	w := rig.NewWorld(t)
