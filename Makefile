@@ -8,7 +8,7 @@ SANDBOX_PACKAGES := bubblewrap
 WINDOW_PACKAGES := gcc pkg-config libgtk-3-dev libwebkit2gtk-4.1-dev
 TEST_PACKAGES := $(SANDBOX_PACKAGES) $(WINDOW_PACKAGES) git-lfs openssh-client python3 python3-venv \
 	gnome-keyring dbus libglib2.0-bin gsettings-desktop-schemas \
-	chromium fonts-inter fonts-noto-cjk xvfb openbox xdotool xclip dunst
+	chromium fonts-inter fonts-noto-cjk xvfb openbox xdotool xclip tk dunst
 
 ifeq ($(shell uname),Darwin)
 export CGO_LDFLAGS += -framework UniformTypeIdentifiers

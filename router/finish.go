@@ -219,6 +219,9 @@ func (s *Service) TakeOver(ctx context.Context, caller Caller, ref Ref) (task.Ta
 	if err != nil {
 		return task.Task{}, err
 	}
+	if record, err = s.leaveStableTree(at.repo, record); err != nil {
+		return task.Task{}, err
+	}
 	tree, err := treeOf(ctx, at, record.ID, *record.Attempt(record.Chosen), worktree.Fork{})
 	if err != nil {
 		return task.Task{}, err

@@ -7,6 +7,7 @@ import (
 
 	"troika/router/run"
 	"troika/router/task"
+	"troika/worktree"
 )
 
 // OutsideRequest names an adapter whose program runs outside Troika.
@@ -52,10 +53,17 @@ func (s *Service) SetUpOutside(ctx context.Context, caller Caller, request Outsi
 	}
 	setup := run.Guide{Steps: []string{}}
 	if profile.StableTree {
-		if setup.Folder, err = at.repo.StablePath(ctx, profile.Name); err != nil {
+		trial, err := s.openTrialRepo(ctx, caller)
+		if err != nil {
 			return setup, err
 		}
-		setup.Steps = append(setup.Steps, fmt.Sprintf("Open %s as a workspace in the program, and let it work there. Every task of this repository comes in that folder.", setup.Folder))
+		spare, trialErr := trial.StablePath(ctx, profile.Name)
+		if setup.Folder, err = at.repo.StablePath(ctx, profile.Name); err != nil || trialErr != nil {
+			return setup, errors.Join(err, trialErr)
+		}
+		setup.Steps = append(setup.Steps,
+			fmt.Sprintf("Only if you will use `troika doctor --live`, open %s as a workspace in the program.", spare),
+			fmt.Sprintf("Open %s as a workspace in the program, and let it work there. Every task of this repository comes in that folder.", setup.Folder))
 	}
 	if guided, ok := harness.(run.Guided); ok {
 		own, err := guided.Setup(ctx, run.Request{
@@ -76,17 +84,36 @@ func (s *Service) OutsideStopped(ctx context.Context, caller Caller, request Out
 	if err != nil {
 		return nil, err
 	}
+	trial, err := s.openTrialRepo(ctx, caller)
+	if err != nil {
+		return nil, err
+	}
+	freed, err := s.confirmStopIn(at.repo, request.Adapter)
+	trials, trialErr := s.confirmStopIn(trial, request.Adapter)
+	return append(freed, trials...), errors.Join(err, trialErr)
+}
+
+// openTrialRepo opens the repository in which the doctor's live tasks run.
+func (s *Service) openTrialRepo(ctx context.Context, caller Caller) (*worktree.Repo, error) {
+	root, err := s.trialRepo(ctx, caller)
+	if err != nil {
+		return nil, err
+	}
+	return s.openRepo(ctx, caller, root)
+}
+
+func (s *Service) confirmStopIn(repo *worktree.Repo, adapter string) ([]task.ID, error) {
 	freed := []task.ID{}
-	owners, err := at.repo.Owners()
+	owners, err := repo.Owners()
 	for _, name := range owners {
 		id, number := ownerTask(name), ownerAttempt(name)
 		record, missing := s.store.Get(id)
-		if missing != nil || !record.Private.Handovers[number].Open() || record.Attempt(number).Adapter != request.Adapter {
+		if missing != nil || !record.Private.Handovers[number].Open() || record.Attempt(number).Adapter != adapter {
 			continue
 		}
-		confirmed, failure := s.confirmStop(at.repo, id, number, false)
+		confirmed, failure := s.confirmStop(repo, id, number, false)
 		if confirmed {
-			freed, failure = append(freed, id), s.release(at.repo, id, task.Landed, task.Discarded)
+			freed, failure = append(freed, id), s.release(repo, id, task.Landed, task.Discarded)
 		} else if failure == nil {
 			failure = Errorf(Refused, "task %s is still waiting for it; use `troika cancel` on that first", id)
 		}

@@ -92,6 +92,22 @@ func (s *Service) evict(repo *worktree.Repo, name string) error {
 	return err
 }
 
+// leaveStableTree moves a task's work out of a stable tree before a person opens
+// it: their editor would still be there when the next task comes. The caller holds the task's lock.
+func (s *Service) leaveStableTree(repo *worktree.Repo, record *store.Record) (*store.Record, error) {
+	name := owner(record.ID, record.Chosen)
+	if holder, err := repo.StableOwner(record.Adapter); err != nil || holder != name {
+		return record, err
+	}
+	if err := s.saveLateWork(repo, record, record.Chosen); err != nil {
+		return nil, err
+	}
+	if err := s.freeTree(repo, record, name); err != nil && !errors.Is(err, errLentOut) {
+		return nil, err
+	}
+	return s.store.Get(record.ID)
+}
+
 // freeTree releases a tree, unless a program outside Troika may still write to it.
 // A result that came after its task stopped waiting is kept. The caller holds the task's lock.
 func (s *Service) freeTree(repo *worktree.Repo, record *store.Record, name string) error {
@@ -148,7 +164,7 @@ func (a *attempt) awaitStop(ctx context.Context, id task.ID, number int) error {
 	case err != nil || answer == nil:
 		return err
 	case !answer.Allow:
-		return fmt.Errorf("%s is still at work on task %s, so nothing was sent; use `troika resume` when it has stopped", a.profile.Title, id)
+		return fmt.Errorf("%s is still at work on task %s, so nothing was sent; once it has stopped, use `troika outside stopped %s` and try again", a.profile.Title, id, a.profile.Name)
 	}
 	_, err = a.confirmStop(a.repo, id, number, own)
 	return err

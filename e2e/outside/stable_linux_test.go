@@ -34,6 +34,7 @@ func TestTasksTakeTurnsInOneFolder(t *testing.T) {
 
 	// The first task gets its files back there, with what was done by hand elsewhere.
 	b.Env = b.Env.With("EDITOR=true")
+	require.NotEqual(t, tree, b.Expect(task.Review, "open", string(second.ID)).Worktree)
 	b.Write(filepath.Join(b.Expect(task.Review, "open", first).Worktree, "mine.txt"), "by hand\n")
 	b.Task("reply", first, "more")
 	require.Equal(t, tree, b.nextTree())

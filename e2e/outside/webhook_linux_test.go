@@ -13,6 +13,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"troika/e2e/rig"
 	"troika/router/approval"
 	"troika/router/task"
 )
@@ -118,4 +119,15 @@ func TestAPostGoesThroughTheSendersProxy(t *testing.T) {
 	b.Env = b.Env.With("HTTP_PROXY=" + b.url)
 	b.Task("run", "--detach", "go")
 	require.Equal(t, "bot.invalid", b.next().host)
+}
+
+func TestTheDoctorMakesARoundTrip(t *testing.T) {
+	b := newBot(t, "stable_tree: true", nil)
+	guide := b.Troika("outside", "setup", "bot").Stdout
+	diagnosis := make(chan rig.Output)
+	go func() { diagnosis <- b.Troika("doctor", "--live") }()
+	tree := b.nextTree()
+	require.Contains(t, guide, tree)
+	finish(b.World, tree, "hello.txt")
+	require.Contains(t, (<-diagnosis).Stdout, "it wrote the file")
 }

@@ -134,13 +134,13 @@ func fill(value any, expand func(string) (string, error)) (_ any, err error) {
 
 // concealTokens masks the parts of an address that may be its secret, wherever a server echoes them.
 func concealTokens(address *url.URL, conceal func(string)) {
-	const shortest = 16 // anything shorter may be an ordinary word
+	const shortest = 16 // anything shorter, or with no digit, may be ordinary words
 	parts := strings.Split(address.Path, "/")
 	for _, values := range address.Query() {
 		parts = append(parts, values...)
 	}
 	for _, part := range parts {
-		if len(part) >= shortest {
+		if len(part) >= shortest && strings.ContainsAny(part, "0123456789") {
 			conceal(part)
 		}
 	}
