@@ -21,6 +21,8 @@ import (
 type editor struct {
 	tree files.Tree
 	page int
+	// hidden says that a file may not be shown.
+	hidden func(name string) bool
 
 	mu   sync.Mutex
 	seen map[string]*hashline.Seen
@@ -38,7 +40,7 @@ type editArguments struct {
 }
 
 func (b *Box) fileTools() []tool {
-	e := &editor{tree: b.tree, page: b.inlineLimit(), seen: map[string]*hashline.Seen{}}
+	e := &editor{tree: b.tree, page: b.inlineLimit(), hidden: b.deniesReading, seen: map[string]*hashline.Seen{}}
 	tools := []tool{define("file.read", "Read a file with an anchor, such as 12#a3f09c, before each line, for file.edit.", e.prepareRead)}
 	if b.Policy.ReadOnlyTree {
 		return tools
@@ -89,6 +91,9 @@ func (e *editor) edit(name string, changes []hashline.Change) (output, error) {
 	}
 	if err != nil {
 		return output{}, fmt.Errorf("nothing was written: %w", err)
+	}
+	if e.hidden(name) {
+		return output{text: "Edited " + name + "."}, nil
 	}
 	first, last := changedSpan(before, after.Text)
 	first = max(first-around, 0)

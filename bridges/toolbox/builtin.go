@@ -19,8 +19,7 @@ func (b *Box) codeTools() []tool {
 	servers := code.BuiltIn()
 	maps.Copy(servers, b.Config.Toolbox.LanguageServers)
 	index := code.New(code.Options{
-		Tree: b.tree, Servers: servers, Timeout: b.timeout(), Start: b.startLanguageServer,
-		Hidden: func(name string) bool { return b.denies(approval.Request{Kind: approval.Read, Paths: []string{name}}) },
+		Tree: b.tree, Servers: servers, Timeout: b.timeout(), Start: b.startLanguageServer, Hidden: b.deniesReading,
 	})
 	b.closers = append(b.closers, index.Close)
 	return []tool{

@@ -95,6 +95,10 @@ func (b *Box) denies(request approval.Request) bool {
 	return !answer.Allow
 }
 
+func (b *Box) deniesReading(name string) bool {
+	return b.denies(approval.Request{Kind: approval.Read, Paths: []string{name}})
+}
+
 func (b *Box) deniesTool(name string) bool {
 	return b.denies(approval.Request{Kind: approval.Tool, Tool: name})
 }

@@ -51,7 +51,7 @@ func (b *Box) prepareScript(given scriptArguments) (action, error) {
 	if len(given.Code) > largestScript {
 		return action{}, fmt.Errorf("the script is over %d KB; have it read its data from the files", largestScript>>10)
 	}
-	request := approval.Request{Detail: given.Code, Reason: "A " + given.Language + " script, with no network and a read-only tree"}
+	request := approval.Request{Detail: given.Code, Reason: "A script in " + given.Language + ", with no network and a read-only tree"}
 	return action{request, func(ctx context.Context) (output, error) { return b.runScript(ctx, interpreters[i], given.Code) }}, nil
 }
 

@@ -67,6 +67,7 @@ func TestAnchoredEdits(t *testing.T) {
 	for _, path := range []string{"../home/.gitconfig", filepath.Join(w.Home, ".gitconfig"), "home/.gitconfig", ".env", "deep"} {
 		c.refused("file.read", object{"path": path})
 	}
+	require.Equal(t, "Edited .env.", c.call("file.edit", editOf(".env", create)))
 	for _, path := range []string{"home/planted", ".git/hooks/pre-commit"} {
 		c.refused("file.edit", editOf(path, create))
 		require.NoFileExists(t, w.Path(path))

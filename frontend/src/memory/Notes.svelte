@@ -48,7 +48,9 @@
             <span class="grow clip small muted">{note.by} · {when(note.changed)}</span>
             <Button kind="quiet" {disabled} onclick={() => change('reject_note', note.name)}>{t.reject}</Button>
             <Button kind="quiet" onclick={() => (editing = { op: 'accept_note', note })}>{common.edit}</Button>
-            <Button icon="check" {disabled} onclick={() => change('accept_note', note.name, note.text)}>{t.accept}</Button>
+            <Button icon="check" {disabled} onclick={() => change('accept_note', note.name, note.text)}>
+              {t.accept}
+            </Button>
           </div>
           <p class="prose"><Exact text={note.text} /></p>
           {#if replaced}
