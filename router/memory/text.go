@@ -43,6 +43,7 @@ func clean(text string) (string, error) {
 
 // visible drops the characters that a model would read and the user would not see.
 func visible(text string) string {
+	text = strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(text)
 	return strings.TrimSpace(strings.Map(func(r rune) rune {
 		if hidden(r) {
 			return -1
