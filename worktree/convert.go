@@ -52,16 +52,21 @@ func (r *Repo) readIn(ctx context.Context, dir string, suspects []index.Entry) (
 	door := r.storeOver(dir).WithConfig(flushSettings(len(unknown))...).WithEnv("MALLOC_TRIM_THRESHOLD_=8388608", "MALLOC_MMAP_THRESHOLD_=4194304")
 	group, ctx := errgroup.WithContext(ctx)
 	group.SetLimit(runtime.GOMAXPROCS(0))
-	for part := range slices.Chunk(unknown, packSize) {
+	bulky, others := splitBulky(dir, unknown)
+	for part := range slices.Chunk(bulky, packSize) {
+		group.Go(func() error { return r.hashFiles(ctx, dir, door.WithConfig(asTheyAre...), part) })
+	}
+	for part := range slices.Chunk(others, packSize) {
 		group.Go(func() error { return r.hashFiles(ctx, dir, door, part) })
 	}
 	err = group.Wait()
-	return append(settled, unknown...), err
+	return slices.Concat(settled, bulky, others), err
 }
 
 // flushSettings have git put a number of files on disk in the quickest way.
 func flushSettings(files int) []git.Setting {
-	settings := []git.Setting{{Key: "core.fsync", Value: "loose-object"}, {Key: "core.compression", Value: "1"}}
+	// A big file goes into a pack: git then never holds it whole, and a landing need not compress it again.
+	settings := []git.Setting{{Key: "core.fsync", Value: "loose-object"}, {Key: "core.compression", Value: "1"}, {Key: "core.bigFileThreshold", Value: "32m"}}
 	if files > parallelWrites {
 		settings = append(settings, git.Setting{Key: "core.fsyncMethod", Value: "batch"})
 	}
@@ -106,14 +111,14 @@ func withContent(entry, found index.Entry) index.Entry {
 // stamps. A file that leaveOut accepts is not created.
 func (r *Repo) writeOut(ctx context.Context, dir string, have, want []index.Entry, leaveOut func(index.Entry) bool) ([]index.Entry, error) {
 	var reconverted []string
-	for _, change := range index.Diff(have, want) {
-		if folder, name := path.Split(change.Path); name == ".gitattributes" {
+	index.Join(have, want, func(old, next index.Entry) {
+		if folder, name := path.Split(max(old.Path, next.Path)); name == ".gitattributes" && !old.Same(next) {
 			reconverted = append(reconverted, folder)
 		}
-	}
+	})
 	var stale []string
-	var fresh []index.Entry
-	result := make([]index.Entry, 0, len(want))
+	kept := min(len(have), len(want))
+	result, fresh := make([]index.Entry, 0, kept), make([]index.Entry, 0, len(want)-kept)
 	index.Join(have, want, func(old, next index.Entry) {
 		present := old.Path != "" && !old.Is(index.Absent)
 		if present && old.Same(next) && !slices.ContainsFunc(reconverted, func(folder string) bool { return strings.HasPrefix(old.Path, folder) }) {

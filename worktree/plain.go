@@ -65,17 +65,12 @@ func (r *Repo) readPlainFiles(dir string, suspects []index.Entry) (settled, unkn
 
 // readSmallFile returns a small regular file with its mode in git, or else a zero mode.
 func readSmallFile(root *os.Root, name string) (content []byte, mode uint32) {
-	seen, err := root.Lstat(name)
-	if err != nil || !seen.Mode().IsRegular() || seen.Size() > maxPlainFile {
-		return nil, 0
-	}
-	// A running harness could put a pipe or a link there at any moment.
-	file, err := root.OpenFile(name, os.O_RDONLY|syscall.O_NONBLOCK, 0)
-	if err != nil {
+	file, seen := openRegular(root, name)
+	if file == nil {
 		return nil, 0
 	}
 	defer file.Close()
-	if opened, err := file.Stat(); err != nil || !opened.Mode().IsRegular() || !os.SameFile(seen, opened) {
+	if seen.Size() > maxPlainFile {
 		return nil, 0
 	}
 	content = make([]byte, seen.Size())
@@ -86,6 +81,24 @@ func readSmallFile(root *os.Root, name string) (content []byte, mode uint32) {
 		return content, index.Executable
 	}
 	return content, index.Regular
+}
+
+// openRegular opens a regular file, or else returns nil.
+func openRegular(root *os.Root, name string) (*os.File, fs.FileInfo) {
+	seen, err := root.Lstat(name)
+	if err != nil || !seen.Mode().IsRegular() {
+		return nil, nil
+	}
+	// A running harness could put a pipe or a link there at any moment.
+	file, err := root.OpenFile(name, os.O_RDONLY|syscall.O_NONBLOCK, 0)
+	if err != nil {
+		return nil, nil
+	}
+	if opened, err := file.Stat(); err != nil || !opened.Mode().IsRegular() || !os.SameFile(seen, opened) {
+		file.Close()
+		return nil, nil
+	}
+	return file, seen
 }
 
 // attributeRules tells where an attribute other than a line ending might change a file's bytes.

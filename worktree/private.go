@@ -45,7 +45,6 @@ func (t *Tree) writePrivateGit(ctx context.Context, files []index.Entry, refs st
 		content := map[string]string{
 			"HEAD":                    m.Commit + "\n",
 			"config":                  formatConfig(settings),
-			"index":                   string(index.File{Entries: withStamps(committed, m.Dir, files)}.Encode(r.layout.hash)),
 			"objects/info/alternates": r.path(storeDir, "objects") + "\n" + filepath.Join(m.GitDir, "objects") + "\n",
 		}
 		for _, name := range mirrored {
@@ -56,6 +55,10 @@ func (t *Tree) writePrivateGit(ctx context.Context, files []index.Entry, refs st
 		}
 		dir := filepath.Join(t.Path, m.Dir, ".git")
 		if err := writeGitDir(dir, content); err != nil {
+			return err
+		}
+		staged := index.File{Entries: withStamps(committed, m.Dir, files)}
+		if err := os.WriteFile(filepath.Join(dir, "index"), staged.Encode(r.layout.hash), 0o666); err != nil {
 			return err
 		}
 		record.Repositories[m.Dir+".git/"] = historySignature(dir)

@@ -116,7 +116,8 @@ func (r *Repo) filesOf(ctx context.Context, rev Revision) ([]index.Entry, error)
 	index.Sort(files)
 	// Old programs wrote trees that hash differently. Later revisions refer to the usual form.
 	if r.hashTree(files) != rev {
-		if err := r.writeTrees(files, func(string) bool { return true }); err != nil {
+		_, trees := r.buildTrees(files, files)
+		if err := r.writeTrees(trees); err != nil {
 			return nil, err
 		}
 	}
@@ -159,7 +160,7 @@ func (r *Repo) saveRevision(ctx context.Context, before fileList, files []index.
 	if len(changes) == 0 {
 		return before.rev, nil
 	}
-	rev := r.hashTree(files)
+	rev, trees := r.buildTrees(files, changes)
 	if known, _ := r.home.memory.covers.get(rev); known != cover || !exists(r.objectPath(string(rev))) {
 		var blobs []string
 		for _, change := range changes {
@@ -170,7 +171,7 @@ func (r *Repo) saveRevision(ctx context.Context, before fileList, files []index.
 		if err := r.own(ctx, blobs); err != nil {
 			return "", err
 		}
-		if err := r.writeTrees(files, func(dir string) bool { return len(index.Under(changes, dir)) > 0 }); err != nil {
+		if err := r.writeTrees(trees); err != nil {
 			return "", err
 		}
 		r.home.memory.covers.set(rev, cover)
@@ -179,17 +180,24 @@ func (r *Repo) saveRevision(ctx context.Context, before fileList, files []index.
 	return rev, nil
 }
 
-func (r *Repo) writeTrees(files []index.Entry, wanted func(dir string) bool) error {
-	var group errgroup.Group
-	group.SetLimit(parallelWrites)
-	index.HashTree(r.layout.hash, "", files, func(dir, _ string, content []byte) {
-		if wanted(dir) {
-			content = slices.Clone(content)
-			group.Go(func() error {
-				_, err := r.writeObject("tree", content)
-				return err
-			})
+// buildTrees returns the revision of files, and the tree objects that lead to the changes.
+func (r *Repo) buildTrees(files, changes []index.Entry) (rev Revision, trees [][]byte) {
+	id := index.HashTree(r.layout.hash, "", files, func(dir, _ string, content []byte) {
+		if dir == "" || len(index.Under(changes, dir)) > 0 {
+			trees = append(trees, slices.Clone(content))
 		}
 	})
+	return Revision(toHex(id)), trees
+}
+
+func (r *Repo) writeTrees(trees [][]byte) error {
+	var group errgroup.Group
+	group.SetLimit(parallelWrites)
+	for _, content := range trees {
+		group.Go(func() error {
+			_, err := r.writeObject("tree", content)
+			return err
+		})
+	}
 	return group.Wait()
 }

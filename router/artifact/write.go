@@ -22,18 +22,13 @@ func Write(dir string, attempt task.Attempt, events iter.Seq[task.Event], patch 
 	if patch == nil {
 		patch = func(io.Writer) error { return nil }
 	}
-	for _, file := range []struct {
-		name string
-		fill func(io.Writer) error
-	}{
-		{PatchFile, patch},
-		{TimelineFile, func(w io.Writer) error { return writeTimeline(w, attempt, events) }},
-		{CostFile, asJSON(billOf(attempt))},
-		{ResultFile, asJSON(resultOf(attempt))},
-	} {
-		if err := atomicfile.Write(filepath.Join(dir, file.name), 0o600, file.fill); err != nil {
-			return fmt.Errorf("write %s: %w", file.name, err)
-		}
+	err := atomicfile.WriteAll(0o600,
+		atomicfile.File{Path: filepath.Join(dir, PatchFile), Fill: patch},
+		atomicfile.File{Path: filepath.Join(dir, TimelineFile), Fill: func(w io.Writer) error { return writeTimeline(w, attempt, events) }},
+		atomicfile.File{Path: filepath.Join(dir, CostFile), Fill: asJSON(billOf(attempt))},
+		atomicfile.File{Path: filepath.Join(dir, ResultFile), Fill: asJSON(resultOf(attempt))})
+	if err != nil {
+		return fmt.Errorf("write the artifacts: %w", err)
 	}
 	return nil
 }
