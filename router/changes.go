@@ -5,7 +5,10 @@ import (
 	"context"
 	"errors"
 	"io"
+	"os"
+	"path/filepath"
 
+	"troika/router/artifact"
 	"troika/router/store"
 	"troika/router/task"
 	"troika/worktree"
@@ -80,6 +83,9 @@ type PatchRequest struct {
 // Patch writes a task's saved work as a patch that `git apply` takes. It is exact, and never masked.
 func (s *Service) Patch(ctx context.Context, caller Caller, request PatchRequest, out io.Writer) error {
 	w, err := s.work(ctx, caller, request.ChangesRequest)
+	if errors.Is(err, errCheckoutGone) && s.copyWrittenPatch(ctx, caller, request.ChangesRequest, out) == nil {
+		return nil
+	}
 	if err != nil {
 		return err
 	}
@@ -87,6 +93,25 @@ func (s *Service) Patch(ctx context.Context, caller Caller, request PatchRequest
 		return diff.Text(ctx, w.repo.Store(), w.from, w.to, out)
 	}
 	return diff.Patch(ctx, w.repo.Store(), w.from, w.to, out)
+}
+
+// copyWrittenPatch gives the patch among an attempt's artifacts, which needs no repository.
+func (s *Service) copyWrittenPatch(ctx context.Context, caller Caller, request ChangesRequest, out io.Writer) error {
+	record, err := s.find(ctx, caller, request.Ref)
+	if err != nil {
+		return err
+	}
+	number := cmp.Or(request.Attempt, record.Chosen)
+	if err := requireAttempt(record, number); err != nil {
+		return err
+	}
+	patch, err := os.Open(filepath.Join(record.Attempt(number).Artifacts, artifact.PatchFile))
+	if err != nil {
+		return err
+	}
+	defer patch.Close()
+	_, err = io.Copy(out, patch)
+	return err
 }
 
 func (s *Service) work(ctx context.Context, caller Caller, request ChangesRequest) (work, error) {
@@ -131,16 +156,14 @@ func (s *Service) takeInEdits(ctx context.Context, repo *worktree.Repo, id task.
 	if err != nil || requireState(record, reopenable...) != nil {
 		return record, err
 	}
-	tree, err := repo.Tree(ctx, owner(id, record.Chosen))
-	if errors.Is(err, worktree.ErrNoTree) {
-		return record, nil
-	} else if err != nil {
+	if err := s.saveLeftWork(ctx, repo, id, record.Chosen); err != nil {
 		return nil, err
 	}
-	if err := s.capture(ctx, repo, tree, id, record.Chosen); err != nil {
-		return nil, err
+	seen := record.Revision
+	if record, err = s.store.Get(id); err == nil && record.Revision != seen {
+		err = s.writeArtifacts(repo, record, record.Chosen)
 	}
-	if record, err = s.store.Get(id); err != nil || record.State != task.Answered || record.Revision == record.Base.Files {
+	if err != nil || record.State != task.Answered || record.Revision == record.Base.Files {
 		return record, err
 	}
 	return s.store.Update(id, func(r *store.Record) error {

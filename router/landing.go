@@ -4,12 +4,14 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"strings"
 
 	"troika/router/store"
 	"troika/router/task"
 	"troika/worktree"
 	"troika/worktree/diff"
 	"troika/worktree/land"
+	"troika/worktree/sandbox"
 )
 
 // landable are the states that hold work which can land. All but the first two need Anyway.
@@ -25,7 +27,7 @@ type LandRequest struct {
 	Picks   []diff.Pick `json:"picks,omitempty"`
 	// Anyway lands work that failed, was stopped, or holds a configured secret or conflict markers.
 	Anyway bool `json:"anyway,omitempty"`
-	// Now skips the checks that follow a merge with newer commits.
+	// Now skips the checks that follow a merge with newer commits, a pick or a rewrite.
 	Now bool `json:"now,omitempty"`
 	// NoVerify skips the user's pre-commit and commit-msg hooks.
 	NoVerify bool `json:"no_verify,omitempty"`
@@ -104,16 +106,26 @@ func (j *job) land(ctx context.Context, record *store.Record, request LandReques
 	var landing land.Landing
 	live := record.State.Live()
 	change, err := j.changeToLand(ctx, record, request)
-	if len(j.config.Checks) > 0 && !request.Now && !request.Anyway {
+	checked := len(j.config.Checks) > 0 && !request.Now && !request.Anyway
+	if checked {
 		change.Onto = change.Base.Head
 	}
-	if err == nil {
+	if live && sandbox.Available().Confines() {
+		change.Confine = j.confinedHook
+	}
+	// Neither a part of the change, nor a hook's rewrite or a person's edit, is what the checks saw.
+	unvouched := err == nil && checked && !live && (change.Files != record.Revision || record.Verdict == "")
+	if err == nil && !unvouched {
 		landing, err = land.Land(ctx, j.repo, change)
 	}
-	if errors.Is(err, land.ErrMoved) {
+	if unvouched || errors.Is(err, land.ErrMoved) {
+		why := "The branch has newer commits, so the checks run again on the merged result."
+		if unvouched {
+			why = "The checks have not seen exactly these files, so they run first."
+		}
 		err = j.update(func(r *store.Record) { r.State, r.Private.Resting = task.Checking, fallback })
 		if err == nil {
-			j.note("The branch has newer commits, so the checks run again on the merged result. `troika land --now` skips them.")
+			j.note("%s `troika land --now` skips them.", why)
 			unlock()
 			landing, err = j.landInTurn(ctx, change)
 			unlock, live = j.lock(j.id), true
@@ -159,6 +171,15 @@ func (j *job) land(ctx context.Context, record *store.Record, request LandReques
 	j.acknowledge(j.repo, j.id)
 	j.finish(j.repo, j.id)
 	return nil
+}
+
+// confinedHook runs a hook of the user's for --land, where it may run code that nobody has reviewed.
+func (j *job) confinedHook(ctx context.Context, dir, script string) (string, bool, error) {
+	return j.shell(ctx, dir, script, func(policy *sandbox.Policy) {
+		policy.Read = append(policy.Read, j.repo.CommonDir)
+		// Only the private copy may be written, never a checkout.
+		policy.ReadOnlyTree = !strings.HasPrefix(dir, j.repo.OwnCache())
+	})
 }
 
 // leave ends a job whose task never looked live. Unlike rest, it does not wait out a full disk.

@@ -116,7 +116,11 @@ func (j *job) checkBatch(ctx context.Context, batch []*queuedLanding) (tip strin
 		return "", err
 	}
 	if check.Verdict(results) == task.Rejected {
-		return "", &Error{Unchecked, fmt.Sprintf("merged with the newer commits, %v; see `troika logs`, or `troika land --anyway`", checksFailed(results))}
+		subject := "on what would land"
+		if merge.Moved {
+			subject = "merged with the newer commits"
+		}
+		return "", &Error{Unchecked, fmt.Sprintf("%s, %v; see `troika logs`, or `troika land --anyway`", subject, checksFailed(results))}
 	}
 	return merge.Base.Head, nil
 }

@@ -128,6 +128,11 @@ func (s *Service) freeTree(repo *worktree.Repo, record *store.Record, name strin
 			return err
 		}
 	}
+	if editedOutside(record) && number == record.Chosen {
+		if err := s.saveLateWork(repo, record, number); err != nil {
+			return err
+		}
+	}
 	return releaseTree(repo, name)
 }
 

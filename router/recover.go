@@ -10,6 +10,7 @@ import (
 	"troika/router/task"
 	"troika/worktree"
 	"troika/worktree/land"
+	"troika/worktree/sandbox"
 )
 
 // Recover puts right what the last engine left when it died: each landing is made
@@ -116,6 +117,7 @@ func (s *Service) recoverTask(ctx context.Context, caller Caller, id task.ID) er
 			unfinished = append(unfinished, a.Number)
 		}
 	}
+	s.dropPlaceholders(ctx, caller, record)
 	repo, unsaved := s.openRepo(ctx, caller, record.Repo)
 	for _, number := range unfinished {
 		if unsaved == nil {
@@ -145,6 +147,19 @@ func (s *Service) recoverTask(ctx context.Context, caller Caller, id task.ID) er
 		}
 	}
 	return errors.Join(unsaved, err)
+}
+
+// dropPlaceholders removes the stand-ins for settings that a dead engine's sandboxes
+// left. If the config cannot be read now, the harness's next run does it.
+func (s *Service) dropPlaceholders(ctx context.Context, caller Caller, record *store.Record) {
+	at, err := s.visit(ctx, caller, record.Repo)
+	if err != nil {
+		return
+	}
+	harnesses, _ := s.harnesses(at)
+	for _, harness := range harnesses {
+		sandbox.DropPlaceholders(sandbox.Policy{Tree: record.Worktree, Env: at.Env, Protect: harness.Profile().Needs.Settings})
+	}
 }
 
 func (s *Service) saveLeftWork(ctx context.Context, repo *worktree.Repo, id task.ID, number int) error {

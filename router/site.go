@@ -3,6 +3,7 @@ package router
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"maps"
 	"path/filepath"
@@ -54,11 +55,19 @@ func (s *Service) visitHome(caller Caller) (*site, error) {
 	return &site{Caller: caller, config: loaded}, err
 }
 
+var errCheckoutGone = errors.New("the checkout")
+
 func (s *Service) openRepo(ctx context.Context, caller Caller, dir string) (*worktree.Repo, error) {
 	if dir = cmp.Or(dir, caller.Dir); dir == "" {
 		return nil, Errorf(Invalid, "no repository was given; choose one first")
 	}
-	return s.trees.Open(ctx, caller.Env.ExpandHome(dir), caller.Env)
+	repo, err := s.trees.Open(ctx, caller.Env.ExpandHome(dir), caller.Env)
+	if errors.Is(err, worktree.ErrNotRepository) {
+		if known, _ := s.store.Repos(); slices.Contains(known, dir) {
+			return nil, fmt.Errorf("%w %s is gone: put it back there, or apply the work elsewhere with `troika diff ID | git apply`", errCheckoutGone, dir)
+		}
+	}
+	return repo, err
 }
 
 // localConfigFile holds what the user set for one repository, outside it.

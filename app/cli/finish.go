@@ -17,7 +17,7 @@ import (
 
 func (a *app) landCommand() *cobra.Command {
 	cmd, request := a.handOnCommand("land", "Commit a task's change on the branch that it started from", api.Land)
-	cmd.Flags().BoolVar(&request.Now, "now", false, "skip the checks that follow a merge with newer commits")
+	cmd.Flags().BoolVar(&request.Now, "now", false, "skip the checks that follow a merge with newer commits, a pick or an edit")
 	return cmd
 }
 

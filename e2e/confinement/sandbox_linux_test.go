@@ -148,3 +148,19 @@ func TestCodexsOwnSandboxNests(t *testing.T) {
 	useScript(w, `codex sandbox -c sandbox_mode=workspace-write -- touch nested.txt`, "sandbox: {write: [~/.codex]}\n")
 	require.FileExists(t, filepath.Join(w.Expect(task.Review, "run", "Run inside both").Worktree, "nested.txt"))
 }
+
+func TestTheNextEngineRemovesPlaceholders(t *testing.T) {
+	t.Parallel()
+	w := rig.NewWorld(t)
+	program, settings := filepath.Join(w.Root, "bin", "claude"), filepath.Join(w.Home, ".claude", "settings.json")
+	w.Write(program, "#!/bin/sh\n[ $1 = --version ] && echo 99.0.0 || exec sleep 7003\n")
+	require.NoError(t, os.Chmod(program, 0o755))
+	w.Config(fmt.Sprintf("adapters: {claude-native: {bin: %q, api_key: test}}\n", program))
+	started, _ := w.Task("run", "--detach", "--adapter", "claude-native", "Keep working")
+	w.Until("the harness to work", func() bool { return w.Running("sleep 7003") })
+	w.KillEngine()
+	require.FileExists(t, settings)
+
+	w.Await(started.ID, task.Interrupted)
+	require.NoFileExists(t, settings)
+}

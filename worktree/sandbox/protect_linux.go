@@ -14,7 +14,7 @@ import (
 
 // A read-only mount needs something to sit on, so a protected path that does not
 // exist gets a placeholder that means nothing to the harness. Its modification
-// time marks it: one that a crash left is removed by the next run, and one that
+// time marks it: one that a crash left is removed by the next engine or run, and one that
 // the user has edited is theirs. Each sandbox holds a shared lock on it, since
 // removing it would lift the mount in the others.
 const placeholderTime = 315532801
@@ -125,6 +125,21 @@ func isStillPlaceholder(file *os.File) bool {
 	held, _ := file.Stat()
 	named, err := os.Lstat(file.Name())
 	return err == nil && os.SameFile(held, named) && isPlaceholder(named)
+}
+
+// DropPlaceholders removes those of the policy's protected paths that are placeholders which no sandbox holds.
+func DropPlaceholders(policy Policy) {
+	placeholders.Lock()
+	defer placeholders.Unlock()
+	for _, path := range policy.absolute(policy.Protect) {
+		real, _ := resolve(path)
+		if info, err := os.Lstat(real); err != nil || !isPlaceholder(info) {
+			continue
+		}
+		if file, err := os.Open(real); err == nil {
+			dropPlaceholder(file)
+		}
+	}
 }
 
 func dropPlaceholder(file *os.File) {

@@ -1,0 +1,73 @@
+package landing
+
+import (
+	"os"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"troika/router/task"
+)
+
+func TestAPartOrARewriteIsCheckedBeforeItLands(t *testing.T) {
+	s := begin(t, "checks: ['! [ -e caller ] || [ -s callee ]']\n")
+	id := s.review("touch caller; echo code >callee")
+	s.refused("on what would land", "land", id, "--", "caller")
+
+	s.hook("pre-commit", ": >callee; git add callee")
+	s.refused("rewrote callee", "land", id)
+	s.refused("on what would land", "land", id)
+	s.Expect(task.Landed, "land", id, "--now")
+}
+
+func TestHooksRunUnreviewedCodeOnlyInTheSandbox(t *testing.T) {
+	s := begin(t, "")
+	s.Write("test.sh", "true\n")
+	s.Commit("Add a test")
+	s.hook("pre-commit", "sh test.sh")
+	s.hook("commit-msg", `echo 'Seen: yes' >>"$1"`)
+	s.hook("post-commit", "sh test.sh; touch stray")
+	landUnreviewed := func(state task.State, script string) task.Task {
+		return s.Expect(state, "run", "--land", "--adapter", "shell", brief(script))
+	}
+
+	held := landUnreviewed(task.Review, "echo touch "+s.Path("stray")+" >test.sh")
+	require.Contains(t, held.Error, "It ran in the sandbox")
+
+	landed := landUnreviewed(task.Landed, editLine("3 task"))
+	require.Contains(t, s.Git("log", "-1", "--format=%B"), "Seen: yes")
+	require.Contains(t, landed.Notices[0], "post-commit hook failed")
+	require.NoFileExists(t, s.Path("stray"))
+
+	s.Expect(task.Landed, "land", string(held.ID))
+	require.FileExists(t, s.Path("stray"))
+}
+
+func TestWorkCanBeHadWhileItsCheckoutIsAway(t *testing.T) {
+	s := begin(t, "")
+	id := s.review(editLine("3 task"))
+	patch, home := s.Troika("diff", id).Stdout, s.Repo
+	s.Repo += "-moved"
+	require.NoError(t, os.Rename(home, s.Repo))
+
+	require.Equal(t, patch, s.Troika("diff", id).Stdout)
+	printed, _ := s.Task("land", id)
+	require.Contains(t, printed.Error, home+" is gone: put it back")
+
+	require.NoError(t, os.Rename(s.Repo, home))
+	s.Repo = home
+	s.Expect(task.Landed, "land", id)
+}
+
+func TestEditsByHandOutliveADiscardAndGC(t *testing.T) {
+	s := begin(t, "")
+	s.Env = s.Env.With("VISUAL=true")
+	id := s.review(editLine("3 task"))
+	s.Write(s.Expect(task.Review, "open", id).Worktree+"/b", "by hand\n")
+
+	s.Expect(task.Discarded, "discard", id)
+	require.Zero(t, s.Troika("gc").Code)
+	s.Expect(task.Review, "undo", id)
+
+	require.Contains(t, s.Troika("diff", id).Stdout, "+by hand")
+}
