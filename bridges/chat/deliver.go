@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"net"
+	"net/url"
 	"slices"
 	"time"
 
@@ -140,12 +142,13 @@ func (r *courier) send(ctx context.Context, due []parcel, last bool) {
 		cards = more
 	}
 	due = due[:len(cards)]
-	repeated := due[0].Tried
+	repeated := make([]bool, len(due))
 	var keys []string
 	var err error
 	for i, p := range due {
 		var unnumbered error
 		cards[i], unnumbered = r.number(p.post, cards[i])
+		repeated[i] = p.Tried
 		p.Tried, keys, err = true, append(keys, p.Key), errors.Join(err, unnumbered)
 		r.keep(p)
 	}
@@ -162,18 +165,19 @@ func (r *courier) send(ctx context.Context, due []parcel, last bool) {
 	defer r.sending.Unlock()
 	id, err := r.transport.Send(ctx, digest(keys), cards)
 	r.called(ctx, err)
-	for _, p := range due {
+	for i, p := range due {
+		if !repeated[i] && !mayHaveArrived(err) {
+			r.retract(p.post)
+		}
 		switch {
 		case err == nil, errors.Is(err, ErrUnconfirmed):
 			p.Sent, p.Unconfirmed, p.card = true, err != nil, nil
 		case errors.Is(err, ErrContent):
 			p.Sent, p.Bare = p.Bare, true
-		case errors.Is(err, ErrHeld):
-			r.retract(p.post)
 		}
 		if err == nil && r.editor != nil {
 			// The service answers a repeat with its first message, which may have read otherwise.
-			if p.Message, p.stale = id, repeated && p.thread != nil; !repeated {
+			if p.Message, p.stale = id, repeated[i] && p.thread != nil; !repeated[i] {
 				p.Shown = shown
 			}
 			p.edited = time.Now()
@@ -185,6 +189,15 @@ func (r *courier) send(ctx context.Context, due []parcel, last bool) {
 		}
 		r.keep(p)
 	}
+}
+
+// mayHaveArrived is false for a send that the service refused, or that never reached it.
+func mayHaveArrived(err error) bool {
+	if cause, ok := errors.AsType[*net.OpError](err); ok && (cause.Op == "dial" || cause.Op == "proxyconnect") {
+		return false
+	}
+	_, unanswered := errors.AsType[*url.Error](err)
+	return err == nil || unanswered || errors.Is(err, ErrUnconfirmed)
 }
 
 // edit brings a sent card up to date, if it has changed.

@@ -133,7 +133,7 @@ func (r *courier) nextNumber() (int, error) {
 	return number, errors.Join(err, r.memory.store.Put(key, number))
 }
 
-// retract takes back the numbers of a post that surely was not sent.
+// retract takes back the numbers of a post that surely was not sent, so that a slip of the finger approves nothing unseen.
 func (r *courier) retract(p *post) {
 	for _, number := range p.Numbers {
 		r.check(r.memory.forget(offerKey(number)))

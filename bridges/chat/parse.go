@@ -63,7 +63,7 @@ func parse(text string) parsed {
 	if isVerdict(text) {
 		return parsed{intent: verdict}
 	}
-	return parsed{words: text}
+	return parsed{intent: prose, words: text}
 }
 
 func parseNumber(text string) (parsed, bool) {

@@ -73,6 +73,8 @@ func TestACardThatIsRefusedGoesBareAndCannotApprove(t *testing.T) {
 	bare := p.await("refused this card's content")
 	require.Len(t, bare.buttons, 1)
 	d.awaitStatus(p, "the failure to show", func(s chat.Status) bool { return strings.Contains(s.Failure, "230028") })
+	p.say("1") // what Allow would have been
+	p.await("No card offers 1")
 	p.choose(bare, "Deny", "")
 	p.await("+allowed=false")
 }

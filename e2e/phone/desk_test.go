@@ -6,6 +6,7 @@ import (
 	"math"
 	"os"
 	"path/filepath"
+	"strings"
 	"sync"
 	"sync/atomic"
 	"testing"
@@ -85,11 +86,11 @@ func newDesk(harness script, phones ...*phone) *desk {
 }
 
 func (d *desk) configure(more string) {
-	channels := ""
+	var channels strings.Builder
 	for _, p := range d.phones {
-		channels += p.channel()
+		channels.WriteString(p.channel())
 	}
-	d.Config(fmt.Sprintf("%s%s\nconcurrency: 20\nchannels:\n%s", credentials, more, channels))
+	d.Config(fmt.Sprintf("%s%s\nconcurrency: 20\nchannels:\n%s", credentials, more, &channels))
 	if d.hub != nil {
 		d.hub.Notice(d.caller())
 	}
