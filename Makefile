@@ -67,7 +67,7 @@ cross:
 
 bench: frontend
 	@build/need $(TEST_PACKAGES)
-	go test -p 1 ./e2e/bench ./e2e/window -count=1 -timeout 60m -run '^$$' -bench '$(BENCH)' -benchtime 1x
+	go test -p 1 ./e2e/bench ./e2e/window ./e2e/conformance -count=1 -timeout 60m -run '^$$' -bench '$(BENCH)' -benchtime 1x
 ifeq ($(BENCH),.)
 	go test -p 1 ./router/route ./bridges/meter -run '^$$' -bench .
 	cd frontend && npm run bench

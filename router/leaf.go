@@ -46,10 +46,14 @@ func (d *dispatcher) leafErrand(i int) errand {
 	if len(lines) > 0 {
 		summaries = "Already done, and in the files:\n" + strings.Join(lines, "") + "\n"
 	}
+	// What another harness reported has no say in the routing.
+	about := prefix + leaf.Spec.Prompt
+	if d.draft.Private.Bound {
+		about = d.text + "\n\n" + about
+	}
 	return errand{
 		id: leaf.Task, title: leaf.ID + ": " + leaf.Title, options: d.leafOptions(leaf.Spec), checks: leaf.Spec.Checks,
-		// What another harness reported has no say in the routing.
-		text: prefix + summaries + leaf.Spec.Prompt, about: prefix + leaf.Spec.Prompt,
+		text: prefix + summaries + leaf.Spec.Prompt, about: about,
 	}
 }
 

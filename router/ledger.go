@@ -118,6 +118,16 @@ func (j *job) affordable(profile run.Profile) error {
 		_, written := j.budget(record)
 		return limitReached("the budget of %s is spent; `troika resume --budget` raises it", written)
 	}
+	if j.parent != nil && record.Options.Budget == "" {
+		// As for any task, a rule's budget holds unless the user gave one.
+		own, err := j.record()
+		if err != nil {
+			return err
+		}
+		if limit, written := j.budget(own); own.Cost.USD != nil && limit > 0 && *own.Cost.USD >= limit {
+			return limitReached("its rule's budget of %s is spent; `troika resume --budget` raises it", written)
+		}
+	}
 	return j.withinPeriods(profile, route.Pair{Adapter: record.Options.Adapter})
 }
 

@@ -78,6 +78,7 @@ func (j *job) checkPlan(written plan.Plan) error {
 
 // asPlan gives a task the one attempt that holds its leaves' merged work, so that it is reviewed and landed like any other.
 func (j *job) asPlan(r *store.Record, written *plan.Plan) error {
+	r.Private.Bound = written == nil && j.first.Rule != nil && j.config.Rules[*j.first.Rule-1].If != nil
 	r.Private.Planned, r.Chosen, j.first, j.conducts = true, 1, nil, true
 	r.Attempts = []task.Attempt{{
 		Number: 1, Reason: "Each leaf is routed by itself.", Base: r.Base, Revision: r.Base.Files,

@@ -14,6 +14,7 @@ import (
 
 func (a *app) planCommand() *cobra.Command {
 	cmd := &cobra.Command{Use: "plan", Short: "Run a graph of small tasks that ends in one review", Args: cobra.NoArgs}
+	cmd.RunE = func(cmd *cobra.Command, _ []string) error { return cmd.Help() } // or a misspelt command would succeed
 	show := a.taskCommand("show [ID]", "Draw a plan and where each leaf stands", func(ctx context.Context, ref router.Ref, _ []string) error {
 		_, err := report(ctx, a, api.Show, ref, a.printTask)
 		return err
@@ -47,11 +48,13 @@ func (a *app) planRunCommand() *cobra.Command {
 
 func (a *app) leafCommand(action router.LeafAction, short string) *cobra.Command {
 	request := router.LeafRequest{Action: action}
-	cmd := a.taskCommand(string(action)+" ID LEAF", short, func(ctx context.Context, ref router.Ref, rest []string) error {
-		request.Ref, request.Leaf = ref, rest[0]
+	cmd := a.taskCommand(string(action)+" [ID] LEAF", short, func(ctx context.Context, ref router.Ref, rest []string) error {
+		if request.Leaf = ref.ID; len(rest) > 0 {
+			request.Ref, request.Leaf = ref, rest[0]
+		}
 		return change(ctx, a, api.SteerLeaf, request)
 	})
-	cmd.Args = cobra.ExactArgs(2)
+	cmd.Args = cobra.RangeArgs(1, 2)
 	return cmd
 }
 

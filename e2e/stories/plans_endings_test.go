@@ -42,7 +42,7 @@ leaves:
 	require.Equal(t, 2, w.Expect(task.Review, "wait").Change.Files)
 
 	require.Contains(t, w.Troika("retry").Stderr, "no leaf left to run")
-	w.Task("plan", "retry", string(started.ID), "middle")
+	w.Task("plan", "retry", "middle")
 	require.Equal(t, 3, w.Expect(task.Review, "wait").Change.Files)
 }
 
@@ -172,4 +172,14 @@ func TestFateOfAPlanReachesItsLeavesPairsAndCountsOnce(t *testing.T) {
 	require.Greater(t, landed, undone)
 	require.InDelta(t, undone, success("discard"), 0.001)
 	require.InDelta(t, landed, success("undo", "land"), 0.001)
+}
+
+func TestRuleBindsAConductorsLeavesAndCapsEach(t *testing.T) {
+	w, _ := planWorld(t, shellAdapter("chief", "echo 'leaves: [{id: a, prompt: plain}]'")+shellAdapter("local", costing(2, "touch local.txt")+"; false")+
+		"plans: {conductor: chief}\nrules: [{if: {has_keyword: [payroll]}, then: {adapter: local, budget_usd: 1}}, {else: {then: {adapter: mine}}}]")
+	w.Expect(task.Waiting, "run", "--plan", "rework payroll")
+	w.Task("approve")
+	require.Equal(t, "local", w.Expect(task.Failed, "wait").Leaves[0].Adapter)
+	w.Task("resume")
+	require.Contains(t, w.Expect(task.Failed, "wait").Error, "its rule's budget")
 }

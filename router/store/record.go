@@ -33,6 +33,8 @@ type Private struct {
 	// Planned says that the task has leaves. Replans counts its trips back to the conductor.
 	Planned bool `json:"planned,omitempty"`
 	Replans int  `json:"replans,omitempty"`
+	// Bound says that a rule binds the task that a conductor split, and so its leaves too.
+	Bound bool `json:"bound,omitempty"`
 	// Judged says that a best-of-N is over.
 	Judged bool   `json:"judged,omitempty"`
 	Rounds Rounds `json:"rounds,omitzero"`
