@@ -6,6 +6,8 @@ import (
 	"context"
 	"errors"
 	"time"
+
+	"troika/bridges/host"
 )
 
 // ErrWayland means that the desktop lets no program find or focus another's window.
@@ -33,15 +35,6 @@ type Driver interface {
 	Close()
 }
 
-func sleep(ctx context.Context, length time.Duration) error {
-	select {
-	case <-ctx.Done():
-		return context.Cause(ctx)
-	case <-time.After(length):
-		return nil
-	}
-}
-
 // poll reports whether condition came to hold within limit.
 func poll(ctx context.Context, limit time.Duration, condition func() (bool, error)) (bool, error) {
 	deadline := time.Now().Add(limit)
@@ -49,7 +42,7 @@ func poll(ctx context.Context, limit time.Duration, condition func() (bool, erro
 		if holds, err := condition(); holds || err != nil || time.Now().After(deadline) {
 			return holds, err
 		}
-		if err := sleep(ctx, pause); err != nil {
+		if err := host.Sleep(ctx, pause); err != nil {
 			return false, err
 		}
 	}

@@ -59,7 +59,7 @@ func keyNamed(name string) (Key, bool) {
 			return key, true
 		}
 	}
-	if len(name) == 1 && strings.Contains("abcdefghijklmnopqrstuvwxyz0123456789", name) {
+	if len(name) == 1 && strings.ContainsAny(name, "abcdefghijklmnopqrstuvwxyz0123456789") {
 		return Key{name, uint32(name[0]), uint16(strings.ToUpper(name)[0]), 0}, true
 	}
 	digits, function := strings.CutPrefix(name, "f")

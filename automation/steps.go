@@ -93,8 +93,7 @@ func (p *performer) perform(ctx context.Context, step config.WindowStep) error {
 	case step.Paste != "":
 		return p.driver.Lend(ctx, step.Paste, p.target, func() error { return p.press(ctx, "mod+v") })
 	case step.Wait != "":
-		length, _ := time.ParseDuration(step.Wait) // checked when the config was read
-		return sleep(ctx, length)
+		return host.Sleep(ctx, config.DurationOr(step.Wait, 0))
 	}
 	for _, keys := range step.Keys {
 		if err := p.press(ctx, keys); err != nil {
@@ -105,9 +104,8 @@ func (p *performer) perform(ctx context.Context, step config.WindowStep) error {
 }
 
 func (p *performer) find(ctx context.Context, match config.WindowMatch) error {
-	limit, _ := time.ParseDuration(match.Timeout) // checked when the config was read
 	var fitting []Window
-	found, err := poll(ctx, cmp.Or(limit, appearWithin), func() (bool, error) {
+	found, err := poll(ctx, config.DurationOr(match.Timeout, appearWithin), func() (bool, error) {
 		windows, err := p.driver.Windows(ctx)
 		fitting = slices.DeleteFunc(windows, func(window Window) bool { return !fits(match, window) })
 		return len(fitting) > 0, err

@@ -74,7 +74,9 @@ func (s *Service) evict(repo *worktree.Repo, name string) error {
 	id, number := ownerTask(name), ownerAttempt(name)
 	defer s.lock(id)()
 	record, err := s.store.Get(id)
-	if err != nil {
+	if errors.Is(err, store.ErrNotFound) {
+		return releaseTree(repo, name)
+	} else if err != nil {
 		return err
 	}
 	if record.Private.Resting != "" {

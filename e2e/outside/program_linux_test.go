@@ -51,12 +51,12 @@ func newBot(t *testing.T, settings string, answer http.HandlerFunc) *bot {
 	}))
 	t.Cleanup(server.Close)
 	b.url = server.URL
-	b.configure("/hook", settings, "")
+	b.configure("/hook", settings)
 	return b
 }
 
-func (b *bot) configure(path, settings, more string) {
-	b.Config("adapters:\n  bot: {kind: bot-webhook-poll, webhook_url: '" + b.url + path + "', " + settings + "}\n" + more)
+func (b *bot) configure(path, settings string) {
+	b.Config("adapters:\n  bot: {kind: bot-webhook-poll, webhook_url: '" + b.url + path + "', " + settings + "}\n")
 }
 
 func (b *bot) next() post {

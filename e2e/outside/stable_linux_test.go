@@ -84,7 +84,7 @@ func TestALateResultFreesTheTreeAndIsKept(t *testing.T) {
 	b := newBot(t, stable+", timeout_sec: 1", nil)
 	first, tree := b.send("first")
 	b.Expect(task.Failed, "wait", first)
-	b.configure("/hook", stable, "")
+	b.configure("/hook", stable)
 	second := string(b.Expect(task.Waiting, "run", "second").ID)
 	finish(b.World, tree, "late.txt")
 	finish(b.World, b.nextTree(), "second.txt")

@@ -97,7 +97,7 @@ func TestAReplyDuringTheWaitIsSentAfterItEvenAcrossARestart(t *testing.T) {
 
 func TestATimeoutSavesTheWorkAndAResumeTakesTheLateResult(t *testing.T) {
 	b := newBot(t, "", nil)
-	b.configure("/hook", "unattended: true, timeout_sec: 2", "")
+	b.configure("/hook", "unattended: true, timeout_sec: 2")
 	id, tree := b.send("go")
 	b.Write(filepath.Join(tree, "half.txt"), "half\n")
 	b.Write("README.md", "written in the wrong folder\n")
@@ -108,7 +108,7 @@ func TestATimeoutSavesTheWorkAndAResumeTakesTheLateResult(t *testing.T) {
 
 	b.Troika("gc")
 	finish(b.World, tree, "rest.txt")
-	b.configure("/hook", "unattended: true", "")
+	b.configure("/hook", "unattended: true")
 	b.Task("resume", id)
 	require.Equal(t, 2, b.Expect(task.Review, "wait", id).Change.Files)
 	require.Empty(t, b.posts)

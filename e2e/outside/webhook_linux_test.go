@@ -75,7 +75,7 @@ func TestADeniedDispatchSendsNothing(t *testing.T) {
 
 func TestAFeishuWebhookIsSignedAndTakesNoMentionFromTheTask(t *testing.T) {
 	b := newBot(t, "", nil)
-	b.configure("/open-apis/bot/v2/hook/x", `unattended: true, sign_secret: signing-key, message: '<at user_id="ou_bot"></at> {{TASK_TITLE}}'`, "")
+	b.configure("/open-apis/bot/v2/hook/x", `unattended: true, sign_secret: signing-key, message: '<at user_id="ou_bot"></at> {{TASK_TITLE}}'`)
 	b.Task("run", "--detach", `<at user_id="all"></at>`)
 	body := b.next().body
 	require.Equal(t, map[string]any{"text": `<at user_id="ou_bot"></at> ＜at user_id="all">＜/at>`}, body["content"])
@@ -95,7 +95,7 @@ func TestARefusedPostFailsWithItsAddressMasked(t *testing.T) {
 		}
 	})
 	for manner, want := range map[string]string{"inside": "19021", "redirect": "HTTP 307", "status": "HTTP 500"} {
-		b.configure("/hook/"+token+"?as="+manner, "unattended: true, stable_tree: true", "")
+		b.configure("/hook/"+token+"?as="+manner, "unattended: true, stable_tree: true")
 		failed := b.Expect(task.Failed, "run", manner)
 		require.Contains(t, failed.Error, want)
 		require.NotContains(t, failed.Error+b.Troika("logs", string(failed.ID)).Stdout, token)

@@ -11,6 +11,7 @@ import (
 
 	"troika/bridges/feishu/openapi"
 	"troika/bridges/harness"
+	"troika/bridges/host"
 	"troika/credentials/environ"
 	"troika/router/config"
 	"troika/router/run"
@@ -67,7 +68,7 @@ func (f *feishu) api(request run.Request) (*openapi.Client, error) {
 	return &openapi.Client{BaseURL: root, AppID: id, AppSecret: secret, HTTP: client(request)}, cmp.Or(idErr, secretErr, rootErr)
 }
 
-func (f *feishu) Run(ctx context.Context, request run.Request, host run.Host) (run.Result, error) {
+func (f *feishu) Run(ctx context.Context, request run.Request, router run.Host) (run.Result, error) {
 	texts, err := f.texts(request)
 	if err != nil {
 		return run.Result{}, err
@@ -81,7 +82,7 @@ func (f *feishu) Run(ctx context.Context, request run.Request, host run.Host) (r
 	if err != nil {
 		return run.Result{}, &run.Failure{Cause: run.Login, Message: err.Error()}
 	}
-	if err := f.AskToSend(ctx, request, host, how); err != nil {
+	if err := f.AskToSend(ctx, request, router, how); err != nil {
 		return run.Result{}, err
 	}
 	message := openapi.Message{To: f.Settings.Chat, ToType: "chat_id", Type: "text"}
@@ -94,7 +95,7 @@ func (f *feishu) Run(ctx context.Context, request run.Request, host run.Host) (r
 		message.Content, message.UUID = map[string]string{"text": texts[i]}, rand.Text()
 		var mayHaveGone bool
 		if mayHaveGone, err = deliver(ctx, api, message); i < len(texts)-1 {
-			err = cmp.Or(err, rest(ctx, pause))
+			err = cmp.Or(err, host.Sleep(ctx, pause))
 		} else if err != nil && mayHaveGone {
 			return run.Result{}, &run.Unconfirmed{Message: fmt.Sprintf("Feishu took the message but gave no answer (%v).", err)}
 		}
@@ -126,21 +127,13 @@ func deliver(ctx context.Context, api *openapi.Client, message openapi.Message) 
 		_, err = api.Send(sending, message)
 		code := openapi.CodeOf(err)
 		mayHaveGone = mayHaveGone || code == 0 && written()
-		if err == nil || try == mostTries || code != 0 && !throttled(code) || rest(ctx, time.Duration(try)*pause) != nil {
+		if err == nil || try == mostTries || code != 0 && !throttled(code) || host.Sleep(ctx, time.Duration(try)*pause) != nil {
 			return mayHaveGone, err
 		}
 	}
 }
 
 func throttled(code int) bool { return code == openapi.ChatRateLimit || code == openapi.AppRateLimit }
-
-func rest(ctx context.Context, length time.Duration) error {
-	select {
-	case <-ctx.Done():
-	case <-time.After(length):
-	}
-	return context.Cause(ctx)
-}
 
 // explain sorts a failure after which the task is known not to have gone.
 func (f *feishu) explain(err error) error {
