@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"net"
 	"net/http"
 	"os"
@@ -23,6 +24,8 @@ import (
 const (
 	// startLimit leaves room for the recovery of many tasks.
 	startLimit = 2 * time.Minute
+	// greetingLimit is longer than any process takes to die.
+	greetingLimit = 5 * time.Second
 	// largestLog is the size at which the engine's log is set aside for a new one.
 	largestLog = 8 << 20
 )
@@ -40,7 +43,7 @@ type Contact struct {
 	Built time.Time `json:"built"`
 }
 
-// Reach returns the contact of an engine that is listening.
+// Reach returns the contact of an engine that answers.
 func Reach(at home.Home) (Contact, bool) {
 	var contact Contact
 	data, err := os.ReadFile(at.Contact())
@@ -51,7 +54,12 @@ func Reach(at home.Home) (Contact, bool) {
 	if err != nil {
 		return contact, false
 	}
-	return contact, connection.Close() == nil
+	defer connection.Close()
+	// For a moment, the socket of an engine that was killed still takes connections. One that is only slow is there.
+	_ = connection.SetDeadline(time.Now().Add(greetingLimit)) // the read reports a broken connection
+	_, _ = io.WriteString(connection, "OPTIONS * HTTP/1.0\r\n\r\n")
+	_, err = connection.Read(make([]byte, 1))
+	return contact, err == nil || errors.Is(err, os.ErrDeadlineExceeded)
 }
 
 // BuiltAt returns when a program was written, or the zero time.
