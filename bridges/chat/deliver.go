@@ -53,7 +53,7 @@ func (p parcel) task() task.ID {
 // deliver makes the one call that is most due, and returns how long to wait before looking again.
 func (r *courier) deliver(ctx context.Context) time.Duration {
 	var unsent, outdated []parcel
-	wait, quiet := never, r.quietFor()
+	wait, quiet, hushed := never, r.quietFor(), 0
 	later := func(by time.Duration) bool {
 		if by > 0 {
 			wait = min(wait, by)
@@ -64,6 +64,7 @@ func (r *courier) deliver(ctx context.Context) time.Duration {
 		unasked := th != nil && (p.Request != "" || p.News != "")
 		switch {
 		case !p.Sent && unasked && later(quiet):
+			hushed++
 		case !p.Sent:
 			unsent = append(unsent, parcel{p, th})
 		// A card that only shows progress is edited seldom, since a tenant's calls are counted by the month.
@@ -79,8 +80,9 @@ func (r *courier) deliver(ctx context.Context) time.Duration {
 	spare := r.transport.Spare()
 	held := waiting > 0 && (spare == 0 || spare <= reserve && unsent[0].rank() == rankResult)
 	r.report(func(s *Status) {
-		if s.Undelivered, s.Held = 0, held; held || r.failures > 0 {
-			s.Undelivered = waiting + len(outdated)
+		// What is stuck still shows while the user is at the window, which is when they can see it.
+		if s.Undelivered, s.Held = 0, held || spare == 0 && hushed > 0; s.Held || r.failures > 0 {
+			s.Undelivered = waiting + hushed + len(outdated)
 		}
 	})
 	switch {

@@ -22,6 +22,7 @@ test('a held message shows in the rail, and a chat is paired by QR code', async 
   world.config({ channels: { wechat: { token, owner: 'owner@im.wechat', base_url } } })
   // The owner has not written yet, so the service lets nothing through.
   world.run('Add a note', 'echo hello > note.txt')
+  await expect.poll(() => JSON.stringify(world.troika('pair'))).toContain('"held":true')
   await open()
   await page.getByRole('link', { name: 'WeChat: not delivering' }).click()
   const wechat = page.getByRole('listitem', { name: 'WeChat' })
