@@ -104,12 +104,7 @@ func (c *Client) do(ctx context.Context, call call, token string, answer any) er
 	if token != "" {
 		request.Header.Set("Authorization", "Bearer "+token)
 	}
-	response, err := c.HTTP.Do(request)
-	if err != nil {
-		return err
-	}
-	defer response.Body.Close()
-	body, err := io.ReadAll(io.LimitReader(response.Body, largestAnswer))
+	response, body, err := c.exchange(request) //nolint:bodyclose // exchange closes it
 	if err != nil {
 		return err
 	}
@@ -123,6 +118,17 @@ func (c *Client) do(ctx context.Context, call call, token string, answer any) er
 		return &Error{Message: "HTTP " + response.Status + ", which is not an answer of the API", Status: response.StatusCode}
 	}
 	return json.Unmarshal(body, answer)
+}
+
+// exchange makes a request, and reads and closes the answer's body.
+func (c *Client) exchange(request *http.Request) (*http.Response, []byte, error) {
+	response, err := c.HTTP.Do(request)
+	if err != nil {
+		return nil, nil, err
+	}
+	defer response.Body.Close()
+	body, err := io.ReadAll(io.LimitReader(response.Body, largestAnswer))
+	return response, body, err
 }
 
 // Encode returns JSON with <, > and & as they are, since size limits count bytes.

@@ -6,7 +6,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"net/http"
 	"net/url"
 	"strings"
@@ -87,12 +86,7 @@ func (c *Client) oauth(ctx context.Context, address string, form url.Values, ans
 	if request.Header.Set("Content-Type", "application/x-www-form-urlencoded"); !form.Has("grant_type") {
 		request.SetBasicAuth(c.AppID, c.AppSecret)
 	}
-	response, err := c.HTTP.Do(request)
-	if err != nil {
-		return err
-	}
-	defer response.Body.Close()
-	body, err := io.ReadAll(io.LimitReader(response.Body, largestAnswer))
+	response, body, err := c.exchange(request) //nolint:bodyclose // exchange closes it
 	if err != nil {
 		return err
 	}
