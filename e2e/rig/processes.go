@@ -63,6 +63,11 @@ func (w *World) KillEngine() {
 	engine, err := os.FindProcess(w.EnginePID())
 	require.NoError(w.t, err)
 	require.NoError(w.t, engine.Kill())
+	// Its socket stays open, unseen, for as long as one of its threads waits for the disk.
+	w.Until("the engine has ended", func() bool {
+		threads, _ := os.ReadDir(fmt.Sprintf("/proc/%d/task", engine.Pid))
+		return len(threads) <= 1
+	})
 	w.awaitGone(func(Process) bool { return true })
 }
 

@@ -56,6 +56,7 @@ func TestRandomPlansSurviveFailuresAndKills(t *testing.T) {
 				time.Sleep(time.Duration(random.IntN(150)) * time.Millisecond)
 				w.KillEngine()
 				after, _ := w.Task("show")
+				require.Contains(t, []task.State{task.Interrupted, task.Failed, task.Review}, after.State, after.Error)
 				for _, leaf := range after.Leaves {
 					require.NotEqual(t, task.LeafRunning, leaf.State)
 					if _, seen := runsWhenDone[leaf.ID]; leaf.State == task.LeafDone && !seen {
@@ -63,14 +64,14 @@ func TestRandomPlansSurviveFailuresAndKills(t *testing.T) {
 					}
 				}
 				if after.State == task.Interrupted {
-					w.Task("resume")
+					w.Expect(task.Queued, "resume")
 				}
 			}
 
 			final, _ := w.Task("wait")
 			var done []string
 			for _, leaf := range final.Leaves {
-				require.Equal(t, expected[leaf.ID], leaf.State, "%s: %s", leaf.ID, leaf.Error)
+				require.Equal(t, expected[leaf.ID], leaf.State, "%s: %s; the plan is %s: %s", leaf.ID, leaf.Error, final.State, final.Error)
 				if leaf.State == task.LeafDone {
 					done = append(done, "out/"+leaf.ID)
 				}

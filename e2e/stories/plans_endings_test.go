@@ -176,7 +176,7 @@ func TestFateOfAPlanReachesItsLeavesPairsAndCountsOnce(t *testing.T) {
 
 func TestRuleBindsAConductorsLeavesAndCapsEach(t *testing.T) {
 	w, _ := planWorld(t, shellAdapter("chief", "echo 'leaves: [{id: a, prompt: plain}]'")+shellAdapter("local", costing(2, "touch local.txt")+"; false")+
-		"plans: {conductor: chief}\nrules: [{if: {has_keyword: [payroll]}, then: {adapter: local, budget_usd: 1}}, {else: {then: {adapter: mine}}}]")
+		"plans: {conductor: chief, replans: 0}\nrules: [{if: {has_keyword: [payroll]}, then: {adapter: local, budget_usd: 1}}, {else: {then: {adapter: mine}}}]")
 	w.Expect(task.Waiting, "run", "--plan", "rework payroll")
 	w.Task("approve")
 	require.Equal(t, "local", w.Expect(task.Failed, "wait").Leaves[0].Adapter)
