@@ -33,7 +33,7 @@ func (s *Service) Wait(ctx context.Context, caller Caller, ref Ref) (task.Task, 
 		return task.Task{}, err
 	}
 	for {
-		changed, done := s.store.Follow(record.ID)
+		changed, done := s.store.Follow(record.ID, store.NewState)
 		current, err := s.store.Get(record.ID)
 		if err == nil && current.State.UnderWay() {
 			select {
@@ -137,6 +137,8 @@ type WatchRequest struct {
 	After int64 `json:"after"`
 	// Task, a whole id, adds that task's events.
 	Task task.ID `json:"task,omitempty"`
+	// Alone leaves out every other task.
+	Alone bool `json:"alone,omitempty"`
 }
 
 // News is what happened between two cursors.
@@ -150,20 +152,35 @@ type News struct {
 // it again with the cursor that it returns misses nothing, also across a restart.
 func (s *Service) Watch(ctx context.Context, _ Caller, request WatchRequest) (News, error) {
 	for {
-		cursor, changed := s.store.Cursor()
-		timeline, err := s.eventsAfter(request.Task, request.After, cursor, 1000)
-		if err != nil {
-			return News{}, err
+		news, err := s.awaitNews(ctx, request)
+		if err != nil || len(news.Tasks)+len(news.Events) > 0 {
+			return news, err
 		}
-		rows, err := s.store.Changed(request.After, timeline.Cursor)
-		if err != nil || len(rows)+len(timeline.Events) > 0 {
-			return News{timeline, rows}, err
-		}
-		request.After = cursor
-		select {
-		case <-ctx.Done():
-			return News{}, context.Cause(ctx)
-		case <-changed:
-		}
+		request.After = news.Cursor
+	}
+}
+
+// awaitNews returns the news, or else nothing once there may be some.
+func (s *Service) awaitNews(ctx context.Context, request WatchRequest) (news News, err error) {
+	own, done := s.store.Follow(request.Task, store.AnyChange)
+	defer done()
+	cursor, changed := s.store.Cursor()
+	if news.Timeline, err = s.eventsAfter(request.Task, request.After, cursor, 1000); err != nil {
+		return News{}, err
+	}
+	if request.Alone {
+		changed = own
+		news.Tasks, err = s.store.RowIfChanged(request.Task, request.After, news.Cursor)
+	} else {
+		news.Tasks, err = s.store.Changed(request.After, news.Cursor)
+	}
+	if err != nil || len(news.Tasks)+len(news.Events) > 0 {
+		return news, err
+	}
+	select {
+	case <-ctx.Done():
+		return News{}, context.Cause(ctx)
+	case <-changed:
+		return news, nil
 	}
 }

@@ -122,7 +122,7 @@ func (f *follower) awaitChange(ctx context.Context) error {
 	second := time.NewTicker(time.Second)
 	defer second.Stop()
 	for {
-		replies, request := make(chan reply, 1), router.WatchRequest{After: f.cursor, Task: f.task.ID}
+		replies, request := make(chan reply, 1), router.WatchRequest{After: f.cursor, Task: f.task.ID, Alone: true}
 		go func() {
 			news, err := look(ctx, f.app, api.Watch, request)
 			replies <- reply{news, err}

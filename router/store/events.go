@@ -18,6 +18,7 @@ func (s *Store) Append(events ...task.Event) error {
 func (s *Store) append(tx *sql.Tx, events []task.Event) error {
 	for _, event := range events {
 		s.cursor++
+		s.touch(event.Task, AnyChange)
 		event.Seq, event.Time = s.cursor, time.Now()
 		text, err := json.Marshal(event)
 		if err != nil {

@@ -14,6 +14,8 @@ import (
 	"sync"
 
 	_ "modernc.org/sqlite" // the database driver
+
+	"troika/router/task"
 )
 
 //go:embed migrations/*.sql
@@ -32,7 +34,9 @@ type Store struct {
 	writing sync.Mutex
 	cursor  int64
 	changed chan struct{}
-	// followers maps each channel from Follow to its task.
+	// touched are the tasks that the write under way changes or adds events to.
+	touched map[task.ID]Change
+	// followers maps each channel from Follow to its follower.
 	followers sync.Map
 }
 
@@ -57,7 +61,7 @@ func open(path string, spare reserve) (*Store, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &Store{db: db, reserve: spare, changed: make(chan struct{})}
+	s := &Store{db: db, reserve: spare, changed: make(chan struct{}), touched: map[task.ID]Change{}}
 	if err = s.migrate(); err == nil {
 		err = db.QueryRow(`SELECT max(coalesce((SELECT max(seq) FROM events), 0), coalesce((SELECT max(version) FROM tasks), 0))`).Scan(&s.cursor)
 	}
@@ -120,6 +124,7 @@ func (s *Store) write(change func(*sql.Tx) error) error {
 		return err
 	}
 	before := s.cursor
+	clear(s.touched)
 	if err = change(tx); err == nil {
 		err = tx.Commit()
 	}
@@ -132,6 +137,7 @@ func (s *Store) write(change func(*sql.Tx) error) error {
 	if s.cursor != before {
 		close(s.changed)
 		s.changed = make(chan struct{})
+		s.wakeFollowers()
 	}
 	return nil
 }

@@ -49,7 +49,6 @@ func get(from querier, id task.ID) (*Record, error) {
 // must not call the store. A move that the state table lacks is a *StateError.
 func (s *Store) Update(id task.ID, change func(*Record) error, events ...task.Event) (*Record, error) {
 	var record *Record
-	var moved bool
 	err := s.write(func(tx *sql.Tx) (err error) {
 		if record, err = get(tx, id); err != nil {
 			return err
@@ -63,32 +62,16 @@ func (s *Store) Update(id task.ID, change func(*Record) error, events ...task.Ev
 		}
 		if record.State != from {
 			events = append(events, task.Event{Task: id, Kind: task.EventState, Text: string(record.State)})
+			s.touch(id, NewState)
 		}
-		moved = record.State != from
 		return s.save(tx, record, events)
 	})
-	if err == nil && moved {
-		s.followers.Range(func(changed, followed any) bool {
-			if followed == id {
-				if _, first := s.followers.LoadAndDelete(changed); first {
-					close(changed.(chan struct{}))
-				}
-			}
-			return true
-		})
-	}
 	return record, err
-}
-
-// Follow returns a channel that closes when a task next changes state.
-func (s *Store) Follow(id task.ID) (changed <-chan struct{}, done func()) {
-	signal := make(chan struct{})
-	s.followers.Store(signal, id)
-	return signal, func() { s.followers.Delete(signal) }
 }
 
 func (s *Store) save(tx *sql.Tx, record *Record, events []task.Event) error {
 	record.derive(time.Now())
+	s.touch(record.ID, AnyChange)
 	whole, err := json.Marshal(record)
 	if err != nil {
 		return err
@@ -163,6 +146,11 @@ func (s *Store) Records() iter.Seq2[*Record, error] {
 // Matching returns up to two tasks whose id starts with prefix: enough to tell whether it is ambiguous.
 func (s *Store) Matching(prefix string) ([]task.ID, error) {
 	return all[task.ID](s.db, `SELECT json_quote(id) FROM tasks WHERE id >= ? AND id < ? LIMIT 2`, prefix, afterPrefix(prefix))
+}
+
+// RowIfChanged is Changed for one task.
+func (s *Store) RowIfChanged(id task.ID, after, upTo int64) ([]task.Row, error) {
+	return all[task.Row](s.db, `SELECT row FROM tasks WHERE id = ? AND version > ? AND version <= ?`, id, after, upTo)
 }
 
 // Changed returns the tasks that changed after one cursor and up to another, leaves included.

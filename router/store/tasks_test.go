@@ -46,7 +46,7 @@ func TestStateMovesOnlyAlongTheTable(t *testing.T) {
 		id := task.ID(move.from + "-" + move.to)
 		create(t, db, id, move.from)
 		before, _ := db.Cursor()
-		changed, done := db.Follow(id)
+		changed, done := db.Follow(id, store.NewState)
 		_, err := db.Update(id, become(move.to), task.Event{Task: id, Kind: task.EventNoted})
 		done()
 		after, _ := db.Cursor()
@@ -97,4 +97,27 @@ func TestCursorGoesOnAfterARestart(t *testing.T) {
 	require.NoError(t, err)
 	require.Len(t, rows, 1)
 	require.Equal(t, task.Interrupted, rows[0].State)
+}
+
+func TestAFollowerSleepsThroughOtherTasks(t *testing.T) {
+	db := open(t, t.TempDir())
+	create(t, db, "a", task.Queued)
+	anything, done := db.Follow("a", store.AnyChange)
+	defer done()
+	moved, done := db.Follow("a", store.NewState)
+	defer done()
+	woken := func(signal <-chan struct{}) bool {
+		select {
+		case <-signal:
+			return true
+		default:
+			return false
+		}
+	}
+	create(t, db, "b", task.Queued)
+	require.NoError(t, db.Append(task.Event{Task: "b"}))
+	require.False(t, woken(anything))
+	require.NoError(t, db.Append(task.Event{Task: "a"}))
+	require.True(t, woken(anything))
+	require.False(t, woken(moved))
 }

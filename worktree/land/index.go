@@ -196,6 +196,9 @@ func (s *session) refresh(ctx context.Context, next *step, file string) {
 			staged = append(staged, e.path)
 		}
 	}
+	if len(staged) > 100 {
+		staged = []string{"."} // git tries each path on each entry of the index
+	}
 	if len(staged) > 0 {
 		_, _ = withIndex(s.in(next.root), file).WithOptions("--literal-pathspecs").
 			Feed(ctx, terminated(staged), "add", "--refresh", "--sparse", "--pathspec-from-file=-", "--pathspec-file-nul")

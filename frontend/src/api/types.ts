@@ -1037,6 +1037,7 @@ export type Verdict = "passed" | "unverified" | "failed" | ""
 export interface WatchRequest {
   after: number
   task?: string
+  alone?: boolean
 }
 
 export interface WeChat {
