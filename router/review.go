@@ -27,10 +27,10 @@ func (j *job) review(ctx context.Context, failure error) {
 	if failure == nil && j.landsUnreviewed(record) {
 		j.set(func(r *store.Record) { r.State, r.Private.Resting = task.Checking, task.Review })
 		_ = j.land(ctx, record, LandRequest{}, task.Review, unlock) // a refusal is on the task
-		return
+	} else {
+		j.rest(func(r *store.Record) { j.settle(r, failure) })
+		unlock()
 	}
-	j.rest(func(r *store.Record) { j.settle(r, failure) })
-	unlock()
 	if j.parent == nil {
 		j.tidy(j.repo, j.config.DiskCapMB)
 	}

@@ -97,15 +97,14 @@ func (l *layout) privateSettings() []git.Setting {
 
 // formatConfig writes settings as a git configuration file.
 func formatConfig(settings []git.Setting) string {
-	quote := strings.NewReplacer(`\`, `\\`, `"`, `\"`, "\n", `\n`).Replace
 	var text strings.Builder
 	for _, setting := range settings {
 		last := strings.LastIndexByte(setting.Key, '.')
 		section, subsection, nested := strings.Cut(setting.Key[:last], ".")
 		if nested {
-			section += ` "` + quote(subsection) + `"`
+			section += " " + git.Quote(subsection)
 		}
-		fmt.Fprintf(&text, "[%s]\n\t%s = \"%s\"\n", section, setting.Key[last+1:], quote(setting.Value))
+		fmt.Fprintf(&text, "[%s]\n\t%s = %s\n", section, setting.Key[last+1:], git.Quote(setting.Value))
 	}
 	return text.String()
 }
