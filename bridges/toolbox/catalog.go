@@ -63,7 +63,9 @@ func (b *Box) find(ctx context.Context, name string) (tool, error) {
 	}
 	var names []string
 	for _, each := range known {
-		names = append(names, each.name)
+		if !b.deniesTool(each.name) {
+			names = append(names, each.name)
+		}
 	}
 	if near := config.Nearest(name, names); near != "" {
 		return tool{}, fmt.Errorf("there is no tool %.80q; the nearest is %s, and search finds others", name, near)
@@ -72,6 +74,9 @@ func (b *Box) find(ctx context.Context, name string) (tool, error) {
 }
 
 func (b *Box) describe(ctx context.Context, given order) (output, error) {
+	if b.deniesTool(given.Tool) {
+		return output{}, fmt.Errorf("a rule of the user's denies %.80q; find another tool with search", given.Tool)
+	}
 	found, err := b.find(ctx, given.Tool)
 	if err != nil {
 		return output{}, err

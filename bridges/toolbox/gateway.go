@@ -1,6 +1,7 @@
 package toolbox
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"crypto/rand"
@@ -30,6 +31,30 @@ type order struct {
 	Query, Tool, Ref string
 	Arguments        json.RawMessage
 	Offset           int
+}
+
+// readOrder checks the arguments of one of the four. A call with a stray key is
+// refused, since its tool would run without the arguments that were meant for it.
+func readOrder(name string, raw json.RawMessage) (given order, err error) {
+	if raw, err = canonical(raw); err != nil {
+		return given, err
+	}
+	decoder := json.NewDecoder(bytes.NewReader(raw))
+	if name == callTool {
+		decoder.DisallowUnknownFields()
+	}
+	err = decoder.Decode(&given)
+	switch {
+	case name == searchTool && err != nil:
+		err = errors.New(`search takes {"query": "some words"}`)
+	case name == describeTool && (err != nil || given.Tool == ""):
+		err = errors.New(`describe takes {"tool": "group.tool"}; search finds the name`)
+	case name == callTool && (err != nil || given.Tool == "" || given.Query+given.Ref != "" || given.Offset != 0):
+		err = errors.New(`call takes {"tool": "group.tool", "arguments": {...}} and nothing else; the tool's own go inside arguments`)
+	case name == readTool && (err != nil || given.Ref == ""):
+		err = errors.New(`read takes {"ref": "a large result's ref", "offset": 0}, where offset is a whole number of bytes`)
+	}
+	return given, err
 }
 
 func (b *Box) gateway() *mcp.Server {
@@ -62,8 +87,7 @@ func (b *Box) gateway() *mcp.Server {
 
 // handle serves one of the four, and puts it on the timeline and in the audit: a call under its real name.
 func (b *Box) handle(ctx context.Context, name string, raw json.RawMessage, serve func(context.Context, order) (output, error)) *mcp.CallToolResult {
-	var given order
-	err := json.Unmarshal(raw, &given)
+	given, err := readOrder(name, raw)
 	entry := auditEntry{Time: time.Now(), Task: b.Task, Tool: Name + "." + name}
 	if name == callTool && given.Tool != "" {
 		entry.Tool, raw = harness.Line(given.Tool), given.Arguments

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"strings"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -89,7 +90,8 @@ func (l *link) death(err error) error {
 	if said == "" && err != nil {
 		said = err.Error()
 	}
-	return fmt.Errorf("the server %s exited with %d, and starts again on its next call: %s %s", l.name, l.process.Wait(), said, sandbox.Explain(l.box.Policy, said))
+	why := cmp.Or(strings.TrimSpace(said+" "+sandbox.Explain(l.box.Policy, said)), "it gave no reason")
+	return fmt.Errorf("the server %s exited with %d, and starts again on its next call: %s", l.name, l.process.Wait(), why)
 }
 
 func (l *link) list(ctx context.Context) error {

@@ -3,7 +3,6 @@ package toolbox
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"slices"
 	"sync"
 
@@ -30,8 +29,8 @@ func (b *Box) prepare(ctx context.Context, given order) (action, error) {
 // harness waits for that as long as a person takes, but gives up on a slow tool.
 // What cannot be settled now is settled, or refused, when the call comes.
 func (b *Box) settleAhead(ctx context.Context, arguments string) error {
-	var given order
-	if json.Unmarshal([]byte(arguments), &given) != nil {
+	given, unread := readOrder(callTool, []byte(arguments))
+	if unread != nil {
 		return nil
 	}
 	ready, unready := b.prepare(ctx, given)

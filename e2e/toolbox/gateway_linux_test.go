@@ -75,6 +75,31 @@ func TestARealServerStandsBehindFourTools(t *testing.T) {
 	require.NotContains(t, menu, "move_file")
 }
 
+func TestBadArgumentsRunNothingAndSayWhatIsWanted(t *testing.T) {
+	c := connect(t, newWorld(t, "approvals: {deny: [web.fetch]}"))
+	for _, bad := range []struct {
+		tool  string
+		given object
+		want  string
+	}{
+		{"call", object{"tool": "notes.read", "args": object{"name": "x"}}, "go inside arguments"},
+		{"call", object{"tool": "notes.read", "query": "x"}, "go inside arguments"},
+		{"call", object{"tool": 3}, "call takes"},
+		{"call", object{"tool": "notes.read", "arguments": []int{1}}, "must be a JSON object"},
+		{"call", object{"tool": "web.fetc"}, "there is no tool"},
+		{"describe", nil, "describe takes"},
+		{"describe", object{"tool": "web.fetch"}, "denies"},
+		{"search", object{"query": 3}, "search takes"},
+		{"read", object{"ref": "r", "offset": "next"}, "whole number"},
+	} {
+		text, failed := c.Use(bad.tool, bad.given)
+		require.True(t, failed, text)
+		require.Contains(t, text, bad.want)
+		require.NotContains(t, text, "nearest is web.fetch")
+	}
+	require.Contains(t, c.Must("search", nil), "file.read")
+}
+
 func TestAServerIsConfinedAndItsSecretStaysOut(t *testing.T) {
 	w := newWorld(t, "credentials: {key: {from_env: THE_KEY}}\nmcp_servers:\n  moody: {command: node, args: [moody.js], env: {KEY: '{{CRED.key}}'}}")
 	w.Env = w.Env.With("THE_KEY=hunter2-hunter2", "OTHER_KEY=for-something-else")

@@ -8,7 +8,8 @@ import (
 	"golang.org/x/net/html"
 )
 
-// The readability libraries compile dozens of patterns when a program starts, which every command would pay for.
+// The readability libraries look for one article, so they drop a question's answers, the comments in coloured code
+// and a page of links. They also compile their patterns when a program starts, which every command would pay for.
 
 // Each list is words between spaces.
 const (

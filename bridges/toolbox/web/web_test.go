@@ -152,6 +152,18 @@ func TestAPageBecomesItsText(t *testing.T) {
 	require.ErrorContains(t, err, "application/pdf, not text")
 }
 
+func TestWhatAProgrammerCameForIsKept(t *testing.T) {
+	text, err := fetchOf(t, "text/html", `<div class="question">`+strings.Repeat("<p>How, in detail, is a file closed?</p>", 20)+`</div>
+<div id="answers"><div class="answer"><pre><span class="hljs-comment">// flush first</span>
+f.Close()</pre><div class="comments">Gone since v2.</div></div></div>`)
+	require.NoError(t, err)
+	require.Contains(t, text, "```\n// flush first\nf.Close()\n```\n\nGone since v2.")
+
+	text, err = fetchOf(t, "text/html", `<h1>Index</h1><dl><dd><a href="/open">Open</a><dd><a href="/close">Close</a></dl>`)
+	require.NoError(t, err)
+	require.Equal(t, "# Index\n\n[Open](SITE/open)\n[Close](SITE/close)", text)
+}
+
 func TestAnyEncodingIsRead(t *testing.T) {
 	padding := "<!--" + strings.Repeat(" ", 2000) + "-->"
 	for _, page := range []struct {
