@@ -15,13 +15,18 @@ type Settings struct {
 	// Both are nil when no repository was named.
 	Local  *config.Config `json:"local"`
 	Shared *config.Config `json:"shared"`
+	// CNYPerUSD is the rate in force: the user's, or else the built-in one.
+	CNYPerUSD float64 `json:"cny_per_usd"`
 }
 
 // Settings returns the user's settings, with a repository's if one is named.
 func (s *Service) Settings(ctx context.Context, caller Caller, request RepoRequest) (settings Settings, err error) {
 	settings.UserFile = s.options.ConfigFile
-	if settings.User, err = config.Read(s.options.ConfigFile); err != nil || request.Repo == "" {
+	if settings.User, err = config.Read(s.options.ConfigFile); err != nil {
 		return settings, err
+	}
+	if settings.CNYPerUSD = settings.User.PriceTable().CNY(1); request.Repo == "" {
+		return settings, nil
 	}
 	repo, err := s.openRepo(ctx, caller, request.Repo)
 	if err != nil {

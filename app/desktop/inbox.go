@@ -34,7 +34,7 @@ func (p phrase) in(language string) string {
 // announcements are the states worth a notification.
 var announcements = map[task.State]phrase{
 	task.Waiting:  {"Waiting for your answer", "等待你的答复"},
-	task.Review:   {"Ready to review", "待审查"},
+	task.Review:   {"Ready to review", "待审阅"},
 	task.Answered: {"Answered", "已回答"},
 	task.Conflict: {"In conflict", "有冲突"},
 	task.Failed:   {"Failed", "失败"},

@@ -21,10 +21,11 @@ func main() {
 	if len(os.Args) < 3 || os.Args[1] == "" || os.Args[2] == "" {
 		log.Fatal("usage: browser NODE CHROMIUM [PLAYWRIGHT ARGUMENT...]; both programs must be installed")
 	}
-	rig.Enter(true, "claude")
+	rig.Enter(true, "claude", "gh")
 
 	var mux http.ServeMux
 	mux.HandleFunc("POST /model", serve(startModel))
+	mux.HandleFunc("POST /forge", serve(startForge))
 	mux.HandleFunc("POST /seed", serve(seed))
 	mux.HandleFunc("POST /wechat", serve(wechatStage()))
 	stage := httptest.NewServer(&mux)

@@ -27,26 +27,35 @@ type Server struct {
 
 	mu     sync.Mutex
 	opened []map[string]any
+	server *httptest.Server
 }
 
 // Start serves until the test ends.
 func Start(t testing.TB) *Server {
-	s := &Server{}
 	// A test's own folder can be too long for a socket's name.
 	dir, err := os.MkdirTemp("", "forge")
 	require.NoError(t, err)
-	socket := filepath.Join(dir, "socket")
-	listener, err := net.Listen("unix", socket)
+	s, err := Serve(dir)
 	require.NoError(t, err)
-	server := &httptest.Server{Listener: listener, Config: &http.Server{Handler: http.HandlerFunc(s.answer)}}
-	server.Start()
 	t.Cleanup(func() {
-		server.Close()
+		s.server.Close()
 		os.RemoveAll(dir)
 	})
-	require.NoError(t, os.WriteFile(filepath.Join(dir, "config.yml"), []byte("version: \"1\"\nhttp_unix_socket: "+socket+"\n"), 0o600))
-	s.Env = []string{"GH_CONFIG_DIR=" + dir, "GH_HOST=github.localhost", "GH_REPO=github.localhost/wei/app", "GH_TOKEN=made-up", "GH_TELEMETRY=0"}
 	return s
+}
+
+// Serve serves until the program ends. It keeps its socket and gh's config in dir.
+func Serve(dir string) (*Server, error) {
+	socket := filepath.Join(dir, "socket")
+	listener, err := net.Listen("unix", socket)
+	if err != nil {
+		return nil, err
+	}
+	s := &Server{}
+	s.server = &httptest.Server{Listener: listener, Config: &http.Server{Handler: http.HandlerFunc(s.answer)}}
+	s.server.Start()
+	s.Env = []string{"GH_CONFIG_DIR=" + dir, "GH_HOST=github.localhost", "GH_REPO=github.localhost/wei/app", "GH_TOKEN=made-up", "GH_TELEMETRY=0"}
+	return s, os.WriteFile(filepath.Join(dir, "config.yml"), []byte("version: \"1\"\nhttp_unix_socket: "+socket+"\n"), 0o600)
 }
 
 // Opened returns the input of each pull request so far.

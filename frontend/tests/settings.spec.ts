@@ -90,6 +90,23 @@ test.describe('on a Chinese system with a dark theme', () => {
     await page.keyboard.press('1')
     await expect(region(page, '时间线')).toContainText('成功率约')
   })
+
+  test('insights are in yuan, at the user’s rate', async ({ page, world, open }) => {
+    world.config({ cny_per_usd: 8 })
+    const bill = `mkdir -p .router-artifacts && echo '{"usd": 0.25}' > .router-artifacts/cost.json`
+    world.troika('land', world.run('Write', 'echo a > a.txt', bill).id)
+    await open('insights')
+    await expect(page.locator('.big').first()).toHaveText('¥2.00')
+    await expect(page.getByRole('row', { name: /shell/ })).toContainText('¥2.00')
+    await expect(page.locator('main')).not.toContainText('$')
+  })
+
+  test('a hand-over to an outside program says what is asked', async ({ page, world, open }) => {
+    world.config({ adapters: { bot: { kind: 'bot-webhook-poll', webhook_url: process.env.TROIKA_STAGE } } })
+    await open(`task/${world.troika('run', '--adapter', 'bot', '改标题').id}/attempts`)
+    await button(page, '查看请求').click()
+    await expect(region(page, '审批请求')).toContainText(/交给沙箱之外的程序？.*要把任务交给.*沙箱之外运行/s)
+  })
 })
 
 test('without the token the page gets nothing, and says how to get in', async ({ page, world }) => {

@@ -43,6 +43,27 @@ test('a real harness asks, and each answer reaches it', async ({ page, world, op
   expect(world.read(join(world.troika('show').worktree, 'answer.txt'))).toBe('42\n')
 })
 
+test('keys that were meant for something else answer no request', async ({ page, world, open }) => {
+  const script = [{ run: 'git tag first' }, { run: 'git tag second' }, { hang: true }]
+  world.config({ adapters: { 'claude-native': await claude({ Tag: script }) } })
+  const { id } = world.troika('run', 'Tag it')
+  await open(`task/${id}`)
+  await expect(button(page, 'Allow once')).toBeEnabled()
+  await page.keyboard.press('Control+k')
+  await page.keyboard.type('Allow once')
+  world.troika('approve', id)
+  await expect(page.locator('.dock')).toContainText('git tag second')
+  await page.keyboard.press('Enter')
+  await expect(page.locator('.toasts')).toContainText('already')
+
+  await expect(button(page, 'Always allow')).toBeEnabled()
+  const followUp = page.getByRole('textbox', { name: 'Follow up' })
+  await followUp.fill('Not that one')
+  await page.keyboard.press('Control+Shift+Enter')
+  await expect(followUp).toHaveValue('')
+  expect(world.troika('show', id).approval?.detail).toBe('git tag second')
+})
+
 test('hostile text stays text', async ({ page, world, open }) => {
   const markup = '<img src=x onerror="document.title=1"><script>document.title=1</script>'
   const answer = `${markup}\n\n![pixel](http://127.0.0.1:9/p.png) [run](javascript:document.title=1) [docs](https://example.test/)`

@@ -48,6 +48,14 @@ export const phrases: Record<string, string> = {
     '{} 走的是你的订阅。要改用按量计费的 {} 继续吗？',
   '{} bills by the token. Let Troika spend up to {} a day on it?':
     '{} 按量计费。允许 Troika 每天在它上面最多花费 {} 吗？',
+  'Hand this task to {}? It is to work in {}.': '要把任务交给 {} 吗？它将在 {} 中工作。',
+  "It runs outside Troika's sandbox, may ask you nothing, and cannot be stopped from here. `unattended: true` on {} skips this question.":
+    '它在 Troika 的沙箱之外运行，可能不会向你请示，也无法从这里停止。给 {} 设置 `unattended: true` 可跳过此询问。',
+  '{} gave no result for task {} and may still be working in the folder that is needed now. Has it stopped?':
+    '{} 没有给出任务 {} 的结果，可能仍在现在要用的文件夹中工作。',
+  'Stop it in its own window or chat, then allow this. The earlier work is saved first.':
+    '请先在它自己的窗口或聊天中停止它，再继续。之前的改动会先保存。',
+  'Allow this once you have sent it. Deny it if you will not.': '发送之后请继续；如果不打算发送，请拒绝。',
   'rule: {}': '规则：{}',
   'a configured check': '已配置的检查',
   'a read-only command': '只读命令',
@@ -60,6 +68,13 @@ export const phrases: Record<string, string> = {
   'Setting up: {}': '正在准备：{}',
   'Asking {} to repair its change.': '正在让 {} 修复它的改动。',
   '{} has waited long, so it is parked until you answer.': '{} 已等待很久，先挂起，你回应后会继续。',
+  'Sent to {}. Waiting for its result.': '已发送给 {}，正在等待结果。',
+  '{} reviewed the change. Faults found: {}.': '{} 已复核改动，发现 {} 处缺陷。',
+  'the verifier found a fault in {}: {}': '复核在 {} 中发现缺陷：{}',
+  'The verifier could not review the change: {}': '无法复核这项改动：{}',
+  'the landing was stopped, and nothing was changed': '合入已停止，没有任何改动',
+  'A note was proposed for this repository. Accept or reject it under Settings, Memory, or with `troika memory`.':
+    '有一条新提议的仓库笔记。请在“设置 → 记忆”中接受或拒绝。',
   'Rewound to an earlier checkpoint.': '已回退到之前的检查点。',
   'It was not landed, since its checks could not vouch for it.': '检查无法给出结论，因此没有自动合入。',
   "This started from your uncommitted work. Only the task's own change is shown, and only that lands.":

@@ -1,10 +1,12 @@
 import { chosen } from '../lib/appearance.svelte'
+import { yuanPerDollar } from '../lib/format'
 import { call } from './call'
 import type { Settings } from './types'
 
-/** Takes the language and theme from the user's config. */
-export function adopt({ user }: Settings) {
+/** Takes the language, theme and exchange rate from the user's config. */
+export function adopt({ user, cny_per_usd }: Settings) {
   chosen.value = { language: user?.language ?? '', theme: user?.theme ?? '' }
+  yuanPerDollar.value = cny_per_usd
 }
 
 export const preferences = {

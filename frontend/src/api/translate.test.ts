@@ -17,7 +17,7 @@ test.each([
 ])('%s', (english, chinese) => expect(inChinese(english)).toBe(chinese))
 
 test('the engine still says each phrase', () => {
-  const source = ['../router', '../bridges/harness']
+  const source = ['../router', '../bridges/harness', '../bridges/toolbox']
     .flatMap((root) => readdirSync(root, { recursive: true, encoding: 'utf8' }).map((path) => `${root}/${path}`))
     .filter((path) => path.endsWith('.go') && !path.endsWith('_test.go'))
     .map((path) => readFileSync(path, 'utf8'))

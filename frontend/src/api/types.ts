@@ -852,6 +852,7 @@ export interface Settings {
   user: Config | null
   local: Config | null
   shared: Config | null
+  cny_per_usd: number
 }
 
 export interface Source {

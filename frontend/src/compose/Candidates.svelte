@@ -1,7 +1,7 @@
 <!-- @component The pairs as the router weighed them, each one a click away. -->
 <script lang="ts">
   import type { Decision, Pair } from '../api/types'
-  import { money, pairName, percent } from '../lib/format'
+  import { pairName, percent, price } from '../lib/format'
   import { translate } from '../lib/i18n'
   import { common, kindNames } from '../lib/strings'
   import Meter from '../ui/Meter.svelte'
@@ -56,7 +56,7 @@
           <td class="small muted" colspan="3"><Sentence text={excluded} /></td>
         {:else}
           <td><span class="row"><Meter share={success} width={72} />{percent(success)}</span></td>
-          <td class="figure">{money(usd)}</td>
+          <td class="figure">{price(usd)}</td>
           <td class="figure muted">{tasks >= 0.5 ? common.tasks(Math.round(tasks)) : t.noEvidence}</td>
         {/if}
       </tr>

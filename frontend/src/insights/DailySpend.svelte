@@ -1,6 +1,6 @@
 <script lang="ts">
   import type { Spent } from '../api/types'
-  import { bill, day, money } from '../lib/format'
+  import { bill, day, unknown } from '../lib/format'
   import { t } from './strings'
 
   let { lines, days }: { lines: Spent[]; days: number } = $props()
@@ -26,10 +26,10 @@
     <span class="row small muted"><i class="metered"></i>{t.metered}<i class="covered"></i>{t.covered}</span>
   </div>
   <div class="plot small muted figure">
-    <span>{peak ? bill(peak, 'usd') : money(null)}</span>
+    <span>{peak ? bill(peak) : unknown}</span>
     <ol class="bars">
       {#each columns as { date, spent }, index (index)}
-        {const label = $derived(spent && `${day(date)}: ${bill(spent, 'usd')}`)}
+        {const label = $derived(spent && `${day(date)}: ${bill(spent)}`)}
         <li title={label} aria-hidden={!spent}>
           <span class="unseen">{label}</span>
           <i class="covered" style:height={height(spent?.subscription_usd ?? 0)}></i>

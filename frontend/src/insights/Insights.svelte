@@ -2,7 +2,7 @@
   import { call } from '../api/call'
   import { feed } from '../api/feed.svelte'
   import type { Spent } from '../api/types'
-  import { baseName, bill, compact, money, pairName, percent, unknown, when } from '../lib/format'
+  import { baseName, bill, compact, pairName, percent, price, unknown, when } from '../lib/format'
   import { Resource } from '../lib/resource.svelte'
   import { common } from '../lib/strings'
   import Empty from '../ui/Empty.svelte'
@@ -20,7 +20,7 @@
     (lines ?? []).map((line) => ({
       name: name(line.name),
       share: (line.usd ?? 0) / (stats.value?.total.usd || 1),
-      figure: bill(line, 'usd'),
+      figure: bill(line),
     }))
 
   function pairFromText(text: string) {
@@ -65,14 +65,14 @@
       <div class="tiles">
         {@render tile(
           t.spent,
-          bill(total, 'usd'),
-          total.subscription_usd ? t.subscription(money(total.subscription_usd)) : t.prices(prices_date),
+          bill(total),
+          total.subscription_usd ? t.subscription(price(total.subscription_usd)) : t.prices(prices_date),
         )}
         {@render tile(
           t.savings,
-          savings ? `≈ ${money(savings.usd)}` : unknown,
+          savings ? `≈ ${price(savings.usd)}` : unknown,
           savings
-            ? `${t.range(money(savings.low), money(savings.high))} · ${t.against(savings.tasks, pairName(savings.baseline))}`
+            ? `${t.range(price(savings.low), price(savings.high))} · ${t.against(savings.tasks, pairName(savings.baseline))}`
             : t.noSavings,
         )}
         {@render tile(

@@ -2,7 +2,7 @@
 <script lang="ts">
   import { call } from '../api/call'
   import type { Standing } from '../api/types'
-  import { duration, money, pairName, percent, unknown } from '../lib/format'
+  import { duration, pairName, percent, price, unknown } from '../lib/format'
   import { translate } from '../lib/i18n'
   import { common, kindNames } from '../lib/strings'
   import Button from '../ui/Button.svelte'
@@ -58,7 +58,7 @@
                 </div>
               </td>
               <td class="figure muted">{Math.round(row.wins)} / {Math.round(row.tasks)}</td>
-              <td class="figure">{money(row.usd)}</td>
+              <td class="figure">{price(row.usd)}</td>
               <td class="figure">{row.seconds == null ? unknown : duration(row.seconds * 1000)}</td>
             </tr>
           {/each}

@@ -1,5 +1,6 @@
 import type { Cost } from '../api/types'
 import { appearance } from './appearance.svelte'
+import { Stored } from './stored.svelte'
 import { common } from './strings'
 
 /** Stands for a figure that is not known, which is never shown as 0. */
@@ -7,7 +8,7 @@ export const unknown = '—'
 
 export type Currency = 'usd' | 'cny'
 
-export function money(amount: number | null | undefined, currency: Currency = 'usd'): string {
+export function money(amount: number | null | undefined, currency: Currency): string {
   if (amount == null) return unknown
   const size = Math.abs(amount)
   const symbol = currency === 'usd' ? '$' : '¥'
@@ -15,6 +16,15 @@ export function money(amount: number | null | undefined, currency: Currency = 'u
   const digits = size > 0 && size < 0.1 ? 3 : 2
   const figure = size.toLocaleString('en', { minimumFractionDigits: 2, maximumFractionDigits: digits })
   return (amount < 0 ? '−' : '') + symbol + figure
+}
+
+/** The engine's rate, remembered so that no figure changes its currency after the first paint. 0 until it is known. */
+export const yuanPerDollar = new Stored('rate', 0)
+
+/** A figure that the engine gives in dollars alone, in the reader's own currency. */
+export function price(usd: number | null): string {
+  const rate = appearance.chinese && yuanPerDollar.value
+  return usd != null && rate ? money(usd * rate, 'cny') : money(usd, 'usd')
 }
 
 /** A bill in the currency asked for, or else the reader's own. A lower bound is marked as one. */

@@ -1,11 +1,13 @@
 <!-- @component The last look before the ticked change is committed, on the branch or as a pull request. -->
 <script lang="ts">
   import { call, hasCode } from '../api/call'
+  import type { Task } from '../api/types'
   import { go } from '../lib/place.svelte'
   import { common } from '../lib/strings'
   import { messageOf } from '../lib/toasts.svelte'
   import type { LiveTask } from '../task/live.svelte'
   import { isStopped } from '../task/states'
+  import Button from '../ui/Button.svelte'
   import Dialog from '../ui/Dialog.svelte'
   import Field from '../ui/Field.svelte'
   import Notice from '../ui/Notice.svelte'
@@ -21,18 +23,21 @@
   let skipHooks = $state(false)
   const anyway = $derived(warned || isStopped(task))
 
+  /** A landing without the checks. It stops the one that waits for them, and answers in its place. */
+  let hurried: Promise<Task> | undefined
+
+  function send(now: boolean) {
+    const { changes, message } = review
+    return call(how, { id: task.id, revision: changes.revision, message, picks, anyway, now, no_verify: skipHooks })
+  }
+
+  const landNow = () => (hurried = send(true)).catch(() => {}) // deliver shows the refusal
+
   async function deliver() {
     const { id } = task
-    const request = {
-      id,
-      revision: review.changes.revision,
-      message: review.message,
-      picks,
-      anyway,
-      no_verify: skipHooks,
-    }
+    hurried = undefined
     try {
-      const result = await live.after(call(how, request))
+      const result = await live.after(send(false).catch((error) => hurried ?? Promise.reject(error)))
       if (result.state === 'landed') review.comments.clear()
       if (how === 'pr') go('task', id, 'timeline')
     } catch (error) {
@@ -57,6 +62,12 @@
     {how === 'pr' ? ` · ${t.pullRequestHint}` : ''}
   </p>
   <Field label={t.message}><textarea class="input" rows="7" bind:value={review.message}></textarea></Field>
+  {#if task.state === 'checking'}
+    <Notice>
+      {t.checkingFirst}
+      {#snippet actions()}<Button onclick={landNow}>{t.landNow}</Button>{/snippet}
+    </Notice>
+  {/if}
   {#if hookRefused}<label class="row"><input type="checkbox" bind:checked={skipHooks} />{t.skipHooks}</label>{/if}
   {#if isStopped(task)}<Notice tone="warn">{t.unchecked}</Notice>{/if}
   {#if review.comments.drafts.length}<Notice tone="warn">{t.commentsUnsent(review.comments.drafts.length)}</Notice>{/if}

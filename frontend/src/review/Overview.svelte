@@ -30,7 +30,7 @@
     <button class="item" onclick={() => open((file) => file.path === finding.path)}>
       <Icon name="comment" size={14} tone={finding.fault ? 'bad' : 'muted'} />
       <span class="grow prose">{finding.text}</span>
-      <code class="muted">{finding.path}:{finding.line}</code>
+      <code class="muted">{finding.path}{finding.line ? `:${finding.line}` : ''}</code>
     </button>
   {/each}
 </section>

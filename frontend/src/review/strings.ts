@@ -61,6 +61,8 @@ export const t = strings({
   land: ['Land', '合入'],
   landSome: [(n: number, all: number) => `Land ${n} of ${all}`, (n, all) => `合入 ${n} / ${all}`],
   landAnyway: ['Land anyway', '仍然合入'],
+  landNow: ['Land now', '立即合入'],
+  checkingFirst: ['The checks are running on exactly what will land.', '正在检查即将合入的内容。'],
   landTitle: [(branch: string) => `Land on ${branch}`, (branch) => `合入到 ${branch}`],
   message: ['Commit message', '提交说明'],
   partial: [

@@ -16,13 +16,16 @@
   import Patch from '../ui/Patch.svelte'
   import Sentence from '../ui/Sentence.svelte'
   import type { LiveTask } from './live.svelte'
-  import { requestTitles, t } from './strings'
+  import { confirmationTitles, requestTitles, t } from './strings'
 
   let { request, live, tree }: { request: Approval; live: LiveTask; tree: string } = $props()
 
-  const { kind, detail } = $derived(request)
-  const fromHarness = $derived(['command', 'edit', 'read', 'tool'].includes(kind))
-  let plan = $state(untrack(() => request.detail))
+  // The palette keeps this card's commands after it has gone, when `request` is already the next one.
+  const { id, kind, detail, tool } = untrack(() => request)
+  const confirmation = kind === 'dispatch' && Object.hasOwn(confirmationTitles, tool)
+  const fromHarness = ['command', 'edit', 'read', 'tool'].includes(kind)
+  const allowLabel = $derived(confirmation ? t.confirm : fromHarness ? t.allowOnce : t.allow)
+  let plan = $state(detail)
   let text = $state('')
   let denying = $state(false)
   let editing = $state(false)
@@ -34,7 +37,7 @@
     return () => clearTimeout(timer)
   })
 
-  const answer = (reply: Omit<Params<'answer'>, 'id'>) => live.after(call('answer', { id: request.id, ...reply }))
+  const answer = (reply: Omit<Params<'answer'>, 'id'>) => live.after(call('answer', { id, ...reply }))
   const allow = () => answer({ allow: true, text: kind === 'question' ? text : plan === detail ? '' : plan })
   const always = () => answer({ allow: true, scope: 'always' })
   const deny = () => answer({ allow: false, text })
@@ -42,7 +45,7 @@
   offer(() => {
     const allowable = !disabled && !denying && kind !== 'question'
     return [
-      allowable && { title: fromHarness ? t.allowOnce : t.allow, icon: 'check', shortcut: 'mod+enter', run: allow },
+      allowable && { title: allowLabel, icon: 'check', shortcut: 'mod+enter', run: allow },
       allowable &&
         !!request.always?.length && { title: t.always, icon: 'shield', shortcut: 'mod+shift+enter', run: always },
       { title: t.deny, icon: 'close', shortcut: 'd', run: () => (denying = true) },
@@ -53,15 +56,18 @@
 <section class="card padded stack" aria-label={t.approval}>
   <div class="row" role="status">
     <Icon name={kind === 'question' ? 'comment' : 'shield'} tone="warn" />
-    <h2 class="grow">{translate(requestTitles, kind)}</h2>
-    <span class="badge"><Exact text={request.tool} /></span>
+    <h2 class="grow">{confirmation ? translate(confirmationTitles, tool) : translate(requestTitles, kind)}</h2>
+    {#if !confirmation}<span class="badge"><Exact text={tool} /></span>{/if}
   </div>
-  {#if request.reason}<p class="muted prose"><Exact text={request.reason} /></p>{/if}
+  {#if request.reason && kind !== 'dispatch'}<p class="muted prose"><Exact text={request.reason} /></p>{/if}
 
   {#if editing}
     <textarea class="input mono" rows="12" aria-label={t.plan} bind:value={plan} {@attach autofocus}></textarea>
   {:else if kind === 'question'}
     <p class="prose"><Exact text={detail} /></p>
+  {:else if kind === 'dispatch'}
+    <p class="prose"><Sentence text={detail} /></p>
+    <p class="muted prose"><Sentence text={request.reason ?? ''} /></p>
   {:else if kind === 'consent' || kind === 'spending'}
     <p class="prose"><Sentence text={detail} /></p>
   {:else}
@@ -104,7 +110,7 @@
         aria-label={t.yourAnswer}
         placeholder={t.yourAnswer}
         bind:value={text}
-        onkeydown={onKeys({ enter: () => attempt(allow) })}
+        onkeydown={onKeys({ enter: () => text.trim() && attempt(allow) })}
       />
       <Button kind="primary" disabled={!text.trim()} onclick={allow}>{t.answer}</Button>
       <Button onclick={() => (denying = true)}>{t.deny}</Button>
@@ -112,7 +118,7 @@
   {:else}
     <div class="row wrap">
       <Button kind="primary" shortcut="mod+enter" {disabled} onclick={allow}>
-        {fromHarness ? t.allowOnce : t.allow}
+        {allowLabel}
       </Button>
       {#if request.always?.length}<Button {disabled} onclick={always}>{t.always}</Button>{/if}
       {#if request.sandboxed}

@@ -30,6 +30,9 @@
     busy = false
   }
 
+  // While there is text, the keys that would allow a request send the text.
+  const chord = $derived(empty ? undefined : send)
+
   offer(() => [{ title: t.followUp, icon: 'comment', shortcut: 'r', run: () => box?.focus() }])
 </script>
 
@@ -39,7 +42,7 @@
     placeholder={isLive(task) ? t.followUpLater : t.followUpHint}
     bind:value={draft.value}
     bind:element={box}
-    onkeydown={onKeys({ enter: send, 'mod+enter': empty ? undefined : send, escape: () => box?.blur() })}
+    onkeydown={onKeys({ enter: send, 'mod+enter': chord, 'mod+shift+enter': chord, escape: () => box?.blur() })}
   />
   <Button kind={empty ? 'quiet' : 'primary'} icon="send" label={t.send} disabled={empty} {busy} onclick={send} />
 </div>

@@ -3,7 +3,9 @@
   import { untrack } from 'svelte'
   import { offer } from '../lib/commands.svelte'
   import { go, href, place } from '../lib/place.svelte'
+  import Button from '../ui/Button.svelte'
   import Lazy from '../ui/Lazy.svelte'
+  import Notice from '../ui/Notice.svelte'
   import Pending from '../ui/Pending.svelte'
   import Attempts from './Attempts.svelte'
   import Dock from './Dock.svelte'
@@ -55,6 +57,14 @@
     </nav>
   </header>
 
+  {#if task.approval && (tab === 'changes' || tab === 'attempts')}
+    <div class="request">
+      <Notice tone="warn">
+        {t.requestWaits}
+        {#snippet actions()}<Button onclick={() => go('task', id, 'timeline')}>{t.seeRequest}</Button>{/snippet}
+      </Notice>
+    </div>
+  {/if}
   {#if tab === 'changes'}
     <Lazy load={() => import('../review/ReviewTab.svelte')} props={{ task, live }} />
   {:else if tab === 'attempts'}
@@ -78,6 +88,9 @@
     gap: 2px;
     padding: var(--s3) var(--s3) 0 20px;
     border-bottom: var(--line);
+  }
+  .request {
+    padding: var(--s3) var(--s3) var(--s1);
   }
   nav {
     gap: 20px;

@@ -71,6 +71,9 @@ export const t = strings({
   approval: ['Request for approval', '审批请求'],
   allowOnce: ['Allow once', '允许一次'],
   allow: ['Allow', '允许'],
+  confirm: ['Yes, go on', '是的，继续'],
+  requestWaits: ['The task is waiting for your answer.', '任务正在等待你的答复。'],
+  seeRequest: ['See the request', '查看请求'],
   always: ['Always allow', '始终允许'],
   alwaysHint: ['“Always allow” keeps this rule for this repository:', '“始终允许”会为此仓库添加规则：'],
   sandboxed: ['Allow all in the sandbox', '允许沙箱内的全部命令'],
@@ -87,6 +90,7 @@ export const t = strings({
 
   checksPassed: [(n: number) => `${plural(n, 'check')} passed`, (n) => `${n} 项检查通过`],
   checksFailed: [(n: number) => `${plural(n, 'check')} failed`, (n) => `${n} 项检查失败`],
+  faultsFound: [(n: number) => `The verifier found ${plural(n, 'fault')}`, (n) => `复核发现 ${n} 处缺陷`],
   unverified: ['The checks could not vouch for it', '检查无法给出结论'],
   noChecks: ['No checks ran', '没有运行检查'],
   flaky: ['Flaky', '不稳定'],
@@ -115,6 +119,12 @@ export const requestTitles = strings({
   spending: ['Pay by the token?', '按用量付费？'],
   dispatch: ['Hand this to a program outside the sandbox?', '交给沙箱之外的程序？'],
   plan: ['Run this plan?', '执行这个计划？'],
+})
+
+/** Requests of the kind dispatch that hand nothing over, by their tool. They ask whether something is so. */
+export const confirmationTitles = strings({
+  'confirm it has stopped': ['Has it stopped?', '它已经停止了吗？'],
+  'send by hand': ['Have you sent it?', '你已经发送了吗？'],
 })
 
 export const outcomeNames = strings({
