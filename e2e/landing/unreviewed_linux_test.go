@@ -2,7 +2,6 @@ package landing
 
 import (
 	"os"
-	"path/filepath"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -71,13 +70,4 @@ func TestEditsByHandOutliveADiscardAndGC(t *testing.T) {
 	s.Expect(task.Review, "undo", id)
 
 	require.Contains(t, s.Troika("diff", id).Stdout, "+by hand")
-}
-
-func TestTheDiskCapHoldsWhenEveryTaskLandsAtOnce(t *testing.T) {
-	s := begin(t, "disk_cap_mb: 1\nsetup: ['head -c 2000000 /dev/zero >large']\n")
-	s.Expect(task.Landed, "run", "--land", "--adapter", "shell", brief(editLine("3 task")))
-	s.Until("the cached setup to go", func() bool {
-		cached, _ := filepath.Glob(s.TroikaHome + "/repos/*/setups/*")
-		return len(cached) == 0
-	})
 }

@@ -118,9 +118,6 @@ func (k Kind) Confines() bool {
 // it may cost the right to make files beside it.
 func (k Kind) Blanks() bool { return k.mechanism == bubblewrap }
 
-// Nests reports whether a harness's own sandbox can start inside this one.
-func (k Kind) Nests() bool { return k.mechanism != landlock && k.mechanism != seatbelt }
-
 // CutsNetwork reports whether a policy can be Offline.
 func (k Kind) CutsNetwork() bool { return k.canEnforce(Policy{Offline: true}) == nil }
 
