@@ -144,5 +144,6 @@ func (s *Service) authors(record *store.Record) []string {
 	for _, leaf := range shown.Leaves {
 		adapters = append(adapters, leaf.Adapter)
 	}
+	adapters = slices.DeleteFunc(adapters, func(adapter string) bool { return adapter == "" })
 	return slices.Compact(slices.Sorted(slices.Values(adapters)))
 }

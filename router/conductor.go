@@ -11,6 +11,7 @@ import (
 	"troika/router/approval"
 	"troika/router/check"
 	"troika/router/plan"
+	"troika/router/store"
 	"troika/router/task"
 )
 
@@ -30,42 +31,62 @@ const planFormat = "Do not do the task, and change no file. Read what you need, 
 
 // askConductor gets a plan, or a mended one, that the user approves, and adopts it.
 func (j *job) askConductor(ctx context.Context, g *graph) error {
-	record, err := j.record()
-	if err != nil {
-		return err
+	// A plan that was waiting for its answer when the task stopped is not paid for twice.
+	key := fmt.Sprintf("offer/%s/%d", j.id, len(g.finished))
+	text, err := store.Fact[string](j.store, key)
+	if err == nil && text == "" {
+		text, err = j.draftPlan(ctx, g, "")
 	}
-	options := task.Options{Adapter: j.config.Plans.Conductor}
-	if record.Options.Adapter != "" {
-		options = task.Options{Adapter: record.Options.Adapter, Model: record.Options.Model}
-	}
-	brief, remark := j.conductorBrief(g, record.Checks), ""
-	for unusable := 0; ; {
-		answer, err := j.consult(ctx, errand{title: "Asking a conductor for a plan", text: brief + remark, files: record.Revision, options: options})
-		if err != nil {
-			return fmt.Errorf("the conductor gave no plan: %w", err)
-		}
-		text := plan.Fenced(answer.Summary)
-		if _, err := j.readPlan(text, g); err != nil {
-			if unusable++; unusable == conductorTries {
-				return fmt.Errorf("the conductor gave no usable plan: %s", err.Error())
-			}
-			remark = fmt.Sprintf("\n\nYour last plan could not be used (%v). It was:\n\n%s", err, text)
-			continue
-		}
-		verdict, err := j.offerPlan(ctx, text, g)
-		switch {
-		case err != nil:
+	for err == nil {
+		if err := j.store.Put(key, text); err != nil {
 			return err
-		case verdict.Allow:
+		}
+		verdict, unanswered := j.offerPlan(ctx, text, g)
+		if unanswered != nil {
+			return unanswered
+		}
+		if err := j.store.Delete(key); err != nil {
+			return err
+		}
+		if verdict.Allow {
 			approved, err := j.readPlan(cmp.Or(verdict.Text, text), g)
 			if err != nil {
 				return err
 			}
 			return j.adopt(approved, g.leaves)
-		case verdict.Text == "":
+		}
+		if verdict.Text == "" {
 			return errCancelled
 		}
-		unusable, remark = 0, fmt.Sprintf("\n\nThe user turned down this plan:\n\n%s\nThey said: %s", text, verdict.Text)
+		text, err = j.draftPlan(ctx, g, fmt.Sprintf("\n\nThe user turned down this plan:\n\n%s\nThey said: %s", text, verdict.Text))
+	}
+	return err
+}
+
+// draftPlan returns the text of a plan that could follow g. objection is what the user said of the last one.
+func (j *job) draftPlan(ctx context.Context, g *graph, objection string) (string, error) {
+	record, err := j.record()
+	if err != nil {
+		return "", err
+	}
+	options := task.Options{Adapter: j.config.Plans.Conductor}
+	if record.Options.Adapter != "" {
+		options = task.Options{Adapter: record.Options.Adapter, Model: record.Options.Model}
+	}
+	brief, remark := j.conductorBrief(g, record.Checks)+objection, ""
+	for try := 1; ; try++ {
+		answer, err := j.consult(ctx, errand{title: "Asking a conductor for a plan", text: brief + remark, files: record.Revision, options: options})
+		if err != nil {
+			return "", fmt.Errorf("the conductor gave no plan: %w", err)
+		}
+		text := plan.Fenced(answer.Summary)
+		if _, err = j.readPlan(text, g); err == nil {
+			return text, nil
+		}
+		if try == conductorTries {
+			return "", fmt.Errorf("the conductor gave no usable plan: %s", err.Error())
+		}
+		remark = fmt.Sprintf("\n\nYour last plan could not be used (%v). It was:\n\n%s", err, text)
 	}
 }
 

@@ -42,7 +42,7 @@ func (j *job) changeToLand(ctx context.Context, record *store.Record, request La
 		}
 	}
 	if change.Message = message; j.config.Trailers == nil || *j.config.Trailers {
-		change.Message = land.AddTrailers(message, trailers(record))
+		change.Message = land.AddTrailers(message, j.trailers(record))
 	}
 	return change, nil
 }
@@ -57,7 +57,11 @@ func proposedMessage(ctx context.Context, repo *worktree.Repo, record *store.Rec
 	return land.Message(ctx, repo, summary, nil)
 }
 
-func trailers(record *store.Record) [][2]string {
+func (s *Service) trailers(record *store.Record) [][2]string {
+	adapter := record.Adapter
+	if record.Private.Planned {
+		adapter = strings.Join(s.authors(record), ", ")
+	}
 	var cost, turns string
 	if record.Cost.USD != nil {
 		cost = record.Cost.String()
@@ -66,7 +70,7 @@ func trailers(record *store.Record) [][2]string {
 		turns = strconv.Itoa(record.Attempt(record.Chosen).Turns)
 	}
 	return [][2]string{
-		{"Troika-Run", string(record.ID)}, {"Troika-Adapter", record.Adapter}, {"Troika-Model", record.Model},
+		{"Troika-Run", string(record.ID)}, {"Troika-Adapter", adapter}, {"Troika-Model", record.Model},
 		{"Troika-Cost", cost}, {"Troika-Turns", turns},
 	}
 }

@@ -163,12 +163,13 @@ func (j *job) grades(ctx context.Context, attempts []task.Attempt) []float64 {
 	}
 	// Shuffled and lettered, so that neither name nor place says who wrote what.
 	order := rand.Perm(len(attempts))
-	brief := "Several changes were made for this task:\n\n" + j.text
+	var brief strings.Builder
+	brief.WriteString("Several changes were made for this task:\n\n" + j.text)
 	for place, i := range order {
-		brief += fmt.Sprintf("\n\nChange %c:\n\n%s", 'A'+place, j.quote(ctx, attempts[i]))
+		fmt.Fprintf(&brief, "\n\nChange %c:\n\n%s", 'A'+place, j.quote(ctx, attempts[i]))
 	}
-	brief += "\n\nGrade each from 0 (wrong) to 10 (right, complete and clean). End your answer with one fenced JSON block, such as {\"A\": 7, \"B\": 3}."
-	answer, err := j.consult(ctx, errand{title: "Asking a judge to grade the attempts", text: brief, files: attempts[0].Base.Files, options: task.Options{Adapter: j.config.Plans.Judge}})
+	brief.WriteString("\n\nGrade each from 0 (wrong) to 10 (right, complete and clean). End your answer with one fenced JSON block, such as {\"A\": 7, \"B\": 3}.")
+	answer, err := j.consult(ctx, errand{title: "Asking a judge to grade the attempts", text: brief.String(), files: attempts[0].Base.Files, options: task.Options{Adapter: j.config.Plans.Judge}})
 	var marks map[string]float64
 	if err == nil {
 		err = json.Unmarshal([]byte(plan.Fenced(answer.Summary)), &marks)

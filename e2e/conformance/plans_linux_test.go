@@ -58,6 +58,7 @@ func TestPlanAcrossThreeHarnessesLandsAsOneChange(t *testing.T) {
 	s.Expect(task.Landed, "land")
 	require.Equal(t, before, s.Git("rev-parse", "HEAD~"))
 	require.Equal(t, "joined.txt\nlogin.txt\nstore.txt", s.Git("show", "--format=", "--name-only"))
+	require.Contains(t, s.Git("log", "-1"), "Troika-Adapter: claude-native, codex-native, kimi-native")
 	require.Equal(t, "store\nlogin\n", s.Read("joined.txt"))
 }
 

@@ -183,3 +183,18 @@ func TestRuleBindsAConductorsLeavesAndCapsEach(t *testing.T) {
 	w.Task("resume")
 	require.Contains(t, w.Expect(task.Failed, "wait").Error, "its rule's budget")
 }
+
+func TestOfferedPlanOutlastsACrashAndCanBeSentBack(t *testing.T) {
+	chief := `echo asked >> $SHARED/runs; grep -q "said: shorter" && id=short || id=long; echo "leaves: [{id: $id, prompt: touch a, adapter: mine}]"`
+	w, shared := planWorld(t, shellAdapter("chief", chief)+"plans: {conductor: chief}")
+	w.Expect(task.Waiting, "run", "--plan", "do it")
+	w.KillEngine()
+	w.Task("resume")
+	id := string(w.Expect(task.Waiting, "wait").ID)
+	require.Equal(t, "asked\n", w.Read(filepath.Join(shared, "runs")))
+
+	w.Task("deny", id, "shorter")
+	w.Expect(task.Waiting, "wait")
+	w.Task("approve")
+	require.Equal(t, "short:done", leafStates(w.Expect(task.Review, "wait")))
+}
