@@ -270,10 +270,7 @@ func (s *Service) writeArtifacts(repo *worktree.Repo, record *store.Record, numb
 		}
 	}
 	err := artifact.Write(stored.Artifacts, stored, events, func(w io.Writer) error {
-		if stored.Revision == stored.Base.Files {
-			return nil
-		}
-		return diff.Patch(context.Background(), repo.Store(), string(stored.Base.Files), string(stored.Revision), w)
+		return s.writePatch(context.Background(), work{repo, record, string(stored.Base.Files), string(stored.Revision)}, w)
 	})
 	return errors.Join(err, unread)
 }

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"io"
+	"slices"
 	"os"
 	"path/filepath"
 
@@ -62,15 +63,44 @@ func (s *Service) changedFiles(ctx context.Context, w work) ([]diff.File, error)
 		From, To string
 		Files    []diff.File
 	}
+	if short := s.shortChangeOf(w); short != nil {
+		return slices.Clone(short.files), nil
+	}
 	key := "files/" + string(w.record.ID)
 	if kept, err := store.Fact[listed](s.store, key); err != nil || kept.From == w.from && kept.To == w.to {
 		return kept.Files, err
 	}
-	files, err := diff.Files(ctx, w.repo.Store(), w.from, w.to)
+	files, patch, err := diff.Overview(ctx, w.repo.Store(), w.from, w.to)
+	if patch != nil {
+		s.lastShort.Store(&shortChange{[3]string{w.repo.Data, w.from, w.to}, slices.Clone(files), patch})
+	}
 	if err != nil || len(files) < long {
 		return files, err
 	}
 	return files, s.store.Put(key, listed{w.from, w.to, files})
+}
+
+// shortChange is the last short change that was listed. Its artifact, its review and
+// its diff follow at once, and would each start git again.
+type shortChange struct {
+	of    [3]string
+	files []diff.File
+	patch []byte
+}
+
+func (s *Service) shortChangeOf(w work) *shortChange {
+	if last := s.lastShort.Load(); last != nil && last.of == [3]string{w.repo.Data, w.from, w.to} {
+		return last
+	}
+	return nil
+}
+
+func (s *Service) writePatch(ctx context.Context, w work, out io.Writer) error {
+	if short := s.shortChangeOf(w); short != nil {
+		_, err := out.Write(short.patch)
+		return err
+	}
+	return diff.Patch(ctx, w.repo.Store(), w.from, w.to, out)
 }
 
 // PatchRequest asks for a task's work as a patch.
@@ -92,7 +122,7 @@ func (s *Service) Patch(ctx context.Context, caller Caller, request PatchRequest
 	if request.Text {
 		return diff.Text(ctx, w.repo.Store(), w.from, w.to, out)
 	}
-	return diff.Patch(ctx, w.repo.Store(), w.from, w.to, out)
+	return s.writePatch(ctx, w, out)
 }
 
 // copyWrittenPatch gives the patch among an attempt's artifacts, which needs no repository.

@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strconv"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"troika/credentials"
@@ -81,6 +82,8 @@ type Service struct {
 	commands keyed[task.ID, sync.Mutex]
 	landings keyed[string, landingQueue]
 	tidying  tidying
+
+	lastShort atomic.Pointer[shortChange]
 
 	learning sync.Mutex
 	learner  *route.Learner

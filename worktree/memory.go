@@ -13,7 +13,7 @@ const (
 	// forgetAfter is how long an unused repository's lists of files stay in memory.
 	forgetAfter = 2 * time.Minute
 	// Past both limits, the list that was used longest ago goes.
-	minLists, maxListedFiles = 3, 50_000
+	minLists, maxListedFiles = 3, 10_000
 	maxFacts                 = 4096
 )
 

@@ -100,6 +100,30 @@ func TestPatchAppliesExactly(t *testing.T) {
 	require.Equal(t, c.to, c.Git("write-tree"))
 }
 
+func TestOverviewAgreesWithFilesAndPatch(t *testing.T) {
+	for name, test := range map[string]struct {
+		content string
+		short   bool
+	}{"text": {"a\r\n\xc4", true}, "binary": {"\x00", false}, "long": {numbered(30_000), false}} {
+		t.Run(name, func(t *testing.T) {
+			c := newChange(t, map[string]string{"old": numbered(10), "link": "x\n"}, func(r *gittest.Repo) {
+				r.WriteAll(map[string]string{"新\t名": numbered(11), "added": test.content, "empty": ""})
+				r.Remove("old")
+				r.Remove("link")
+				r.Symlink("added", "link")
+			})
+			var want bytes.Buffer
+			if test.short {
+				require.NoError(t, diff.Patch(t.Context(), c.Dir(), c.from, c.to, &want))
+			}
+			files, patch, err := diff.Overview(t.Context(), c.Dir(), c.from, c.to)
+			require.NoError(t, err)
+			require.Equal(t, c.files(), files)
+			require.Equal(t, want.Bytes(), patch)
+		})
+	}
+}
+
 func TestWordMarks(t *testing.T) {
 	c := newChange(t, map[string]string{"a": "keep\n😀 total := price * count\n你好世界\nnothing alike\n"}, func(r *gittest.Repo) {
 		r.Write("a", "keep\n😀 total := prices * count\n你好中国\nxyz")

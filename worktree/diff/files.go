@@ -57,14 +57,18 @@ func list(ctx context.Context, store git.Dir, from, to string, options ...string
 }
 
 func listRaw(ctx context.Context, store git.Dir, from, to string, options ...string) ([]File, error) {
-	files := []File{}
 	if from == to {
-		return files, nil
+		return []File{}, nil
 	}
 	fields, err := plain(store).Fields(ctx, compare(from, to, append([]string{"--raw", "-z"}, options...)...)...)
 	if err != nil {
 		return nil, err
 	}
+	return parseList(fields), nil
+}
+
+func parseList(fields []string) []File {
+	files := []File{}
 	for len(fields) > 0 && strings.HasPrefix(fields[0], ":") {
 		var file File
 		file, fields = parseRaw(fields)
@@ -80,7 +84,7 @@ func listRaw(ctx context.Context, store git.Dir, from, to string, options ...str
 			fields = fields[2:]
 		}
 	}
-	return files, nil
+	return files
 }
 
 // parseRaw reads ":OLDMODE NEWMODE OLDID NEWID STATUS" and its one or two paths.

@@ -62,5 +62,6 @@ func (a *afterList) Write(p []byte) (int, error) {
 	}
 	a.passed = true
 	_, err := a.patch.Write(a.list[searched+end+2:])
+	a.list = a.list[:searched+end]
 	return len(p), err
 }
