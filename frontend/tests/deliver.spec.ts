@@ -27,6 +27,7 @@ test('a landing that waits for its checks can go without them', async ({ page, w
   await button(page, 'Land').click()
   await page.getByLabel('Commit message').fill('In a hurry')
   await page.keyboard.press('Control+Enter')
+  await expect(page.getByRole('dialog').getByRole('button', { name: 'Close' })).toBeVisible()
   await button(page, 'Land now').click()
   await expectState(page, 'Landed')
   await expect(page.getByRole('dialog')).toBeHidden()

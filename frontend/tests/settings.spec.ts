@@ -105,7 +105,7 @@ test.describe('on a Chinese system with a dark theme', () => {
     world.config({ adapters: { bot: { kind: 'bot-webhook-poll', webhook_url: process.env.TROIKA_STAGE } } })
     await open(`task/${world.troika('run', '--adapter', 'bot', '改标题').id}/attempts`)
     await button(page, '查看请求').click()
-    await expect(region(page, '审批请求')).toContainText(/交给沙箱之外的程序？.*要把任务交给.*沙箱之外运行/s)
+    await expect(region(page, '审批请求')).toContainText(/交给沙箱之外的程序？.*要把任务交给 bot（通过.*沙箱之外运行/s)
   })
 })
 

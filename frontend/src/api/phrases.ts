@@ -49,6 +49,13 @@ export const phrases: Record<string, string> = {
   '{} bills by the token. Let Troika spend up to {} a day on it?':
     '{} 按量计费。允许 Troika 每天在它上面最多花费 {} 吗？',
   'Hand this task to {}? It is to work in {}.': '要把任务交给 {} 吗？它将在 {} 中工作。',
+  '{} by a post to {}': '{}（通过向 {} 发送请求）',
+  '{} by mentioning it in the Feishu group {}': '{}（在飞书群 {} 中提及它）',
+  '{} by a Feishu message in your name': '{}（以你的名义发送飞书消息）',
+  '{} by typing into its window (leave the keyboard and mouse alone for a few seconds)':
+    '{}（在它的窗口中自动输入，这几秒请不要动键盘和鼠标）',
+  '{} by a message that you paste yourself, since this desktop runs Wayland':
+    '{}（桌面使用 Wayland，需要你自己粘贴消息）',
   "It runs outside Troika's sandbox, may ask you nothing, and cannot be stopped from here. `unattended: true` on {} skips this question.":
     '它在 Troika 的沙箱之外运行，可能不会向你请示，也无法从这里停止。给 {} 设置 `unattended: true` 可跳过此询问。',
   '{} gave no result for task {} and may still be working in the folder that is needed now. Has it stopped?':

@@ -22,7 +22,7 @@ test('the engine still says each phrase', () => {
     .filter((path) => path.endsWith('.go') && !path.endsWith('_test.go'))
     .map((path) => readFileSync(path, 'utf8'))
     .join('')
-  const pieces = Object.keys(phrases).flatMap((phrase) => phrase.split('{}').map((piece) => piece.replace(/^: /, '')))
+  const pieces = Object.keys(phrases).flatMap((phrase) => phrase.split('{}').map((piece) => piece.replace(/^:? /, '')))
   expect(
     pieces.filter((piece) => !source.includes(piece)),
     'reword these in phrases.ts',

@@ -22,6 +22,7 @@
   let hookRefused = $state(false)
   let skipHooks = $state(false)
   const anyway = $derived(warned || isStopped(task))
+  const checking = $derived(task.state === 'checking')
 
   /** A landing without the checks. It stops the one that waits for them, and answers in its place. */
   let hurried: Promise<Task> | undefined
@@ -53,6 +54,7 @@
   title={how === 'pr' ? t.pullRequest : t.landTitle(task.base.branch || 'HEAD')}
   action={how === 'pr' ? t.push : anyway ? t.landAnyway : t.land}
   danger={anyway}
+  underWay={checking}
   disabled={!review.message.trim()}
   onsubmit={deliver}
   {onclose}
@@ -62,7 +64,7 @@
     {how === 'pr' ? ` · ${t.pullRequestHint}` : ''}
   </p>
   <Field label={t.message}><textarea class="input" rows="7" bind:value={review.message}></textarea></Field>
-  {#if task.state === 'checking'}
+  {#if checking}
     <Notice>
       {t.checkingFirst}
       {#snippet actions()}<Button onclick={landNow}>{t.landNow}</Button>{/snippet}

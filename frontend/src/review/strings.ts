@@ -62,7 +62,10 @@ export const t = strings({
   landSome: [(n: number, all: number) => `Land ${n} of ${all}`, (n, all) => `合入 ${n} / ${all}`],
   landAnyway: ['Land anyway', '仍然合入'],
   landNow: ['Land now', '立即合入'],
-  checkingFirst: ['The checks are running on exactly what will land.', '正在检查即将合入的内容。'],
+  checkingFirst: [
+    'It lands once the checks pass again. “Land now” skips them.',
+    '再次通过检查后就会合入。“立即合入”会跳过检查。',
+  ],
   landTitle: [(branch: string) => `Land on ${branch}`, (branch) => `合入到 ${branch}`],
   message: ['Commit message', '提交说明'],
   partial: [
@@ -76,7 +79,10 @@ export const t = strings({
   commentsUnsent: [(n: number) => `You have ${plural(n, 'unsent comment')}.`, (n) => `你还有 ${n} 条评论没有发送。`],
   overview: ['Checks and findings', '检查与审查发现'],
   skipHooks: ['Skip the repository’s git hooks', '跳过仓库的 Git 钩子'],
-  unchecked: ['This change has not passed its checks.', '这项改动没有通过检查。'],
+  unchecked: [
+    'This change has not passed its checks, and will not be searched for secrets or conflict markers.',
+    '这项改动没有通过检查，也不会再查找其中的密钥和冲突标记。',
+  ],
 })
 
 export const statusNames = strings({

@@ -18,12 +18,14 @@
     wide?: boolean
     /** Keeps it open after a submit, for a next step. */
     stays?: boolean
+    /** Says that what was submitted goes on after the dialog is closed, so there is nothing to cancel. */
+    underWay?: boolean
     onsubmit?: () => unknown
     onclose: () => void
     children: Snippet
   }
 
-  let { title, action, danger, disabled, wide, stays, onsubmit, onclose, children }: Props = $props()
+  let { title, action, danger, disabled, wide, stays, underWay, onsubmit, onclose, children }: Props = $props()
   let busy = $state(false)
   let error = $state('')
   let form: HTMLFormElement
@@ -55,7 +57,7 @@
     {@render children()}
     {#if error}<Notice tone="bad"><Sentence text={error} /></Notice>{/if}
     <div class="row actions">
-      <Button onclick={onclose}>{action ? common.cancel : common.close}</Button>
+      <Button onclick={onclose}>{action && !underWay ? common.cancel : common.close}</Button>
       {#if action}
         <Button
           type="submit"
