@@ -5,9 +5,9 @@ import (
 	"context"
 	"errors"
 	"io"
-	"slices"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"troika/router/artifact"
 	"troika/router/store"

@@ -83,6 +83,7 @@ func BenchmarkHistory(b *testing.B) {
 		b.Run(args[0], func(b *testing.B) { compare(b, 2, command(many, args...), command(few, args...)) })
 	}
 	b.Run("search", func(b *testing.B) { compare(b, 1000, command(many, "ls", "nothing"), command(few, "ls", "nothing")) })
+	b.Run("export", func(b *testing.B) { compare(b, 1000, command(many, "history"), command(few, "history")) })
 	b.Run("engine-start", func(b *testing.B) {
 		restart := func(w *rig.World) func() time.Duration {
 			return func() time.Duration {

@@ -33,6 +33,12 @@ func BenchmarkScale(b *testing.B) {
 			scatter(w, files)
 			return wholeLoop(b, w, "echo x >> README.md")
 		}},
+		{"changed-files", 20_000, func(w *rig.World, files int) func() {
+			return wholeLoop(b, w, fmt.Sprintf("for a in $(seq %d); do mkdir $a; for b in $(seq 100); do echo $a $b > $a/$b; done; done", files/100))
+		}},
+		{"line-MB", 100, func(w *rig.World, megabytes int) func() {
+			return wholeLoop(b, w, fmt.Sprintf("head -c %dM /dev/zero | tr -c x x; echo x >> README.md", megabytes))
+		}},
 		{"log-MB", 100, func(w *rig.World, megabytes int) func() {
 			return wholeLoop(b, w, fmt.Sprintf("yes a line of a harness that has a great deal to say | head -c %dM; echo; echo x >> README.md", megabytes))
 		}},
