@@ -5,6 +5,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
+	"path/filepath"
 	"slices"
 	"time"
 
@@ -51,6 +53,9 @@ func (s *session) runOutside(ctx context.Context, record *store.Record, timeout 
 	var err error
 	if handover.Open() {
 		s.dispatched, s.handover = true, handover
+		if artifact.Peek(s.tree.Path, expectation(s.id, handover)).Result == nil {
+			timeout.elapsed.Store(int64(handover.Waited))
+		}
 		s.note("Waiting again for %s. Nothing is sent a second time.", s.profile.Title)
 		if !handover.Confirmed {
 			s.doubtDelivery("Troika could not confirm that the message went.")
@@ -63,9 +68,10 @@ func (s *session) runOutside(ctx context.Context, record *store.Record, timeout 
 	}
 	defer s.reportCheckout(context.WithoutCancel(ctx))
 	if err == nil {
-		err = s.awaitResult(ctx)
+		err = s.awaitResult(ctx, timeout)
 	}
 	if err != nil && !errors.Is(err, errInterrupted) {
+		s.changeHandover(func(h *store.Handover) { h.Waited = 0 }) // a resume is a new wait
 		s.root().notify(fmt.Sprintf(cannotStop+" %s, which may still be working in %s. `troika resume` waits for it again; once you have stopped it, say so with `troika outside stopped %s`.",
 			s.profile.Title, s.tree.Path, s.profile.Name))
 	}
@@ -126,7 +132,8 @@ func (h dispatchHost) Ask(ctx context.Context, request approval.Request) (approv
 		return answer, err
 	}
 	handover := &store.Handover{FollowUps: h.followUps}
-	if err := artifact.Clear(s.tree.Path); err != nil {
+	// The folder is there for a program that only writes files.
+	if err := cmp.Or(artifact.Clear(s.tree.Path), os.Mkdir(filepath.Join(s.tree.Path, artifact.Dir), 0o755)); err != nil {
 		return answer, err
 	}
 	if handover.Files, err = s.tree.Capture(ctx); err != nil {

@@ -32,19 +32,27 @@ type progress struct {
 }
 
 // awaitResult waits for the result of s.handover, and sets s.arrived.
-func (s *session) awaitResult(ctx context.Context) (err error) {
+func (s *session) awaitResult(ctx context.Context, timeout *timer) (err error) {
 	p := &progress{session: s, files: s.handover.Files, nextScan: time.Now().Add(scanEvery)}
 	s.arrived, err = artifact.Await(ctx, s.tree.Path, expectation(s.id, s.handover), func(sighting artifact.Sighting) {
 		p.showTimeline(sighting)
 		p.showRefusal(sighting.Refused)
 		if sighting.Result == nil {
 			p.showFiles(ctx)
+			p.keepTime(timeout)
 		}
 	})
 	if causeOf(err) != "" && p.refused != "" {
 		return fmt.Errorf("%w, with no result that counts: %s", err, p.refused)
 	}
 	return err
+}
+
+// keepTime stores the time used now and then, so that a restart does not renew the limit.
+func (p *progress) keepTime(timeout *timer) {
+	if waited := time.Duration(timeout.elapsed.Load()); waited-p.handover.Waited > min(timeout.limit/20, time.Minute) {
+		p.changeHandover(func(h *store.Handover) { h.Waited = waited })
+	}
 }
 
 func (p *progress) showTimeline(sighting artifact.Sighting) {

@@ -114,6 +114,28 @@ func TestATimeoutSavesTheWorkAndAResumeTakesTheLateResult(t *testing.T) {
 	require.Empty(t, b.posts)
 }
 
+func TestARestartDoesNotRenewTheTimeLimit(t *testing.T) {
+	b := newBot(t, "unattended: true, timeout_sec: 4", nil)
+	id, _ := b.send("go")
+	// No one engine lives long enough for the limit to run out under it alone.
+	b.Until("the time to run out", func() bool {
+		time.Sleep(2500 * time.Millisecond)
+		b.KillEngine()
+		shown, _ := b.Task("show", id)
+		return shown.State == task.Failed
+	})
+	require.Contains(t, b.Expect(task.Failed, "show", id).Error, "time limit")
+	require.Empty(t, b.posts)
+}
+
+func TestABotNeedsOnlyToWriteItsFilesAndSayCompleted(t *testing.T) {
+	b := newBot(t, `unattended: true, body_template: {worktree: "{{WORKTREE}}", polling_every: 30, done_indicator: "status: completed/failed"}`, nil)
+	id, tree := b.send("go")
+	b.Write(filepath.Join(tree, "a.txt"), "a\n")
+	require.NoError(t, os.WriteFile(artifactPath(tree, "result.json"), []byte(`{"status": "completed"}`), 0o644))
+	b.Expect(task.Review, "wait", id)
+}
+
 func TestAReplyToACancelledWaitAsksWhetherTheProgramHasStopped(t *testing.T) {
 	b := newBot(t, "unattended: true", nil)
 	id, tree := b.send("go")

@@ -151,7 +151,9 @@ func (r *Report) setResult(data []byte) error {
 	if err := decode(data, &result); err != nil {
 		return err
 	}
-	result.Status = strings.ToLower(strings.TrimSpace(result.Status))
+	if result.Status = strings.ToLower(strings.TrimSpace(result.Status)); result.Status == "completed" {
+		result.Status = Success // as a webhook's done_indicator has bots put it
+	}
 	switch {
 	case !slices.Contains([]string{Success, Failed, Timeout}, result.Status):
 		return fmt.Errorf("the status %.40q is not known; write success, failed or timeout", result.Status)

@@ -18,6 +18,8 @@ type Handover struct {
 	// Files is the tree, and Checkout the user's own, as they were then.
 	Files    worktree.Revision `json:"files"`
 	Checkout worktree.Base     `json:"checkout"`
+	// Waited is how much of the time limit is used up, give or take a minute.
+	Waited time.Duration `json:"waited,omitempty"`
 	// Shown counts the lines of the program's timeline that are in the task's.
 	Shown int `json:"shown,omitempty"`
 }
