@@ -11,7 +11,6 @@ import (
 	"fmt"
 	"io"
 	"net/http"
-	"strconv"
 	"strings"
 	"sync"
 	"time"
@@ -94,41 +93,43 @@ func (c *Client) asApp(ctx context.Context, request call, answer any) error {
 }
 
 func (c *Client) do(ctx context.Context, call call, token string, answer any) error {
+	header := http.Header{"Content-Type": {call.contentType}}
+	if token != "" {
+		header.Set("Authorization", "Bearer "+token)
+	}
+	return c.exchange(ctx, call.method, c.Root()+"/open-apis"+call.path, header, call.body, &Error{}, answer)
+}
+
+// refusal is the form in which a service says no. That may come with any status, 200 included.
+type refusal interface {
+	error
+	// given reports whether an answer held one.
+	given(status int) bool
+}
+
+// exchange makes a request, and reads what comes back as a refusal or else as the answer.
+func (c *Client) exchange(ctx context.Context, method, address string, header http.Header, body []byte, no refusal, answer any) error {
 	ctx, cancel := context.WithTimeout(ctx, callLimit)
 	defer cancel()
-	request, err := http.NewRequestWithContext(ctx, call.method, c.Root()+"/open-apis"+call.path, bytes.NewReader(call.body))
+	request, err := http.NewRequestWithContext(ctx, method, address, bytes.NewReader(body))
 	if err != nil {
 		return err
 	}
-	request.Header.Set("Content-Type", call.contentType)
-	if token != "" {
-		request.Header.Set("Authorization", "Bearer "+token)
-	}
-	response, body, err := c.exchange(request) //nolint:bodyclose // exchange closes it
+	request.Header = header
+	response, err := c.HTTP.Do(request)
 	if err != nil {
 		return err
 	}
-	// A failure may come with any status, 200 included.
-	refusal := &Error{}
-	if unreadable := json.Unmarshal(body, refusal); refusal.Code != 0 {
-		seconds, _ := strconv.Atoi(response.Header.Get("X-Ogw-Ratelimit-Reset"))
-		refusal.RetryAfter = time.Duration(seconds) * time.Second
-		return refusal
+	defer response.Body.Close()
+	if body, err = io.ReadAll(io.LimitReader(response.Body, largestAnswer)); err != nil {
+		return err
+	}
+	if unreadable := json.Unmarshal(body, no); no.given(response.StatusCode) {
+		return no
 	} else if unreadable != nil || response.StatusCode != http.StatusOK {
 		return &Error{Message: "HTTP " + response.Status + ", which is not an answer of the API", Status: response.StatusCode}
 	}
 	return json.Unmarshal(body, answer)
-}
-
-// exchange makes a request, and reads and closes the answer's body.
-func (c *Client) exchange(request *http.Request) (*http.Response, []byte, error) {
-	response, err := c.HTTP.Do(request)
-	if err != nil {
-		return nil, nil, err
-	}
-	defer response.Body.Close()
-	body, err := io.ReadAll(io.LimitReader(response.Body, largestAnswer))
-	return response, body, err
 }
 
 // Encode returns JSON with <, > and & as they are, since size limits count bytes.
@@ -162,10 +163,13 @@ const (
 type Error struct {
 	Code    int    `json:"code"`
 	Message string `json:"msg"`
-	// Status is the HTTP status of an answer that has no code.
+	// Status is the answer's HTTP status.
 	Status int `json:"-"`
-	// RetryAfter is zero when the service does not say.
-	RetryAfter time.Duration `json:"-"`
+}
+
+func (e *Error) given(status int) bool {
+	e.Status = status
+	return e.Code != 0
 }
 
 func (e *Error) Error() string {

@@ -3,9 +3,8 @@ package openapi
 import (
 	"cmp"
 	"context"
-	"encoding/json"
+	"encoding/base64"
 	"errors"
-	"fmt"
 	"net/http"
 	"net/url"
 	"strings"
@@ -33,6 +32,8 @@ type OAuthError struct {
 	Reason      string `json:"error"`
 	Description string `json:"error_description"`
 }
+
+func (e *OAuthError) given(int) bool { return e.Reason != "" }
 
 func (e *OAuthError) Error() string {
 	return "Feishu refused the sign-in (" + cmp.Or(e.Description, e.Reason) + ")"
@@ -73,28 +74,12 @@ func (c *Client) RefreshUser(ctx context.Context, refresh string) (UserTokens, e
 }
 
 func (c *Client) oauth(ctx context.Context, address string, form url.Values, answer any) error {
-	ctx, cancel := context.WithTimeout(ctx, callLimit)
-	defer cancel()
+	header := http.Header{"Content-Type": {"application/x-www-form-urlencoded"}}
 	// The token endpoint takes the secret in the form, and the other in the header.
 	if form.Set("client_id", c.AppID); form.Has("grant_type") {
 		form.Set("client_secret", c.AppSecret)
+	} else {
+		header.Set("Authorization", "Basic "+base64.StdEncoding.EncodeToString([]byte(c.AppID+":"+c.AppSecret)))
 	}
-	request, err := http.NewRequestWithContext(ctx, http.MethodPost, address, strings.NewReader(form.Encode()))
-	if err != nil {
-		return err
-	}
-	if request.Header.Set("Content-Type", "application/x-www-form-urlencoded"); !form.Has("grant_type") {
-		request.SetBasicAuth(c.AppID, c.AppSecret)
-	}
-	response, body, err := c.exchange(request) //nolint:bodyclose // exchange closes it
-	if err != nil {
-		return err
-	}
-	refusal := &OAuthError{}
-	if unreadable := json.Unmarshal(body, refusal); refusal.Reason != "" {
-		return refusal
-	} else if unreadable != nil || response.StatusCode != http.StatusOK {
-		return fmt.Errorf("the sign-in service answered HTTP %s", response.Status)
-	}
-	return json.Unmarshal(body, answer)
+	return c.exchange(ctx, http.MethodPost, address, header, []byte(form.Encode()), &OAuthError{}, answer)
 }
