@@ -45,6 +45,7 @@ type action struct {
 	Request  string            `json:"request,omitempty"`
 	Scope    router.Scope      `json:"scope,omitempty"`
 	Revision worktree.Revision `json:"revision,omitempty"`
+	State    task.State        `json:"state,omitempty"`
 	Anyway   bool              `json:"anyway,omitempty"`
 	Text     string            `json:"text,omitempty"`
 	Repo     string            `json:"repo,omitempty"`
@@ -144,9 +145,9 @@ func (c *conversation) settle(ctx context.Context, a action) Outcome {
 	return Outcome{Text: c.say(map[verb]phrase{allow: didAllow, deny: didDeny, answer: didAnswer}[a.Verb])}
 }
 
-// steer acts on a task, unless its work is no longer what the card showed.
+// steer acts on a task, unless its work or its state is no longer what the card showed.
 func (c *conversation) steer(ctx context.Context, t task.Task, a action) Outcome {
-	if a.Revision != "" && a.Revision != t.Revision && a.Verb != reply {
+	if a.Revision != "" && a.Revision != t.Revision && a.Verb != reply || a.State != "" && a.State != t.State {
 		return c.refuse(workChanged)
 	}
 	c.follow(t.ID, false)

@@ -90,7 +90,7 @@ type Outcome struct {
 	told bool
 }
 
-// What a Transport wraps to say that trying again soon will not help.
+// What a Transport wraps to say how a call failed.
 var (
 	// ErrContent is a message that the service will never take as it is.
 	ErrContent = errors.New("its content was refused")
@@ -100,6 +100,8 @@ var (
 	ErrHeld = errors.New("no more may be sent until you write to the bot")
 	// ErrUnconfirmed is a message that was taken, with no sign that it was delivered.
 	ErrUnconfirmed = errors.New("its delivery was not confirmed")
+	// ErrUnanswered is a call that ended in neither a yes nor a no, and so may have taken effect. It is tried again.
+	ErrUnanswered = errors.New("no clear answer came")
 	// ErrSignedOut means that the account's secret is not, or is no longer, good.
 	ErrSignedOut = errors.New("the chat refused the credentials")
 )

@@ -100,13 +100,13 @@ func (c *conversation) listen(ctx context.Context, listener Listener) error {
 		select {
 		case <-ctx.Done():
 		case <-c.woke:
-		case <-time.After(min(c.backoff(failures), time.Minute)):
+		case <-time.After(c.backoff(failures, time.Minute)):
 		}
 	}
 }
 
-func (c *conversation) backoff(failures int) time.Duration {
-	return min(c.provider.Gap<<min(failures, 20), 10*time.Minute)
+func (c *conversation) backoff(failures int, longest time.Duration) time.Duration {
+	return min(c.provider.Gap<<min(failures, 20), longest)
 }
 
 // wake reconnects, and has every card looked at again.

@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"net"
-	"net/url"
 	"slices"
 	"time"
 
@@ -195,11 +194,13 @@ func (r *courier) send(ctx context.Context, due []parcel, last bool) {
 
 // mayHaveArrived is false for a send that the service refused, or that never reached it.
 func mayHaveArrived(err error) bool {
-	if cause, ok := errors.AsType[*net.OpError](err); ok && (cause.Op == "dial" || cause.Op == "proxyconnect") {
-		return false
-	}
-	_, unanswered := errors.AsType[*url.Error](err)
-	return err == nil || unanswered || errors.Is(err, ErrUnconfirmed)
+	return err == nil || errors.Is(err, ErrUnconfirmed) || errors.Is(err, ErrUnanswered) && !unreached(err)
+}
+
+// unreached holds for a call that found no way to the service.
+func unreached(err error) bool {
+	cause, ok := errors.AsType[*net.OpError](err)
+	return ok && (cause.Op == "dial" || cause.Op == "proxyconnect")
 }
 
 // edit brings a sent card up to date, if it has changed.
@@ -219,6 +220,7 @@ func (r *courier) edit(ctx context.Context, p parcel) {
 		p.Bare = true
 	case errors.Is(err, ErrContent), errors.Is(err, ErrGone):
 		p.Message, p.stale = "", false
+		r.plan(p.thread, false) // what the edit would have said may now need a card of its own
 	}
 	if p.Closed && !p.stale {
 		p.thread.Posts = slices.DeleteFunc(p.thread.Posts, func(other *post) bool { return other == p.post })
@@ -241,7 +243,7 @@ func (r *courier) called(ctx context.Context, err error) {
 	if err == nil || slices.ContainsFunc([]error{ErrContent, ErrGone, ErrHeld, ErrUnconfirmed}, func(final error) bool { return errors.Is(err, final) }) {
 		r.failures = 0
 	}
-	r.notBefore = time.Now().Add(r.backoff(r.failures))
+	r.notBefore = time.Now().Add(r.pauseAfter(err))
 	switch {
 	case ctx.Err() != nil, errors.Is(err, ErrGone), errors.Is(err, ErrHeld):
 	case err != nil:
@@ -250,4 +252,12 @@ func (r *courier) called(ctx context.Context, err error) {
 	case recovered:
 		r.report(func(s *Status) { s.Failure = "" })
 	}
+}
+
+// pauseAfter grows with each refusal. A call that reached nobody cost nothing, so the outbox moves soon after the network is back.
+func (r *courier) pauseAfter(err error) time.Duration {
+	if unreached(err) {
+		return r.backoff(r.failures, 15*time.Second)
+	}
+	return r.backoff(r.failures, 10*time.Minute)
 }

@@ -1,6 +1,7 @@
 package chat
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -51,7 +52,7 @@ func (c *conversation) openInbox(ctx context.Context) (*inbox, error) {
 				what = strconv.Itoa(stored.Number)
 			}
 			c.tell(Card{Tone: Bad, Lines: []string{c.say(cutShortWhile, clip(c.service.Mask(what), longestLabel))}})
-			err = errors.Join(err, in.finish(stored))
+			err = errors.Join(err, c.offerAgain(cmp.Or(stored.Number, parse(stored.Text).number)), in.finish(stored))
 		default:
 			in.enqueue(stored, nil)
 		}

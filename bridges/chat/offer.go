@@ -98,6 +98,16 @@ func (c *conversation) take(number int, words string) (*offer, Outcome) {
 	return offered, Outcome{}
 }
 
+// offerAgain frees a choice that the engine died on, where the router would itself refuse a second go.
+func (c *conversation) offerAgain(number int) error {
+	offered, err := c.offered(number)
+	if offered == nil || offered.Action.Verb != land && offered.Action.Verb != discard {
+		return err
+	}
+	offered.Taken = ""
+	return c.memory.Keep(offerKey(number), offered)
+}
+
 // number gives each of a card's choices the number that it has on this post, or the next free one.
 func (r *courier) number(p *post, card Card) (Card, error) {
 	card.Choices = slices.Clone(card.Choices)

@@ -38,10 +38,13 @@ type parsed struct {
 const verdicts = "y|n|yes|no|yep|yeah|nope|ok|okay|not ok|not okay|k|sure|fine|go|go ahead|do it|don't|lgtm|allow|approve|approved|deny|denied|reject|" +
 	"always|land|merge|discard|stop|cancel|wait|thanks|thank you|hi|hello|" +
 	"是|是的|否|不|不是|好|好的|好吧|不好|行|不行|嗯|对|不对|要|不要|可以|不可以|同意|不同意|允许|不允许|批准|不批准|拒绝|确认|确定|通过|不通过|" +
-	"合入|丢弃|停止|取消|继续|等等|收到|谢谢|你好"
+	"合入|丢弃|停止|取消|继续|等等|收到|谢谢|你好|" +
+	"not yet|not now|later|hold on|do not|don't land|don't land it|do not land|do not land it|don't merge|do not merge|land it|merge it|looks good|" +
+	"别|先别|先不|先不要|暂不|算了|不合入|不要合入|别合入|先别合入|先不合入|暂不合入|不要合并|合入吧|没问题"
 
 func isVerdict(text string) bool {
 	core := strings.TrimFunc(strings.ToLower(width.Fold.String(text)), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })
+	core = strings.ReplaceAll(core, "’", "'") // as a phone types it
 	return core == "" || slices.Contains(strings.Split(verdicts, "|"), strings.Join(strings.Fields(core), " "))
 }
 

@@ -78,3 +78,10 @@ func FuzzPagesLoseNothing(f *testing.F) {
 		}
 	})
 }
+
+func TestSecondThoughtsAreNeitherATaskNorACommitMessage(t *testing.T) {
+	for _, words := range []string{"Not yet.", "Don’t land it!", "先别合入", "不要合入。", "Looks good"} {
+		require.True(t, isVerdict(words), words)
+	}
+	require.False(t, isVerdict("Don’t land on the login page after signing out"))
+}

@@ -35,11 +35,14 @@ func (c *conversation) taskCard(ctx context.Context, t task.Task, offset int) Ca
 	card := c.heading(t)
 	does := func(verb verb) action { return action{Verb: verb, Task: t.ID, Revision: t.Revision} }
 	offer := func(label phrase, tone Tone, verb verb) {
-		card.Choices = append(card.Choices, Choice{Label: c.say(label), Tone: tone, Action: does(verb)})
+		// A follow-up that is under way, or a landing, leaves the revision as it was.
+		chosen := does(verb)
+		chosen.State = t.State
+		card.Choices = append(card.Choices, Choice{Label: c.say(label), Tone: tone, Action: chosen})
 	}
 	if t.State.Live() {
 		card.Lines = c.progress(t.Leaves)
-		t.Revision = "" // the choice stays the same while the work changes
+		t.Revision, t.State = "", "" // the choice stays the same while the work changes
 		offer(cancelIt, "", cancel)
 		return card
 	}

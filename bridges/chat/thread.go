@@ -121,6 +121,8 @@ func (r *courier) plan(th *thread, announce bool) {
 // news names the result that a task has to announce, and is empty when it has none.
 func (r *courier) news(th *thread) string {
 	t := th.now
+	// The working time tells two results apart that a follow-up came between.
+	news := fmt.Sprint(t.State, "/", t.Revision, "/", t.WorkedMS)
 	switch t.State {
 	case task.Review, task.Conflict, task.Failed, task.Interrupted:
 	case task.Answered:
@@ -128,14 +130,15 @@ func (r *courier) news(th *thread) string {
 			return ""
 		}
 	case task.Landed, task.Discarded, task.Cancelled:
-		if !th.Followed || r.editor != nil || r.quietFor() > 0 {
+		card := th.card()
+		ownCard := r.editor == nil || card != nil && (card.News == news || card.Sent && card.Message == "")
+		if !th.Followed || !ownCard || r.quietFor() > 0 {
 			return ""
 		}
 	default:
 		return ""
 	}
-	// The working time tells two results apart that a follow-up came between.
-	return fmt.Sprint(t.State, "/", t.Revision, "/", t.WorkedMS)
+	return news
 }
 
 // mention says, where a card cannot be edited, that it was dealt with elsewhere.

@@ -71,8 +71,11 @@ func (t *transport) Attach(ctx context.Context, key string, file chat.File) erro
 // classify marks the refusals that will not pass. Any that is not known to pass is marked as otherwise, if that is given.
 func classify(err, otherwise error) error {
 	refusal, refused := errors.AsType[*openapi.Error](err)
-	if !refused || refusal.Status >= http.StatusInternalServerError || refusal.Status == http.StatusTooManyRequests {
+	switch {
+	case err == nil, refused && refusal.Status == http.StatusTooManyRequests:
 		return err
+	case !refused, refusal.Status >= http.StatusInternalServerError, refusal.Code == 0 && refusal.Status == http.StatusOK:
+		return fmt.Errorf("%w: %w", chat.ErrUnanswered, err)
 	}
 	switch refusal.Code {
 	case openapi.UnsafeContent, openapi.PrivateContent, openapi.TooLong, openapi.BadCard:

@@ -6,7 +6,6 @@ import (
 	"context"
 	"encoding/base64"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"io"
 	"math/rand/v2"
@@ -54,12 +53,12 @@ func (a api) call(ctx context.Context, limit time.Duration, path string, body ob
 	}
 	response, err := a.http.Do(request)
 	if err != nil {
-		return fmt.Errorf("reach WeChat: %w", err)
+		return fmt.Errorf("%w from WeChat: %w", chat.ErrUnanswered, err)
 	}
 	defer response.Body.Close()
 	text, err := io.ReadAll(io.LimitReader(response.Body, largestAnswer))
 	if err != nil {
-		return fmt.Errorf("read WeChat's answer: %w", err)
+		return fmt.Errorf("%w from WeChat: %w", chat.ErrUnanswered, err)
 	}
 	var result struct {
 		Ret, Errcode int
@@ -74,7 +73,7 @@ func (a api) call(ctx context.Context, limit time.Duration, path string, body ob
 	case result.Ret != 0, result.Errcode != 0:
 		return fmt.Errorf("WeChat refused with code %d (%s)", cmp.Or(result.Errcode, result.Ret), result.Errmsg)
 	case unreadable != nil, response.StatusCode != http.StatusOK:
-		return errors.New("WeChat answered HTTP " + response.Status + ", which is not an answer of the API")
+		return fmt.Errorf("%w from WeChat, only HTTP %s", chat.ErrUnanswered, response.Status)
 	}
 	return json.Unmarshal(text, answer)
 }

@@ -247,3 +247,34 @@ func TestAStoppedTaskCanBeResumedFromTheSameCardAgain(t *testing.T) {
 	p.await("Running")
 	require.Len(t, p.screens(), 1, "one card, updated in place")
 }
+
+func TestAnOldCardNeitherDiscardsAFollowUpNorUndoesALanding(t *testing.T) {
+	p := onlyPhone(t, "wechat")
+	finish := make(chan struct{})
+	d := newDesk(func(t turn) error {
+		if strings.Contains(t.Prompt, "look again") {
+			select {
+			case <-finish:
+			case <-t.ctx.Done():
+			}
+		}
+		return t.write("note.txt", "note\n")
+	}, p)
+	p.say("Write a note for the team")
+	first := p.await("Ready to review")
+	id := d.tasks()[0].ID
+	p.choose(first, "Reply", "look again")
+	d.await(id, task.Running)
+	p.refused(first, "Discard", "The work has changed")
+	close(finish)
+	d.await(id, task.Review)
+
+	p.choose(first, "Discard", "")
+	discarded := p.await("Discarded")
+	p.choose(discarded, "Undo", "")
+	d.await(id, task.Review)
+	p.choose(first, "Land", "")
+	d.await(id, task.Landed)
+	p.refused(discarded, "Undo", "The work has changed")
+	require.FileExists(t, d.Path("note.txt"))
+}

@@ -1,7 +1,9 @@
 package phone
 
 import (
+	"errors"
 	"fmt"
+	"os"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -66,6 +68,33 @@ func TestARequestThatTheEngineDiedOnApprovesNothing(t *testing.T) {
 	require.Len(t, tasks, 1)
 	require.Equal(t, task.Interrupted, tasks[0].State)
 	require.Zero(t, tasks[0].Change.Files)
+}
+
+func TestALandingThatTheEngineDiedOnIsNotRepeatedButCanBeChosenAgain(t *testing.T) {
+	p := onlyPhone(t, "feishu")
+	w := p.w
+	w.Env = w.Env.With(secrets...)
+	w.Config(credentials + "adapters:\n  shell: {kind: cli-stdin, bin: sh, args: [-c, 'echo hi > hi.txt']}\nchannels:\n" + p.channel())
+	w.Expect(task.Review, "run", "--adapter", "shell", "Say hi")
+	gate := filepath.Join(w.Root, "gate")
+	hook := w.Path(".git/hooks/pre-commit")
+	w.Write(hook, fmt.Sprintf("#!/bin/sh\nmkdir '%s' || exit 0\nwhile test -d '%[1]s'; do sleep 0.1; done\nexit 1\n", gate))
+	require.NoError(t, os.Chmod(hook, 0o755))
+	review := p.await("Ready to review")
+	tap := feishumock.Click(feishumock.Owner, review.button(t, "Land"), "")
+	p.feishu.Deliver(tap)
+	w.Until("the hook to run", func() bool { _, err := os.Stat(gate); return err == nil })
+	w.KillEngine()
+	require.NoError(t, errors.Join(os.Remove(hook), os.Remove(gate)))
+
+	w.Troika("ls")
+	p.await("stopped while it was handling")
+	w.Until("the tap to come again", func() bool { _, acknowledged := p.feishu.Deliver(tap); return acknowledged })
+	p.greet()
+	w.Expect(task.Review, "show")
+	p.choose(review, "Land", "")
+	p.await("Landed on main")
+	require.Equal(t, "2", w.Git("rev-list", "--count", "HEAD"))
 }
 
 func pair(w *rig.World, input string, args ...string) rig.Output {
