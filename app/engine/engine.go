@@ -171,7 +171,7 @@ func (e *engine) counting(next http.Handler) http.Handler {
 			e.quit()
 		}
 	})
-	settle := time.AfterFunc(settleAfter, debug.FreeOSMemory)
+	settle := time.AfterFunc(settleAfter, e.settle)
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		e.requests.Add(1)
 		defer func() {
@@ -181,6 +181,13 @@ func (e *engine) counting(next http.Handler) http.Handler {
 		}()
 		next.ServeHTTP(w, r)
 	})
+}
+
+// settle gives back the memory that the last work used.
+func (e *engine) settle() {
+	e.service.Store().Shrink()
+	runtime.GC() // a sync.Pool lets go only at the second collection
+	debug.FreeOSMemory()
 }
 
 func (e *engine) needed() bool {

@@ -102,6 +102,14 @@ func (s *Store) migrate() error {
 // Close closes the database.
 func (s *Store) Close() error { return s.db.Close() }
 
+// Shrink closes all idle connections but one, and empties that one's cache.
+func (s *Store) Shrink() {
+	const usual = 2
+	s.db.SetMaxIdleConns(1)
+	defer s.db.SetMaxIdleConns(usual)
+	_, _ = s.db.Exec(`PRAGMA shrink_memory`) // a failure only leaves the cache full
+}
+
 // Sync makes every write so far survive a power cut, not only a crash.
 func (s *Store) Sync() error {
 	_, err := s.db.Exec(`PRAGMA wal_checkpoint(PASSIVE)`)

@@ -51,7 +51,8 @@ func onDisk(name, like string) (entry, error) {
 	}
 	defer file.Close()
 	fmt.Fprintf(sum, "blob %d\x00", info.Size())
-	_, err = io.Copy(sum, file)
+	// The limit sizes the buffer to the file, and its last byte tells of one that is growing.
+	_, err = io.Copy(sum, io.LimitReader(file, info.Size()+1))
 	mode := modeFile
 	if info.Mode()&0o100 != 0 {
 		mode = modeExecutable
