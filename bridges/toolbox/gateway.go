@@ -1,7 +1,6 @@
 package toolbox
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"crypto/rand"
@@ -33,24 +32,22 @@ type order struct {
 	Offset           int
 }
 
-// readOrder checks the arguments of one of the four. A call with a stray key is
-// refused, since its tool would run without the arguments that were meant for it.
+// readOrder checks the arguments of one of the four. A call with a stray key and no
+// arguments is refused, since its tool would run without those that were meant for it.
+// Beside arguments a stray key is let be: Gemini CLI adds one of its own.
 func readOrder(name string, raw json.RawMessage) (given order, err error) {
 	if raw, err = canonical(raw); err != nil {
 		return given, err
 	}
-	decoder := json.NewDecoder(bytes.NewReader(raw))
-	if name == callTool {
-		decoder.DisallowUnknownFields()
-	}
-	err = decoder.Decode(&given)
+	var keys map[string]json.RawMessage
+	err = errors.Join(json.Unmarshal(raw, &keys), json.Unmarshal(raw, &given))
 	switch {
 	case name == searchTool && err != nil:
 		err = errors.New(`search takes {"query": "some words"}`)
 	case name == describeTool && (err != nil || given.Tool == ""):
 		err = errors.New(`describe takes {"tool": "group.tool"}; search finds the name`)
-	case name == callTool && (err != nil || given.Tool == "" || given.Query+given.Ref != "" || given.Offset != 0):
-		err = errors.New(`call takes {"tool": "group.tool", "arguments": {...}} and nothing else; the tool's own go inside arguments`)
+	case name == callTool && (err != nil || given.Tool == "" || given.Arguments == nil && len(keys) > 1):
+		err = errors.New(`call takes {"tool": "group.tool", "arguments": {...}}; the tool's own go inside arguments`)
 	case name == readTool && (err != nil || given.Ref == ""):
 		err = errors.New(`read takes {"ref": "a large result's ref", "offset": 0}, where offset is a whole number of bytes`)
 	}

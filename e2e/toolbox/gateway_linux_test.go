@@ -98,6 +98,7 @@ func TestBadArgumentsRunNothingAndSayWhatIsWanted(t *testing.T) {
 		require.NotContains(t, text, "nearest is web.fetch")
 	}
 	require.Contains(t, c.Must("search", nil), "file.read")
+	c.Must("call", object{"tool": "notes.read", "arguments": object{}, "wait_for_previous": true})
 }
 
 func TestAServerIsConfinedAndItsSecretStaysOut(t *testing.T) {
