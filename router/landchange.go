@@ -3,7 +3,6 @@ package router
 import (
 	"bufio"
 	"bytes"
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -12,6 +11,7 @@ import (
 	"strings"
 
 	"troika/router/store"
+	"troika/router/task"
 	"troika/worktree"
 	"troika/worktree/diff"
 	"troika/worktree/land"
@@ -29,10 +29,8 @@ func (j *job) changeToLand(ctx context.Context, record *store.Record, request La
 			return change, Errorf(Invalid, "what you chose holds no change")
 		}
 	}
-	if !request.Anyway {
-		if err := cmp.Or(j.refuseMarkers(ctx, record, change), j.refuseSecrets(ctx, record, change)); err != nil {
-			return change, err
-		}
+	if err := j.vetContent(ctx, record, change, request.Anyway); err != nil {
+		return change, err
 	}
 	message := strings.TrimSpace(request.Message)
 	if message == "" {
@@ -73,6 +71,20 @@ func (s *Service) trailers(record *store.Record) [][2]string {
 		{"Troika-Run", string(record.ID)}, {"Troika-Adapter", adapter}, {"Troika-Model", record.Model},
 		{"Troika-Cost", cost}, {"Troika-Turns", turns},
 	}
+}
+
+// vetContent refuses conflict markers and secrets, unless the user insists. Work
+// that failed needs Anyway in any case, so there it overrules only a refusal that they have seen.
+func (j *job) vetContent(ctx context.Context, record *store.Record, change land.Change, anyway bool) error {
+	if anyway && (record.State == task.Review || record.State == task.Conflict || record.Private.Warned == change.Files) {
+		return nil
+	}
+	refusal := errors.Join(j.refuseMarkers(ctx, record, change), j.refuseSecrets(ctx, record, change))
+	if anyway && CodeOf(refusal) == Unchecked {
+		_, err := j.move(record.ID, func(r *store.Record) { r.Private.Warned = change.Files })
+		return errors.Join(fmt.Errorf("%w once more", refusal), err)
+	}
+	return refusal
 }
 
 // refuseMarkers fails when a conflict that went back to the harness is still in the files.

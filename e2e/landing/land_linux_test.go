@@ -183,6 +183,10 @@ func TestAConfiguredSecretDoesNotLandUnasked(t *testing.T) {
 
 	s.Expect(task.Landed, "land", text, "--anyway")
 	require.Equal(t, "key="+secret+"\n", s.Read("settings"))
+
+	failed := string(s.Expect(task.Failed, "run", "--adapter", "shell", brief(`echo "$TOKEN" >leak; false`)).ID)
+	s.refused("secret", "land", failed, "--anyway")
+	s.Expect(task.Landed, "land", failed, "--anyway")
 }
 
 func TestRewindLandsAnEarlierTurn(t *testing.T) {

@@ -50,6 +50,8 @@ type Private struct {
 	Handovers map[int]*Handover `json:"handovers,omitempty"`
 	// Merged says that a conflict went back to the harness, with markers in its files.
 	Merged bool `json:"merged,omitempty"`
+	// Warned is the work whose secret or conflict markers the user has been told of.
+	Warned worktree.Revision `json:"warned,omitempty"`
 	// Resting is the state to return to if the checks before a landing are cut short.
 	Resting task.State    `json:"resting,omitempty"`
 	Landing *land.Landing `json:"landing,omitempty"`

@@ -79,10 +79,7 @@ export const t = strings({
   commentsUnsent: [(n: number) => `You have ${plural(n, 'unsent comment')}.`, (n) => `你还有 ${n} 条评论没有发送。`],
   overview: ['Checks and findings', '检查与审查发现'],
   skipHooks: ['Skip the repository’s git hooks', '跳过仓库的 Git 钩子'],
-  unchecked: [
-    'This change has not passed its checks, and will not be searched for secrets or conflict markers.',
-    '这项改动没有通过检查，也不会再查找其中的密钥和冲突标记。',
-  ],
+  unchecked: ['This change has not passed its checks.', '这项改动没有通过检查。'],
 })
 
 export const statusNames = strings({
