@@ -88,16 +88,16 @@ func BenchmarkPlanGrowth(b *testing.B) {
 			b.Run(fmt.Sprint(shape.name, "/", count), func(b *testing.B) {
 				w := planWorld(b)
 				file := w.writePlan(count, shape)
-				var sent task.Task
+				engine := w.EnginePID()
 				took := timed(func() {
-					sent, _ = w.Task("plan", "run", "--detach", file)
+					w.Expect(task.Queued, "plan", "run", "--detach", file)
 					// The largest plans outlast one command's patience.
 					for w.Troika("wait").Code < 0 {
 						continue
 					}
 				})
-				require.Equal(b, cmp.Or(shape.files, count), w.Expect(task.Review, "show", string(sent.ID)).Change.Files)
-				own, children, peakKB := w.engineUse()
+				own, children, peakKB := w.engineUse(engine)
+				require.Equal(b, cmp.Or(shape.files, count), w.Expect(task.Review, "show").Change.Files)
 				b.ReportMetric(0, "ns/op")
 				b.ReportMetric(took.Seconds()*1000/float64(count), "ms/leaf")
 				b.ReportMetric(own/float64(count), "engine-cpu-ms/leaf")
@@ -142,9 +142,9 @@ func (w trees) writePlan(count int, of shape) string {
 }
 
 // engineUse returns the CPU milliseconds of the engine and of the programs that it ran, and its peak memory.
-func (w trees) engineUse() (own, children, peakKB float64) {
+func (w trees) engineUse(pid int) (own, children, peakKB float64) {
 	const millisecondsPerTick = 10
-	proc := fmt.Sprint("/proc/", w.EnginePID())
+	proc := fmt.Sprint("/proc/", pid)
 	var user, system, childUser, childSystem float64
 	_, err := fmt.Sscan(strings.Join(strings.Fields(w.Read(proc + "/stat"))[13:17], " "), &user, &system, &childUser, &childSystem)
 	require.NoError(w.b, err)
