@@ -108,11 +108,12 @@ func socketPath(at home.Home) (path string, remove func(), err error) {
 	if err = os.RemoveAll(dir); err != nil {
 		return "", nil, err
 	}
-	if len(dir)+len("/engine") <= longestSocket {
+	switch {
+	case len(dir)+len("/engine") <= longestSocket:
 		err = os.Mkdir(dir, 0o700)
-	} else if runtime.GOOS == "windows" {
+	case runtime.GOOS == "windows":
 		dir, err = os.MkdirTemp("", "troika")
-	} else {
+	default:
 		dir, err = os.MkdirTemp("/tmp", "troika") // TMPDIR can be long too
 	}
 	return filepath.Join(dir, "engine"), func() { _ = os.RemoveAll(dir) }, err

@@ -83,7 +83,7 @@ type cycleSearch struct {
 
 func (s *cycleSearch) visit(leaf Leaf) error {
 	if onPath, seen := s.onPath[leaf.ID]; onPath {
-		cycle := append(s.path[slices.Index(s.path, leaf.ID):], leaf.ID)
+		cycle := slices.Concat(s.path[slices.Index(s.path, leaf.ID):], []string{leaf.ID})
 		if len(cycle) > 10 {
 			cycle = append(cycle[:8], "…", leaf.ID)
 		}
