@@ -215,6 +215,11 @@ func (a *app) taskCommand(use, short string, run func(ctx context.Context, ref r
 	}
 }
 
+// familyCommand makes a command that only holds others. It runs, since cobra would let a misspelt one succeed otherwise.
+func familyCommand(name, short string) *cobra.Command {
+	return &cobra.Command{Use: name, Short: short, Args: cobra.NoArgs, RunE: func(cmd *cobra.Command, _ []string) error { return cmd.Help() }}
+}
+
 // refCommand is a taskCommand that needs nothing but the task.
 func (a *app) refCommand(name, short string, op api.Op[router.Ref, task.Task]) *cobra.Command {
 	return a.taskCommand(name+" [ID]", short, func(ctx context.Context, ref router.Ref, _ []string) error {

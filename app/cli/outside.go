@@ -20,7 +20,7 @@ func (a *app) outsideCommand() *cobra.Command {
 		},
 	}
 	setup.Flags().StringVar(&ticket, "ticket", "", "wait for the sign-in with this `TICKET`, which --json printed")
-	cmd := &cobra.Command{Use: "outside", Short: "Look after a program that is reached by bot or by window"}
+	cmd := familyCommand("outside", "Look after a program that is reached by bot or by window")
 	cmd.AddCommand(setup, &cobra.Command{
 		Use: "stopped ADAPTER", Short: "Confirm that its program has stopped, so that its trees can be used again", Args: cobra.ExactArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {

@@ -13,8 +13,7 @@ import (
 )
 
 func (a *app) planCommand() *cobra.Command {
-	cmd := &cobra.Command{Use: "plan", Short: "Run a graph of small tasks that ends in one review", Args: cobra.NoArgs}
-	cmd.RunE = func(cmd *cobra.Command, _ []string) error { return cmd.Help() } // or a misspelt command would succeed
+	cmd := familyCommand("plan", "Run a graph of small tasks that ends in one review")
 	show := a.taskCommand("show [ID]", "Draw a plan and where each leaf stands", func(ctx context.Context, ref router.Ref, _ []string) error {
 		_, err := report(ctx, a, api.Show, ref, a.printTask)
 		return err

@@ -149,7 +149,7 @@ func (a *app) printTrusted(trust router.Trust) {
 }
 
 func (a *app) secretCommand() *cobra.Command {
-	cmd := &cobra.Command{Use: "secret", Short: "Keep secrets in the system's keyring, for from_keyring", Args: cobra.NoArgs}
+	cmd := familyCommand("secret", "Keep secrets in the system's keyring, for from_keyring")
 	cmd.AddCommand(&cobra.Command{
 		Use: "set NAME", Short: "Store a secret, read from standard input", Args: cobra.ExactArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {

@@ -46,7 +46,6 @@ type Server struct {
 
 	mu       sync.Mutex
 	scripts  []script
-	aside    string
 	quota    *cost.Quota
 	requests []Request
 	tokens   cost.Tokens
@@ -55,7 +54,7 @@ type Server struct {
 
 // New starts a server whose conversations follow steps. The caller must Close it.
 func New(steps ...Step) *Server {
-	s := &Server{closing: make(chan struct{}), aside: "Sample task"}
+	s := &Server{closing: make(chan struct{})}
 	s.On("", steps...)
 	s.listener = httptest.NewServer(http.HandlerFunc(s.serve))
 	s.URL = s.listener.URL
@@ -82,14 +81,6 @@ func (s *Server) On(cue string, steps ...Step) *Server {
 	defer s.mu.Unlock()
 	s.scripts = append(slices.DeleteFunc(s.scripts, func(old script) bool { return old.cue == cue }), script{cue, slices.Clone(steps)})
 	return s
-}
-
-// Aside sets the answer to requests that offer no tool, such as those for a title.
-// They use no tokens and no step.
-func (s *Server) Aside(text string) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	s.aside = text
 }
 
 // Subscription makes each reply carry a subscription's state.
@@ -149,7 +140,7 @@ func (s *Server) serve(w http.ResponseWriter, r *http.Request) {
 
 	s.mu.Lock()
 	if len(request.tools) == 0 {
-		text := s.aside
+		text := "Sample task"
 		s.mu.Unlock()
 		format.reply(w, request, reply{id: "aside", text: text})
 		return

@@ -38,6 +38,7 @@ func TestBadInputIsRefusedAndLeavesNothing(t *testing.T) {
 	refused(t, w, "nowhere", "run", "--from", "nowhere", "go")
 	refused(t, w, "theirs", "run", "--adapter", "theirs", "go")
 	refused(t, w, "not a PNG", "run", "--image", filepath.Join(w.TroikaHome, "config.yaml"), "go")
+	refused(t, w, "unknown command", "secret", "sett", "key")
 	refused(t, w, "unknown flag", "run", "--colour", "go")
 	w.Config("adapters:\n  mine: {kind: cli-stdin, bin: no-such-program}")
 	refused(t, w, "no-such-program", "run", "go")
