@@ -4,6 +4,7 @@ import (
 	"context"
 	"path"
 	"slices"
+	"strings"
 
 	"troika/worktree/index"
 )
@@ -24,6 +25,10 @@ func (r *Repo) Combine(ctx context.Context, base, ours, theirs Revision) (merged
 	made, added := index.Diff(files[base], files[ours]), index.Diff(files[base], files[theirs])
 	if slices.ContainsFunc(added, func(change index.Entry) bool { return touches(made, change.Path) }) {
 		return r.Merge(ctx, base, ours, theirs)
+	}
+	// The merged list outlives theirs, and one shared path would keep all of that in memory.
+	for i := range added {
+		added[i].Path = strings.Clone(added[i].Path)
 	}
 	merged, err = r.saveRevision(ctx, fileList{ours, files[ours]}, index.Apply(files[ours], added), cover)
 	return merged, nil, err
