@@ -59,6 +59,7 @@ test: frontend
 lint: frontend/node_modules/.package-lock.json
 	"$$(go run ./e2e/pins/install lint)/golangci-lint" run
 	cd frontend && npm run lint && npm run check
+	frontend/node_modules/.bin/eslint --config frontend/eslint.config.js $$(git ls-files '*.js' '*.mjs' '*.cjs' ':!frontend')
 
 cross:
 	GOOS=windows go vet -tags desktop,production ./...

@@ -19,4 +19,15 @@ export default defineConfig(
     },
   },
   { files: ['**/*.svelte', '**/*.svelte.ts'], languageOptions: { parserOptions: { parser: ts.parser } } },
+  // These scripts lie outside this folder and run inside other programs. `make lint` names them.
+  { files: ['**/*.cjs', '**/testdata/*.js'], rules: { '@typescript-eslint/no-require-imports': 'off' } },
+  {
+    files: ['automation/*.js'],
+    languageOptions: { globals: { $: 'readonly', Application: 'readonly', ObjC: 'readonly' } },
+    // osascript calls run, and reading a property of an Objective-C object calls that method.
+    rules: {
+      '@typescript-eslint/no-unused-vars': ['error', { varsIgnorePattern: '^run$' }],
+      '@typescript-eslint/no-unused-expressions': 'off',
+    },
+  },
 )
