@@ -7,7 +7,7 @@ export GOFLAGS += -trimpath
 SANDBOX_PACKAGES := bubblewrap
 WINDOW_PACKAGES := gcc pkg-config libgtk-3-dev libwebkit2gtk-4.1-dev
 TEST_PACKAGES := $(SANDBOX_PACKAGES) $(WINDOW_PACKAGES) git-lfs openssh-client python3 python3-venv \
-	gnome-keyring dbus libglib2.0-bin gsettings-desktop-schemas \
+	gnome-keyring dbus dbus-x11 libglib2.0-bin gsettings-desktop-schemas \
 	chromium fonts-inter fonts-noto-cjk xvfb openbox xdotool xclip tk dunst
 
 ifeq ($(shell uname),Darwin)
