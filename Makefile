@@ -56,6 +56,8 @@ test: frontend
 	go test -count=1 -timeout 30m ./...
 	cd frontend && npm test
 
+# A cache shared between checkouts replays findings with another checkout's paths.
+lint: export GOLANGCI_LINT_CACHE = $(CURDIR)/.cache/lint
 lint: frontend/node_modules/.package-lock.json
 	"$$(go run ./e2e/pins/install lint)/golangci-lint" run
 	cd frontend && npm run lint && npm run check
