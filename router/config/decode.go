@@ -32,11 +32,7 @@ type decoder struct {
 const maxDepth = 64
 
 func decode(name string, data []byte, into any) (*decoder, error) {
-	text, err := Text(data)
-	if err != nil {
-		return nil, place{file: name}.errorf("%v", err)
-	}
-	document, err := parse(name, text)
+	text, document, err := parseFile(name, data)
 	if err != nil {
 		return nil, err
 	}

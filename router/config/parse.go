@@ -100,3 +100,12 @@ func advice(line, problem string) string {
 	}
 	return "check the indentation, quotes and brackets here"
 }
+
+// parseFile is parse for a file's bytes. It also returns them as text.
+func parseFile(name string, data []byte) (text string, document *yaml.Node, err error) {
+	if text, err = Text(data); err != nil {
+		return "", nil, place{file: name}.errorf("%v", err)
+	}
+	document, err = parse(name, text)
+	return text, document, err
+}

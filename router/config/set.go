@@ -55,11 +55,7 @@ func Set(path string, changes map[string]any) error {
 }
 
 func rewrite(name string, data []byte, changes map[string]any) ([]byte, error) {
-	text, err := Text(data)
-	if err != nil {
-		return nil, place{file: name}.errorf("%v", err)
-	}
-	document, err := parse(name, text)
+	text, document, err := parseFile(name, data)
 	if err != nil {
 		return nil, err
 	}
