@@ -107,7 +107,7 @@ func (s *session) Spend(total cost.Usage) {
 	s.Alive()
 	s.bill(total)
 	if s.maxTurns > 0 && total.Turns > s.maxTurns {
-		s.end(limitReached("the limit of %d turns was reached; `troika resume` goes on from there", s.maxTurns))
+		s.end(run.TurnLimit(s.maxTurns))
 	} else if err := s.affordable(s.profile); err != nil {
 		s.end(err)
 	}

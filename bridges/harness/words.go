@@ -2,7 +2,6 @@ package harness
 
 import (
 	"cmp"
-	"fmt"
 	"strings"
 
 	"troika/router/approval"
@@ -29,11 +28,6 @@ func StartOver(request run.Request, host run.Host) run.Request {
 	request.Conversation = ""
 	request.Prompt = "This goes on with an earlier task, whose work so far is in the working tree. It began: " + request.Title + "\n\n" + request.Prompt
 	return request
-}
-
-// TurnLimit is the error of a harness that has used its turns and is not done.
-func TurnLimit(request run.Request) error {
-	return &run.Failure{Cause: run.Limit, Message: fmt.Sprintf("the limit of %d turns was reached; `troika resume` goes on from there", request.MaxTurns)}
 }
 
 // ToolName writes mcp__server__tool as server.tool.

@@ -1,6 +1,9 @@
 package run
 
-import "time"
+import (
+	"fmt"
+	"time"
+)
 
 // Cause sorts failures by what to do next.
 type Cause string
@@ -26,3 +29,8 @@ type Failure struct {
 }
 
 func (f *Failure) Error() string { return f.Message }
+
+// TurnLimit is the failure of a run that has used up its turns, whether the harness or the router noticed.
+func TurnLimit(turns int) error {
+	return &Failure{Cause: Limit, Message: fmt.Sprintf("the limit of %d turns was reached; `troika resume` goes on from there", turns)}
+}

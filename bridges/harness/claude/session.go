@@ -233,7 +233,7 @@ func (s *session) failure() error {
 	failure := cmp.Or(harness.Classify(s.result.ResultStatus, text), harness.Classify(0, s.errorKind))
 	switch s.result.Subtype {
 	case "error_max_turns":
-		return harness.TurnLimit(s.request)
+		return run.TurnLimit(s.request.MaxTurns)
 	case "error_max_budget_usd":
 		failure = &run.Failure{Cause: run.Limit}
 	}

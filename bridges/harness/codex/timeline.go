@@ -99,7 +99,7 @@ func (s *session) started(it item) {
 	}
 	// Codex counts a reply only after its tool has run, which is too late for the router.
 	if s.request.MaxTurns > 0 && s.usage.Turns >= s.request.MaxTurns {
-		s.stop(harness.TurnLimit(s.request))
+		s.stop(run.TurnLimit(s.request.MaxTurns))
 	}
 	step.Text = harness.Line(step.Text)
 	s.host.Emit(step)
