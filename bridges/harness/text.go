@@ -3,6 +3,7 @@ package harness
 import (
 	"bufio"
 	"bytes"
+	"encoding/json"
 	"errors"
 	"io"
 	"iter"
@@ -69,4 +70,13 @@ func Excerpt(output string) string {
 		return Head(output, 2*end)
 	}
 	return Head(output, end) + "\n" + Tail(output, end)
+}
+
+// Compact writes plain data as one line of JSON, with <, > and & left readable.
+func Compact(value any) string {
+	var text strings.Builder
+	encoder := json.NewEncoder(&text)
+	encoder.SetEscapeHTML(false)
+	_ = encoder.Encode(value) // it was decoded from JSON, or is a literal
+	return strings.TrimSpace(text.String())
 }

@@ -5,6 +5,8 @@ import (
 	"os"
 	"path/filepath"
 	"time"
+
+	"troika/bridges/harness"
 )
 
 // AuditFile, in the folder of records, has a line of JSON for each call.
@@ -34,6 +36,6 @@ func (b *Box) audit(entry auditEntry) error {
 		return err
 	}
 	entry.Tool = b.Secrets.Mask(entry.Tool)
-	_, err = file.WriteString(compact(entry) + "\n")
+	_, err = file.WriteString(harness.Compact(entry) + "\n")
 	return errors.Join(err, file.Close())
 }

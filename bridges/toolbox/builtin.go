@@ -4,6 +4,7 @@ import (
 	"context"
 	"maps"
 
+	"troika/bridges/harness"
 	"troika/bridges/toolbox/code"
 	"troika/bridges/toolbox/web"
 	"troika/router/approval"
@@ -63,7 +64,7 @@ func (b *Box) webTools() []tool {
 	return append(tools, define("web.search", "Search the web. It returns titles, URLs and snippets as JSON.", func(given queryArguments) (action, error) {
 		return action{approval.Request{Detail: given.Query}, answering(func(ctx context.Context) (string, error) {
 			found, err := client.Search(ctx, given.Query)
-			return compact(found), err
+			return harness.Compact(found), err
 		})}, nil
 	}))
 }

@@ -81,7 +81,7 @@ func (b *Box) describe(ctx context.Context, given order) (output, error) {
 	if err != nil {
 		return output{}, err
 	}
-	return output{text: fmt.Sprintf("%s: %s\nArguments: %s", found.name, found.description, compact(found.schema()))}, nil
+	return output{text: fmt.Sprintf("%s: %s\nArguments: %s", found.name, found.description, harness.Compact(found.schema()))}, nil
 }
 
 // search ranks every tool by the words that it shares with the query. An empty query lists them all.

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"sync"
 
+	"troika/bridges/harness"
 	"troika/router/approval"
 )
 
@@ -58,13 +59,13 @@ type answered struct {
 func (a *answers) keep(request approval.Request, answer approval.Answer) {
 	a.mu.Lock()
 	defer a.mu.Unlock()
-	a.waiting = append(a.waiting, answered{compact(request), answer})
+	a.waiting = append(a.waiting, answered{harness.Compact(request), answer})
 }
 
 func (a *answers) take(request approval.Request) (approval.Answer, bool) {
 	a.mu.Lock()
 	defer a.mu.Unlock()
-	asked := compact(request)
+	asked := harness.Compact(request)
 	i := slices.IndexFunc(a.waiting, func(each answered) bool { return each.request == asked })
 	if i < 0 {
 		return approval.Answer{}, false

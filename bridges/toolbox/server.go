@@ -95,11 +95,11 @@ func outputOf(result *mcp.CallToolResult) output {
 				attach(content, held.URI, held.Blob)
 			}
 		default:
-			texts = append(texts, compact(content))
+			texts = append(texts, harness.Compact(content))
 		}
 	}
 	if len(texts) == 0 && result.StructuredContent != nil {
-		texts = []string{compact(result.StructuredContent)}
+		texts = []string{harness.Compact(result.StructuredContent)}
 	}
 	out.text = strings.Join(texts, "\n")
 	return out
@@ -107,7 +107,7 @@ func outputOf(result *mcp.CallToolResult) output {
 
 // namesFile lets the menu name a server's tools without starting it.
 func (s *server) namesFile() string {
-	digest := sha256.Sum256([]byte(compact(s.settings)))
+	digest := sha256.Sum256([]byte(harness.Compact(s.settings)))
 	return filepath.Join(s.box.Data, "toolbox", fmt.Sprintf("%x.names", digest[:8]))
 }
 

@@ -9,6 +9,7 @@ import (
 	"github.com/google/jsonschema-go/jsonschema"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"troika/bridges/harness"
 	"troika/router/approval"
 )
 
@@ -87,16 +88,7 @@ func canonical(raw json.RawMessage) (json.RawMessage, error) {
 	if len(raw) > 0 && decoder.Decode(&object) != nil {
 		return nil, fmt.Errorf("the arguments must be a JSON object, not %.80s", raw)
 	}
-	return json.RawMessage(compact(object)), nil
-}
-
-// compact is JSON for a model to read, with no escapes that it does not need.
-func compact(value any) string {
-	var text bytes.Buffer
-	encoder := json.NewEncoder(&text)
-	encoder.SetEscapeHTML(false)
-	_ = encoder.Encode(value) // every value here came from JSON, or is plain data
-	return string(bytes.TrimSpace(text.Bytes()))
+	return json.RawMessage(harness.Compact(object)), nil
 }
 
 // answering is the run of an action whose result is text.

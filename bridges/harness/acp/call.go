@@ -149,7 +149,7 @@ func (t *toolCall) request(tree string) approval.Request {
 	case len(paths) > 0 && t.Kind == "read":
 		request.Kind, request.Detail, request.Paths = approval.Read, listed(tree, paths), paths
 	case len(t.RawInput) > 0:
-		request.Detail = compact(t.RawInput)
+		request.Detail = harness.Compact(t.RawInput)
 	default:
 		request.Detail = strings.TrimSpace(t.Title + "\n" + t.output())
 	}

@@ -3,12 +3,10 @@ package acp
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
-	"strings"
 
 	"troika/bridges/harness"
 	"troika/credentials/environ"
@@ -101,12 +99,4 @@ func (l *Launch) refuseHook(path string) error {
 // Folder is the folder that variable names, or else the one at path under the home folder.
 func Folder(env environ.Env, variable, path string) string {
 	return cmp.Or(env.ExpandHome(env.Get(variable)), filepath.Join(env.Home(), filepath.FromSlash(path)))
-}
-
-func compact(value any) string {
-	var text strings.Builder
-	encoder := json.NewEncoder(&text)
-	encoder.SetEscapeHTML(false)
-	_ = encoder.Encode(value) // it was decoded from JSON, or is a literal
-	return strings.TrimSpace(text.String())
 }

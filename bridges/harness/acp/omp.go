@@ -85,7 +85,7 @@ func prepareOMP(_ context.Context, l *Launch) error {
 	}
 	if l.APIKey != "" {
 		id, _, _ := strings.Cut(model, "/")
-		l.AddEnv(KeyVariable+"="+l.APIKey, "TROIKA_OMP_PROVIDER="+compact(object{id: provider.With(object{"apiKey": KeyVariable})}))
+		l.AddEnv(KeyVariable+"="+l.APIKey, "TROIKA_OMP_PROVIDER="+harness.Compact(object{id: provider.With(object{"apiKey": KeyVariable})}))
 	}
 	extension, err := l.Write("omp/troika.mjs", ompExtension)
 	if err != nil {

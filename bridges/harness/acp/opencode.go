@@ -117,7 +117,7 @@ func prepareOpenCode(_ context.Context, l *Launch) error {
 		overlay["model"] = l.Choice
 	}
 	l.AddArgs("acp")
-	l.AddEnv("OPENCODE_DISABLE_AUTOUPDATE=1", "OPENCODE_CONFIG_CONTENT="+compact(openCodeInline(l.Sender.With(l.Command.Env...)).With(overlay)))
+	l.AddEnv("OPENCODE_DISABLE_AUTOUPDATE=1", "OPENCODE_CONFIG_CONTENT="+harness.Compact(openCodeInline(l.Sender.With(l.Command.Env...)).With(overlay)))
 	l.Journal = openCodeJournal(openCodeData(l.Sender))
 	return nil
 }

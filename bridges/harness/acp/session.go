@@ -103,7 +103,7 @@ func (c *conversation) remember() {
 		kept.Recap = harness.Head(recap, maxRecap)
 	}
 	c.mu.Unlock()
-	c.Host.Remember(compact(kept))
+	c.Host.Remember(harness.Compact(kept))
 }
 
 func (c *conversation) servers() []sdk.McpServer {
