@@ -16,6 +16,7 @@ import (
 	"troika/router/run"
 	"troika/router/task"
 	"troika/worktree/git"
+	"troika/worktree/ondisk"
 	"troika/worktree/sandbox"
 )
 
@@ -218,7 +219,7 @@ func (s *Service) trialRoot() string { return filepath.Join(s.options.Data, "tri
 func (s *Service) trialRepo(ctx context.Context, caller Caller) (string, error) {
 	root := s.trialRoot()
 	defer s.lock(task.ID(root))()
-	if _, err := s.openRepo(ctx, caller, root); err == nil && exists(filepath.Join(root, ".git")) {
+	if _, err := s.openRepo(ctx, caller, root); err == nil && ondisk.Exists(filepath.Join(root, ".git")) {
 		return root, nil
 	}
 	if err := os.MkdirAll(root, 0o700); err != nil {
@@ -229,9 +230,4 @@ func (s *Service) trialRepo(ctx context.Context, caller Caller) (string, error) 
 		return "", err
 	}
 	return root, repo.Run(ctx, "commit", "--quiet", "--no-verify", "--allow-empty", "--message", "Start")
-}
-
-func exists(path string) bool {
-	_, err := os.Lstat(path)
-	return err == nil
 }

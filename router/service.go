@@ -23,6 +23,7 @@ import (
 	"troika/router/store"
 	"troika/router/task"
 	"troika/worktree"
+	"troika/worktree/ondisk"
 )
 
 // Options connect the router to the machine and to other programs.
@@ -102,7 +103,7 @@ func Open(options Options) (*Service, error) {
 		return nil, err
 	}
 	// Inside a checkout, the data would otherwise count as the user's work and be copied into each tree.
-	if ignore := filepath.Join(options.Data, ".gitignore"); !exists(ignore) {
+	if ignore := filepath.Join(options.Data, ".gitignore"); !ondisk.Exists(ignore) {
 		_ = os.WriteFile(ignore, []byte("*\n!/config.yaml\n"), 0o600) // the store reports a disk that cannot be written
 	}
 	db, err := store.Open(filepath.Join(options.Data, "troika.db"))

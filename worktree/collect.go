@@ -8,6 +8,8 @@ import (
 	"path/filepath"
 	"slices"
 	"time"
+
+	"troika/worktree/ondisk"
 )
 
 // inUseFor is how long after its last write a cache or a draft may still be in use.
@@ -60,7 +62,7 @@ func (m *Manager) Collect(ctx context.Context, capBytes int64) (freed int64, err
 		if err != nil {
 			return 0, err
 		}
-		if !exists(from.CommonDir) {
+		if !ondisk.Exists(from.CommonDir) {
 			found = forDeadRepository(data, usage, found)
 		}
 		total, candidates = total+usage.Total(), append(candidates, found...)
@@ -82,7 +84,7 @@ func (m *Manager) Collect(ctx context.Context, capBytes int64) (freed int64, err
 // forDeadRepository marks everything disposable as garbage, and the store too if
 // nothing was ever saved in it. The repository may be on a drive that comes back.
 func forDeadRepository(data string, usage Usage, found []disposable) []disposable {
-	if usage.Trees == 0 && !exists(filepath.Join(data, storeDir, "refs", "keep")) {
+	if usage.Trees == 0 && !ondisk.Exists(filepath.Join(data, storeDir, "refs", "keep")) {
 		found = append(found, disposable{size: usage.Saved, remove: func() (bool, error) {
 			return true, errors.Join(os.Remove(filepath.Join(data, originFile)), removeAll(filepath.Join(data, storeDir)))
 		}})

@@ -11,14 +11,11 @@ import (
 	"path/filepath"
 	"strings"
 	"time"
+
+	"troika/worktree/ondisk"
 )
 
 func randomID() string { return digest(rand.Text()) }
-
-func exists(path string) bool {
-	_, err := os.Lstat(path)
-	return err == nil
-}
 
 // readText returns a file's content, or "" when there is none.
 func readText(path string) string {
@@ -114,7 +111,7 @@ func removeWithin(dir string, names []string) error {
 
 // removeAll is os.RemoveAll that also gets through read-only folders, such as Go's module cache.
 func removeAll(path string) error {
-	if !exists(path) {
+	if !ondisk.Exists(path) {
 		return nil
 	}
 	return removeWithin(filepath.Dir(path), []string{filepath.Base(path)})

@@ -12,6 +12,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"troika/worktree/index"
+	"troika/worktree/ondisk"
 )
 
 // ErrNoTree means that an owner holds no tree.
@@ -169,7 +170,7 @@ func (r *Repo) Tree(ctx context.Context, owner string) (*Tree, error) {
 		return nil, err
 	}
 	err = tree.locked(ctx, func() error {
-		if exists(filepath.Join(tree.Path, ".git")) || tree.slot.unrecorded > 0 {
+		if ondisk.Exists(filepath.Join(tree.Path, ".git")) || tree.slot.unrecorded > 0 {
 			return nil
 		}
 		return tree.reset(ctx, tree.slot.record.Base, "")

@@ -8,6 +8,8 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+
+	"troika/worktree/ondisk"
 )
 
 // largeFilesBeside is where git-lfs keeps the contents that go with an object folder.
@@ -22,7 +24,7 @@ func (r *Repo) LendLargeFiles() error {
 	to := filepath.Join(resolve(r.CommonDir, cmp.Or(r.layout.get("lfs.storage"), "lfs")), "objects")
 	err := filepath.WalkDir(from, func(source string, entry fs.DirEntry, err error) error {
 		target := to + source[len(from):]
-		if err != nil || entry.IsDir() || exists(target) {
+		if err != nil || entry.IsDir() || ondisk.Exists(target) {
 			return err
 		}
 		if withParents(target, func() error { return os.Link(source, target) }) == nil {
@@ -36,7 +38,7 @@ func (r *Repo) LendLargeFiles() error {
 		}
 		return os.Rename(filepath.Join(draft, entry.Name()), target)
 	})
-	if err != nil && (exists(from) || !errors.Is(err, fs.ErrNotExist)) {
+	if err != nil && (ondisk.Exists(from) || !errors.Is(err, fs.ErrNotExist)) {
 		return fmt.Errorf("hand over Git LFS files: %w", err)
 	}
 	return nil

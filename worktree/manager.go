@@ -12,6 +12,7 @@ import (
 	"sync"
 
 	"troika/credentials/environ"
+	"troika/worktree/ondisk"
 )
 
 // The reasons that a folder cannot be worked on.
@@ -98,7 +99,7 @@ func (m *Manager) leaveTrees(dir string) string {
 
 func (m *Manager) layoutOf(ctx context.Context, dir string, env environ.Env) (*layout, error) {
 	root := dir
-	for !exists(filepath.Join(root, ".git")) && root != filepath.Dir(root) {
+	for !ondisk.Exists(filepath.Join(root, ".git")) && root != filepath.Dir(root) {
 		root = filepath.Dir(root)
 	}
 	m.mu.Lock()

@@ -20,6 +20,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"troika/worktree/index"
+	"troika/worktree/ondisk"
 )
 
 // compressors are reused because each holds a megabyte.
@@ -40,7 +41,7 @@ func (r *Repo) objectPath(id string) string { return r.path(storeDir, "objects",
 // writeObject puts an object in the store, and returns its id once it is on disk.
 func (r *Repo) writeObject(kind string, content []byte) (string, error) {
 	id := toHex(index.HashObject(r.layout.hash, kind, content))
-	if exists(r.objectPath(id)) {
+	if ondisk.Exists(r.objectPath(id)) {
 		return id, nil
 	}
 	return id, r.writeLoose(id, kind, len(content), bytes.NewReader(content))
@@ -82,7 +83,7 @@ func (r *Repo) tempPath() string { return r.path(tempDir, randomID()) }
 // own copies into the store those objects that it only borrows. Git does not
 // write an object that the user's repository has, but their next gc may drop it.
 func (r *Repo) own(ctx context.Context, ids []string) error {
-	wanted := r.notPacked(slices.DeleteFunc(ids, func(id string) bool { return exists(r.objectPath(id)) }))
+	wanted := r.notPacked(slices.DeleteFunc(ids, func(id string) bool { return ondisk.Exists(r.objectPath(id)) }))
 	if len(wanted) == 0 {
 		return nil
 	}

@@ -9,6 +9,7 @@ import (
 
 	"troika/credentials/environ"
 	"troika/worktree/git"
+	"troika/worktree/ondisk"
 )
 
 // What a repository's data folder holds.
@@ -85,7 +86,7 @@ func (r *Repo) Borrowed() []string {
 				objects = append(objects, dir)
 			}
 		}
-		if dir := largeFilesBeside(objects[i]); exists(dir) {
+		if dir := largeFilesBeside(objects[i]); ondisk.Exists(dir) {
 			large = append(large, dir)
 		}
 	}
@@ -98,7 +99,7 @@ func alternatesOf(objects string) []string {
 	var dirs []string
 	for line := range strings.Lines(string(content)) {
 		line = strings.TrimRight(line, "\r\n")
-		if dir := resolve(objects, line); line != "" && line[0] != '#' && exists(dir) {
+		if dir := resolve(objects, line); line != "" && line[0] != '#' && ondisk.Exists(dir) {
 			dirs = append(dirs, dir)
 		}
 	}
@@ -111,7 +112,7 @@ func (r *Repo) path(names ...string) string { return filepath.Join(r.Data, filep
 func (r *Repo) prepareStore() error {
 	r.home.storeFiles.Lock()
 	defer r.home.storeFiles.Unlock()
-	if !exists(r.path(originFile)) {
+	if !ondisk.Exists(r.path(originFile)) {
 		if err := r.createStore(); err != nil {
 			return err
 		}

@@ -12,6 +12,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"troika/worktree/index"
+	"troika/worktree/ondisk"
 )
 
 // parallelWrites lets the file system commit several objects in one flush.
@@ -161,7 +162,7 @@ func (r *Repo) saveRevision(ctx context.Context, before fileList, files []index.
 		return before.rev, nil
 	}
 	rev, trees := r.buildTrees(files, changes)
-	if known, _ := r.home.memory.covers.get(rev); known != cover || !exists(r.objectPath(string(rev))) {
+	if known, _ := r.home.memory.covers.get(rev); known != cover || !ondisk.Exists(r.objectPath(string(rev))) {
 		var blobs []string
 		for _, change := range changes {
 			if change.Mode != 0 && change.Mode != index.Gitlink {

@@ -11,6 +11,7 @@ import (
 
 	"troika/worktree/diff"
 	"troika/worktree/index"
+	"troika/worktree/ondisk"
 	"troika/worktree/scan"
 )
 
@@ -51,7 +52,7 @@ func (t *Tree) Setup(ctx context.Context, commands []string, run func(ctx contex
 	if err != nil {
 		return err
 	}
-	if !exists(t.repo.path(setupsDir, key)) {
+	if !ondisk.Exists(t.repo.path(setupsDir, key)) {
 		defer unlock()
 		return t.runSetup(ctx, key, commands, run, true)
 	}

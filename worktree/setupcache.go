@@ -12,6 +12,8 @@ import (
 	"strings"
 	"sync"
 	"time"
+
+	"troika/worktree/ondisk"
 )
 
 const (
@@ -69,7 +71,7 @@ func (r *Repo) useSetup(key string) {
 }
 
 func (r *Repo) lacksStaged(slotDir, key string) bool {
-	return key != "" && !exists(filepath.Join(slotDir, stagedDir, key)) && exists(r.path(setupsDir, key))
+	return key != "" && !ondisk.Exists(filepath.Join(slotDir, stagedDir, key)) && ondisk.Exists(r.path(setupsDir, key))
 }
 
 // stageSetup copies a cached setup beside a slot's tree, fitted to its path.
@@ -109,7 +111,7 @@ func (t *Tree) restoreSetup(ctx context.Context, key string) error {
 	}
 	defer root.Close()
 	for _, name := range cached.Made {
-		if parent := filepath.Join(t.Path, path.Dir(path.Clean(name))); exists(filepath.Join(t.Path, name)) || realPath(parent) != parent {
+		if parent := filepath.Join(t.Path, path.Dir(path.Clean(name))); ondisk.Exists(filepath.Join(t.Path, name)) || realPath(parent) != parent {
 			return fmt.Errorf("%s is in the way of the cached setup", name)
 		}
 	}

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"troika/worktree/index"
+	"troika/worktree/ondisk"
 	"troika/worktree/scan"
 )
 
@@ -114,7 +115,7 @@ func (r *Repo) openSpare(ctx context.Context, s spare) (manifest, error) {
 	have, err := r.readManifest(s.dir)
 	if err == nil && have.flavor == r.layout.flavor() {
 		// The wall clock, which unlike the monotonic one runs while the machine sleeps.
-		if time.Since(s.checked.Round(0)) < trustSpareFor && exists(filepath.Join(s.dir, treeDir)) {
+		if time.Since(s.checked.Round(0)) < trustSpareFor && ondisk.Exists(filepath.Join(s.dir, treeDir)) {
 			return have, nil
 		}
 		if have, err = r.scrub(ctx, s.dir, have, nil); err == nil || ctx.Err() != nil {

@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"path/filepath"
 	"strings"
+
+	"troika/worktree/ondisk"
 )
 
 // stablePrefix marks the slots that are never moved or lent to others: a program
@@ -34,7 +36,7 @@ func (r *Repo) StableOwner(name string) (owner string, err error) {
 // StablePath returns the stable tree of this name, making it from the user's files if it is new.
 func (r *Repo) StablePath(ctx context.Context, name string) (string, error) {
 	dir := r.stableSlot(name)
-	if exists(dir) {
+	if ondisk.Exists(dir) {
 		return filepath.Join(dir, treeDir), nil
 	}
 	base, err := r.Snapshot(ctx, "")
@@ -46,7 +48,7 @@ func (r *Repo) StablePath(ctx context.Context, name string) (string, error) {
 
 func (r *Repo) claimStable(ctx context.Context, name string) (string, manifest, error) {
 	dir := r.stableSlot(name)
-	if exists(filepath.Join(dir, recordFile)) {
+	if ondisk.Exists(filepath.Join(dir, recordFile)) {
 		return "", manifest{}, fmt.Errorf("another task holds the tree of %s: land or discard it first", name)
 	}
 	have, err := r.openSpare(ctx, spare{dir: dir})

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"troika/worktree/index"
+	"troika/worktree/ondisk"
 )
 
 // module is a submodule whose files are in a tree. While they are unchanged a
@@ -53,7 +54,7 @@ func (r *Repo) expand(ctx context.Context, files []index.Entry) ([]index.Entry, 
 
 // withModulesOf adds to modules those of rev that it lacks.
 func (r *Repo) withModulesOf(ctx context.Context, rev Revision, modules []module) ([]module, error) {
-	if !exists(filepath.Join(r.Root, ".gitmodules")) {
+	if !ondisk.Exists(filepath.Join(r.Root, ".gitmodules")) {
 		return modules, nil
 	}
 	files, err := r.filesOf(ctx, rev)

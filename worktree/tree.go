@@ -10,6 +10,7 @@ import (
 	"slices"
 
 	"troika/worktree/index"
+	"troika/worktree/ondisk"
 	"troika/worktree/scan"
 )
 
@@ -137,7 +138,7 @@ func (t *Tree) Release(ctx context.Context) error {
 		if err := t.archive(found.Repositories); err != nil {
 			return err
 		}
-		if err := os.Remove(filepath.Join(t.slot.dir, recordFile)); err != nil && exists(filepath.Join(t.slot.dir, recordFile)) {
+		if err := os.Remove(filepath.Join(t.slot.dir, recordFile)); err != nil && ondisk.Exists(filepath.Join(t.slot.dir, recordFile)) {
 			return err
 		}
 		t.slot.released = true

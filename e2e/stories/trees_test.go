@@ -3,7 +3,6 @@ package stories
 import (
 	"encoding/json"
 	"fmt"
-	"os"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -13,6 +12,7 @@ import (
 
 	"troika/router/task"
 	"troika/worktree/git"
+	"troika/worktree/ondisk"
 )
 
 // obey is a harness that runs the task's first line as a script.
@@ -87,7 +87,7 @@ func TestSetupRunsOnceAndNoTaskSeesAnothersFiles(t *testing.T) {
 
 	require.Equal(t, first.Summary, w.Expect(task.Answered, "run", report).Summary, "beside the first task")
 	w.Expect(task.Discarded, "discard", string(first.ID))
-	w.Until("the first tree is given up", func() bool { return !exists(first.Worktree) })
+	w.Until("the first tree is given up", func() bool { return !ondisk.Exists(first.Worktree) })
 	require.Equal(t, first.Summary, w.Expect(task.Answered, "run", report).Summary, "after it")
 
 	w.Write("uv.lock", "two")
@@ -153,9 +153,4 @@ func TestCommandsRunInsideATreeMeanItsRepository(t *testing.T) {
 	inside.Dir = done.Worktree
 	require.Zero(t, w.Run(inside).Code)
 	require.FileExists(t, w.Path("new"))
-}
-
-func exists(path string) bool {
-	_, err := os.Lstat(path)
-	return err == nil
 }

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"troika/credentials/environ"
+	"troika/worktree/ondisk"
 )
 
 func isBatchFile(path string) bool {
@@ -29,14 +30,14 @@ func shimCommand(shim string, env environ.Env) ([]string, bool) {
 	relative, beside := strings.CutPrefix(strings.Replace(quoted, "%~dp0", "%dp0%", 1), `%dp0%\`)
 	folder := filepath.Dir(shim)
 	target := filepath.Join(folder, filepath.FromSlash(strings.ReplaceAll(relative, `\`, "/")))
-	if !found || !beside || !exists(target) {
+	if !found || !beside || !ondisk.Resolves(target) {
 		return nil, false
 	}
 	if strings.EqualFold(filepath.Ext(target), ".exe") {
 		return []string{target}, true
 	}
 	node := filepath.Join(folder, "node.exe")
-	if !exists(node) {
+	if !ondisk.Resolves(node) {
 		node, err = env.LookPath("node")
 	}
 	// A shim that sets NODE_PATH or gives node a flag does more than start its script.
@@ -83,7 +84,7 @@ func windowsShell(env environ.Env, script string) Command {
 	if git, err := env.LookPath("git"); err == nil {
 		// git.exe is in cmd, bin or mingw64\bin.
 		for _, up := range []string{"../..", "../../.."} {
-			if sh := filepath.Join(git, up, "bin", "sh.exe"); exists(sh) {
+			if sh := filepath.Join(git, up, "bin", "sh.exe"); ondisk.Resolves(sh) {
 				return Command{Path: sh, Args: []string{"-c", script}}
 			}
 		}

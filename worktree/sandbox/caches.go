@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"troika/credentials/environ"
+	"troika/worktree/ondisk"
 )
 
 // cacheFolders maps each tool's variable to its folder in Policy.Caches.
@@ -35,21 +36,21 @@ func (p Policy) cacheVariables() ([]string, error) {
 	for _, cache := range cacheFolders {
 		name := cache[0]
 		// Yarn 2 and later keep their cache in the project when it says so.
-		if name == "YARN_CACHE_FOLDER" && exists(p.Tree, ".yarnrc.yml") || matchesAny(p.PassEnv, name) && p.Env.Get(name) != "" {
+		if name == "YARN_CACHE_FOLDER" && ondisk.Resolves(filepath.Join(p.Tree, ".yarnrc.yml")) || matchesAny(p.PassEnv, name) && p.Env.Get(name) != "" {
 			continue
 		}
 		entries = append(entries, name+"="+filepath.Join(p.Caches, cache[1]))
 	}
 	// npm warns of this setting, so only a pnpm project gets it.
-	if exists(p.Tree, "pnpm-lock.yaml") || exists(p.Tree, "pnpm-workspace.yaml") {
+	if ondisk.Resolves(filepath.Join(p.Tree, "pnpm-lock.yaml")) || ondisk.Resolves(filepath.Join(p.Tree, "pnpm-workspace.yaml")) {
 		entries = append(entries, "npm_config_store_dir="+filepath.Join(p.Caches, "pnpm"))
 	}
 	// These would be shared between trees, or land in a folder that is read-only.
 	entries = append(entries, "POETRY_VIRTUALENVS_IN_PROJECT=true", "UV_LINK_MODE=copy")
-	if gradle := filepath.Join(userFolder(p.Env, "GRADLE_USER_HOME", ".gradle"), "caches"); exists(gradle, "modules-2") {
+	if gradle := filepath.Join(userFolder(p.Env, "GRADLE_USER_HOME", ".gradle"), "caches"); ondisk.Resolves(filepath.Join(gradle, "modules-2")) {
 		entries = append(entries, "GRADLE_RO_DEP_CACHE="+gradle)
 	}
-	if exists(p.Tree, "pom.xml") && !strings.Contains(p.Caches+p.Env.Home(), " ") {
+	if ondisk.Resolves(filepath.Join(p.Tree, "pom.xml")) && !strings.Contains(p.Caches+p.Env.Home(), " ") {
 		entries = append(entries, fmt.Sprintf("MAVEN_OPTS=%s -Dmaven.repo.local=%s -Dmaven.repo.local.tail=%s",
 			p.Env.Get("MAVEN_OPTS"), filepath.Join(p.Caches, "maven"), filepath.Join(p.Env.Home(), ".m2", "repository")))
 	}
@@ -66,7 +67,7 @@ func (p Policy) linkUserFiles() error {
 	link := func(folder, from string, names ...string) {
 		for _, name := range names {
 			// A link that is there already, or cannot be made, costs a download at worst.
-			if filepath.IsAbs(from) && exists(from, name) && root.MkdirAll(folder, 0o700) == nil {
+			if filepath.IsAbs(from) && ondisk.Resolves(filepath.Join(from, name)) && root.MkdirAll(folder, 0o700) == nil {
 				_ = root.Symlink(filepath.Join(from, name), filepath.Join(folder, name))
 			}
 		}
@@ -92,7 +93,7 @@ func goVariables(env environ.Env) []string {
 
 	gopath := filepath.SplitList(cmp.Or(setting("GOPATH"), filepath.Join(env.Home(), "go")))[0]
 	downloads := filepath.Join(cmp.Or(setting("GOMODCACHE"), filepath.Join(gopath, "pkg", "mod")), "cache", "download")
-	if !filepath.IsAbs(downloads) || !exists(downloads) {
+	if !filepath.IsAbs(downloads) || !ondisk.Resolves(downloads) {
 		return entries
 	}
 	upstream := setting("GOPROXY")
@@ -128,8 +129,3 @@ func userConfigFolder(env environ.Env) string {
 }
 
 func isLineBreak(r rune) bool { return r == '\n' || r == '\r' }
-
-func exists(elements ...string) bool {
-	_, err := os.Stat(filepath.Join(elements...))
-	return err == nil
-}

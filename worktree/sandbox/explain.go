@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strings"
 	"sync"
+
+	"troika/worktree/ondisk"
 )
 
 var (
@@ -72,7 +74,7 @@ func pathsInMessage(line string) []string {
 func unquotedPath(text string) string {
 	for end := len(text); ; {
 		cut := strings.LastIndexByte(text[:end], ' ')
-		if candidate := text[:end]; cut < 0 || exists(candidate) || strings.Contains(filepath.Dir(candidate), " ") && exists(filepath.Dir(candidate)) {
+		if candidate := text[:end]; cut < 0 || ondisk.Resolves(candidate) || strings.Contains(filepath.Dir(candidate), " ") && ondisk.Resolves(filepath.Dir(candidate)) {
 			return strings.TrimRight(candidate, ".")
 		}
 		end = cut

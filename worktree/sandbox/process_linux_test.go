@@ -14,6 +14,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"troika/credentials/environ"
+	"troika/worktree/ondisk"
 )
 
 // strays leaves a background job, and a daemon in a session of its own that ignores polite signals.
@@ -126,7 +127,7 @@ func TestAProgramSurvivesTheThreadThatStartedIt(t *testing.T) {
 			thread <- syscall.Gettid()
 		})
 		task := fmt.Sprint("/proc/self/task/", <-thread)
-		require.Eventually(w, func() bool { return !exists(task) }, time.Minute, time.Millisecond)
+		require.Eventually(w, func() bool { return !ondisk.Resolves(task) }, time.Minute, time.Millisecond)
 		fmt.Fprintln(process.Stdin(), "alive")
 		require.Equal(w, "alive", firstLine(w.T, process.Stdout()))
 	})

@@ -2,11 +2,11 @@ package zcode
 
 import (
 	"cmp"
-	"os"
 	"path/filepath"
 	"runtime"
 
 	"troika/credentials/environ"
+	"troika/worktree/ondisk"
 )
 
 // install is a copy of ZCode's agent. The desktop app carries it as a script,
@@ -46,7 +46,7 @@ func find(bin string, env environ.Env) (install, bool) {
 			}
 		}
 	}
-	if script := env.ExpandHome(bin); filepath.Ext(script) == ".cjs" && exists(script) {
+	if script := env.ExpandHome(bin); filepath.Ext(script) == ".cjs" && ondisk.Resolves(script) {
 		node, err := env.LookPath("node")
 		return install{program: node, script: script}, err == nil
 	}
@@ -58,7 +58,7 @@ func inApp(dir string, env environ.Env) (install, bool) {
 	for _, layout := range [][2]string{{"Contents/Resources", "Contents/MacOS/ZCode"}, {"resources", "ZCode.exe"}, {"resources", "zcode"}} {
 		resources := filepath.Join(dir, layout[0])
 		script := filepath.Join(resources, "glm", "zcode.cjs")
-		if !exists(script) {
+		if !ondisk.Resolves(script) {
 			continue
 		}
 		if program, err := env.LookPath(filepath.Join(dir, layout[1])); err == nil {
@@ -66,9 +66,4 @@ func inApp(dir string, env environ.Env) (install, bool) {
 		}
 	}
 	return install{}, false
-}
-
-func exists(path string) bool {
-	_, err := os.Stat(path)
-	return err == nil
 }
