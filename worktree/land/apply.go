@@ -124,11 +124,14 @@ func (s *session) prepareCheckout(ctx context.Context, next *step, r *record) (e
 	}
 	if next.tree != "" {
 		if !next.index.current(next.target) {
-			if next.index, err = s.planIndex(ctx, next.target, next.tree); errors.Is(err, errStagedConflict) {
+			if next.index, err = s.planIndex(ctx, next.target, next.index.shift); errors.Is(err, errStagedConflict) {
 				return &movedError{"the index"}
 			} else if err != nil {
 				return err
 			}
+		}
+		if !r.Undone {
+			r.Landing.Staged = next.index.merged
 		}
 		if err := s.export(ctx, next.target, next.index.objects); err != nil {
 			return err

@@ -19,7 +19,11 @@ import (
 type indexPlan struct {
 	stamp   fs.FileInfo
 	entries []index.Entry
-	edits   []edit
+	// shift is carried over to the index, and takes edits there.
+	shift Shift
+	edits []edit
+	// merged is the whole index before and after, if shift met the user's staged work.
+	merged Shift
 	// objects are blobs that only the store has yet.
 	objects []string
 }
@@ -63,17 +67,19 @@ func (p indexPlan) marked(name string, marks index.Mark) bool {
 	return found.Is(marks)
 }
 
-// planIndex carries the user's staged work from the tip over to tree.
-func (s *session) planIndex(ctx context.Context, at target, tree worktree.Revision) (indexPlan, error) {
+// planIndex carries shift over to the index, and keeps what the user has staged.
+func (s *session) planIndex(ctx context.Context, at target, shift Shift) (indexPlan, error) {
 	plan, err := s.readIndex(ctx, at)
 	if err != nil {
 		return plan, err
 	}
-	changed, err := s.diff(ctx, at.tipTree, tree)
+	plan.shift = shift
+	changed, err := s.diff(ctx, shift.From, shift.To)
 	if err != nil {
 		return plan, err
 	}
-	if !plan.overlaps(changed.edits) {
+	// Only a shift from the tip has a commit to bring its objects.
+	if shift.From == at.tipTree && !plan.overlaps(changed.edits) {
 		plan.edits = changed.edits
 		return plan, nil
 	}
@@ -81,15 +87,18 @@ func (s *session) planIndex(ctx context.Context, at target, tree worktree.Revisi
 	if err != nil {
 		return plan, err
 	}
-	merged, conflicts, err := s.repo.Merge(ctx, at.tipTree, staged, tree, everyFile)
+	merged, conflicts, err := s.repo.Merge(ctx, shift.From, staged, shift.To, everyFile)
 	if err != nil {
 		return plan, err
 	}
 	if len(conflicts) > 0 {
 		return plan, fmt.Errorf("%w in %s: commit or unstage them and try again", errStagedConflict, list(conflicts))
 	}
+	if err := s.repo.Keep(ctx, "landings", staged, merged); err != nil {
+		return plan, err
+	}
 	changed, err = s.diff(ctx, staged, merged)
-	plan.edits, plan.objects = changed.edits, changed.objects
+	plan.merged, plan.edits, plan.objects = Shift{staged, merged}, changed.edits, changed.objects
 	return plan, err
 }
 

@@ -6,8 +6,6 @@ import (
 	"net/url"
 	"os"
 	"path/filepath"
-
-	"troika/worktree"
 )
 
 // A record's file name ends in its state, so that changing it needs no free space.
@@ -24,10 +22,10 @@ type record struct {
 	GitDir    string `json:"git_dir"`
 	CommonDir string `json:"common_dir"`
 	// NewTip is empty when the branch stays at OldTip.
-	OldTip  string            `json:"old_tip"`
-	NewTip  string            `json:"new_tip"`
-	OldTree worktree.Revision `json:"old_tree"`
-	NewTree worktree.Revision `json:"new_tree"`
+	OldTip string `json:"old_tip"`
+	NewTip string `json:"new_tip"`
+	// Index is what the index must take on when the branch moves.
+	Index Shift `json:"index"`
 	// Files is set once the stage is complete, before the first swap.
 	Files []stagedFile `json:"files"`
 }
@@ -36,7 +34,7 @@ func newRecord(next *step, undo bool) *record {
 	return &record{
 		Settled: Settled{Landing: next.Landing, Undone: undo},
 		Branch:  next.branch, Root: next.root, GitDir: next.gitDir, CommonDir: next.commonDir,
-		OldTip: next.tip, NewTip: next.newTip, OldTree: next.tipTree, NewTree: next.tree,
+		OldTip: next.tip, NewTip: next.newTip, Index: next.index.shift,
 	}
 }
 

@@ -44,6 +44,15 @@ type Landing struct {
 	// Before and After differ by exactly what happened to the working files.
 	Before worktree.Revision `json:"before"`
 	After  worktree.Revision `json:"after"`
+	// Staged is what happened to the index, if the user had staged work in the same files.
+	// Some of the commit may have been staged already, and an undo must leave that.
+	Staged Shift `json:"staged,omitzero"`
+}
+
+// Shift is the difference of two revisions.
+type Shift struct {
+	From worktree.Revision `json:"from"`
+	To   worktree.Revision `json:"to"`
 }
 
 // Land commits the change, and nothing else, on the branch that it started from.
@@ -107,7 +116,7 @@ func (s *session) planLanding(ctx context.Context, change Change) (*step, error)
 	}
 	if len(conflicts) == 0 && tree != at.tipTree {
 		next.tree = tree
-		if next.index, err = s.planIndex(ctx, at, tree); errors.Is(err, errStagedConflict) {
+		if next.index, err = s.planIndex(ctx, at, Shift{at.tipTree, tree}); errors.Is(err, errStagedConflict) {
 			next.tree = ""
 		} else if err != nil {
 			return nil, err

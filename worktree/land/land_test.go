@@ -310,3 +310,21 @@ func TestUndoKeepsWorkThatBuildsOnTheChange(t *testing.T) {
 	f.Git("reset", "--hard", "HEAD~")
 	require.Contains(t, f.undo(landing), "already gone")
 }
+
+func TestUndoLeavesStagedWhatTheUserHadStagedOfTheSameChange(t *testing.T) {
+	t.Parallel()
+	f := start(t, map[string]string{"a": numbered()})
+	change := f.task(func(tree *gittest.Repo) {
+		tree.WriteExecutable("a", numbered("2 both", "18 task"))
+	})
+	f.WriteExecutable("a", numbered("2 both", "10 user"))
+	f.Git("add", "a")
+	before := f.state()
+
+	landing := f.land(change)
+	f.Git("gc", "--quiet", "--prune=now")
+	f.undo(landing)
+
+	require.Equal(t, before, f.state())
+	require.Equal(t, numbered("2 both", "10 user"), f.blob(":a"))
+}

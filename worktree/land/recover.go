@@ -128,7 +128,7 @@ func (s *session) finishIndex(ctx context.Context, r *record) error {
 	if r.Root == "" || !exists(r.stage().index()) {
 		return nil
 	}
-	at := target{branch: r.Branch, root: r.Root, gitDir: r.GitDir, commonDir: r.CommonDir, tip: r.OldTip, tipTree: r.OldTree}
+	at := target{branch: r.Branch, root: r.Root, gitDir: r.GitDir, commonDir: r.CommonDir, tip: r.OldTip}
 	file := r.stage().index() + ".replanned"
 	if s.holdsIndex(r) && !exists(file) {
 		return os.Rename(r.stage().index(), at.indexFile())
@@ -145,7 +145,7 @@ func (s *session) finishIndex(ctx context.Context, r *record) error {
 	if err != nil || ref != refName(r.Branch) {
 		return err
 	}
-	plan, err := s.planIndex(ctx, at, r.NewTree)
+	plan, err := s.planIndex(ctx, at, r.Index)
 	if errors.Is(err, errStagedConflict) {
 		return nil // What they staged since was made from the landed files.
 	} else if err != nil {

@@ -1,6 +1,7 @@
 package land
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -60,7 +61,8 @@ func (s *session) planUndo(ctx context.Context, landing Landing) (*step, error) 
 	}
 	if at.root != "" {
 		if next.tree != "" {
-			if next.index, err = s.planIndex(ctx, at, tree); err != nil {
+			back := cmp.Or(Shift{landing.Staged.To, landing.Staged.From}, Shift{at.tipTree, tree})
+			if next.index, err = s.planIndex(ctx, at, back); err != nil {
 				return nil, err
 			}
 		}
