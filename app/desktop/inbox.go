@@ -21,18 +21,8 @@ import (
 // needsYou are the states that the tray counts, as the rail does.
 var needsYou = []task.State{task.Waiting, task.Review, task.Conflict, task.Failed, task.Interrupted}
 
-// phrase is the same words in English and in Chinese.
-type phrase [2]string
-
-func (p phrase) in(language string) string {
-	if language == "zh" {
-		return p[1]
-	}
-	return p[0]
-}
-
 // announcements are the states worth a notification.
-var announcements = map[task.State]phrase{
+var announcements = map[task.State]host.Phrase{
 	task.Waiting:  {"Waiting for your answer", "等待你的答复"},
 	task.Review:   {"Ready to review", "待审阅"},
 	task.Answered: {"Answered", "已回答"},
@@ -104,7 +94,7 @@ func (w *Window) announce(ctx context.Context, row task.Row) {
 	if runtime.GOOS == "linux" {
 		body = html.EscapeString(body) // notification servers there read markup
 	}
-	err := shell.SendNotification(ctx, shell.NotificationOptions{ID: string(row.ID), Title: title.in(w.language(ctx)), Body: body})
+	err := shell.SendNotification(ctx, shell.NotificationOptions{ID: string(row.ID), Title: title.In(w.language(ctx)), Body: body})
 	slog.Debug("notify", "error", err)
 }
 

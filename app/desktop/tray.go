@@ -3,9 +3,9 @@
 package desktop
 
 import (
-	"fmt"
-
 	"fyne.io/systray"
+
+	"troika/bridges/host"
 )
 
 // tray is the icon with the count of what needs the user.
@@ -51,11 +51,11 @@ func (t *tray) show(count int, language string) {
 	<-t.ready
 	title := "Troika"
 	if count > 0 {
-		title = fmt.Sprintf(phrase{"Troika: %d waiting for you", "Troika：%d 项需要你"}.in(language), count)
+		title = host.Phrase{"Troika: %d waiting for you", "Troika：%d 项需要你"}.In(language, count)
 	}
 	systray.SetIcon(trayIcon(count))
 	systray.SetTitle(title)
 	systray.SetTooltip(title)
-	t.open.SetTitle(phrase{"Open Troika", "打开 Troika"}.in(language))
-	t.quit.SetTitle(phrase{"Quit (tasks go on)", "退出（任务继续运行）"}.in(language))
+	t.open.SetTitle(host.Phrase{"Open Troika", "打开 Troika"}.In(language))
+	t.quit.SetTitle(host.Phrase{"Quit (tasks go on)", "退出（任务继续运行）"}.In(language))
 }

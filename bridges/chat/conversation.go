@@ -19,7 +19,7 @@ type conversation struct {
 	service  *router.Service
 	provider Provider
 	owner    string
-	chinese  bool
+	language string
 	// env is the login shell's.
 	env       environ.Env
 	memory    Memory

@@ -249,9 +249,7 @@ func (h *Hub) newConversation(provider Provider, account Account, site router.Us
 		hub: h, service: h.options.Service, provider: provider, owner: account.Owner, env: h.options.LoginEnv(), report: report,
 		memory: h.memory(provider, account), mail: mail{followed: map[task.ID]bool{}}, rung: make(chan struct{}, 1), woke: make(chan struct{}, 1),
 	}
-	if language := site.Config.Language; language == "zh" || language == "" && host.Language(c.env) == "zh" {
-		c.chinese = true
-	}
+	c.language = cmp.Or(site.Config.Language, host.Language(c.env))
 	c.transport = provider.Open(account, clientFor(site), c.memory)
 	c.editor, _ = c.transport.(Editor)
 	return c

@@ -1,22 +1,14 @@
 package chat
 
 import (
-	"fmt"
-
+	"troika/bridges/host"
 	"troika/router/approval"
 	"troika/router/task"
 )
 
-// phrase is a format in English and in Simplified Chinese.
-type phrase [2]string
+type phrase = host.Phrase
 
-func (c *conversation) say(p phrase, args ...any) string {
-	format := p[0]
-	if c.chinese {
-		format = p[1]
-	}
-	return fmt.Sprintf(format, args...)
-}
+func (c *conversation) say(p phrase, args ...any) string { return p.In(c.language, args...) }
 
 // Choices.
 var (

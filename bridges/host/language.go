@@ -2,10 +2,22 @@ package host
 
 import (
 	"cmp"
+	"fmt"
 	"strings"
 
 	"troika/credentials/environ"
 )
+
+// Phrase is one format in English and in Simplified Chinese.
+type Phrase [2]string
+
+// In fills in the phrase, in a language as Language names it.
+func (p Phrase) In(language string, args ...any) string {
+	if language == "zh" {
+		return fmt.Sprintf(p[1], args...)
+	}
+	return fmt.Sprintf(p[0], args...)
+}
 
 // Language returns "zh" or "en": the first of the user's preferred languages that Troika speaks.
 func Language(env environ.Env) string {
