@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"troika/router/approval"
+	"troika/router/clock"
 	"troika/router/store"
 	"troika/router/task"
 )
@@ -29,7 +30,7 @@ type activity struct {
 	state    task.State
 	question *question
 	// timers run only while the activity works.
-	timers  []*timer
+	timers  []*clock.Timer
 	release func()
 	worked  time.Duration
 	since   time.Time
@@ -62,22 +63,23 @@ func (a *activity) work(ctx context.Context, state task.State) error {
 	return context.Cause(ctx)
 }
 
+// takeSlots waits for a place among its adapter's, and then the engine's: in that
+// order, so that waiting for one adapter holds up no other.
 func (a *activity) takeSlots(ctx context.Context) (release func(), err error) {
 	j := a.job
-	queued := func() { a.become(task.Queued, nil) }
-	// The adapter's come first, so that waiting for one holds up no other adapter.
-	own, done := j.adapterSlots.use(a.adapter)
-	if err := own.enter(ctx, cmp.Or(j.config.Adapters[a.adapter].Concurrency, a.places), queued); err != nil {
-		done()
+	leaveOwn, err := j.gates.Enter(ctx, "adapter/"+a.adapter, cmp.Or(j.config.Adapters[a.adapter].Concurrency, a.places), a.queue)
+	if err != nil {
 		return nil, err
 	}
-	leaveOwn := func() { own.leave(); done() }
-	if err := j.slots.enter(ctx, j.config.Concurrency, queued); err != nil {
+	leave, err := j.gates.Enter(ctx, "engine", j.config.Concurrency, a.queue)
+	if err != nil {
 		leaveOwn()
 		return nil, err
 	}
-	return func() { j.slots.leave(); leaveOwn() }, nil
+	return func() { leave(); leaveOwn() }, nil
 }
+
+func (a *activity) queue() { a.become(task.Queued, nil) }
 
 // pause gives up the slot, and any request that is still open. The task keeps its state until another is set.
 func (a *activity) pause() {
@@ -102,7 +104,7 @@ func (a *activity) become(state task.State, asked *question) {
 		a.worked += time.Since(a.since)
 	}
 	a.since = time.Now()
-	a.job.clock.set(working(state), a.timers...)
+	a.job.clock.Set(working(state), a.timers...)
 	for j := a.job; j != nil; j = j.parent {
 		j.shift(a.state, state, a.question, asked)
 	}
@@ -110,16 +112,16 @@ func (a *activity) become(state task.State, asked *question) {
 }
 
 // time runs timers whenever the activity works, until its result is called.
-func (a *activity) time(timers ...*timer) (stop func()) {
+func (a *activity) time(timers ...*clock.Timer) (stop func()) {
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	a.timers = timers
-	a.job.clock.set(working(a.state), timers...)
+	a.job.clock.Set(working(a.state), timers...)
 	return func() {
 		a.mu.Lock()
 		defer a.mu.Unlock()
 		a.timers = nil
-		a.job.clock.set(false, timers...)
+		a.job.clock.Set(false, timers...)
 	}
 }
 
@@ -144,7 +146,7 @@ func (j *job) shift(from, to task.State, answered, asked *question) {
 	}
 
 	next := shownState{state: j.shown.state, working: j.doing[task.Running]+j.doing[task.Checking] > 0}
-	j.clock.set(next.working, j.deadline)
+	j.clock.Set(next.working, j.deadline)
 	urgency := []task.State{task.Waiting, task.Running, task.Checking, task.Queued}
 	if i := slices.IndexFunc(urgency, func(state task.State) bool { return j.doing[state] > 0 }); i >= 0 {
 		next.state = urgency[i]

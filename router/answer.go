@@ -60,7 +60,7 @@ func (s *Service) questionsOn(topic string) (ids []string) {
 }
 
 func (s *Service) answerOne(caller Caller, id string, request AnswerRequest) (*question, error) {
-	defer s.lock(task.ID(id))()
+	defer s.locks.Lock(id)()
 	s.mu.Lock()
 	q := s.questions[id]
 	s.mu.Unlock()
@@ -139,7 +139,7 @@ func (q *question) widen(scope Scope) error {
 		return j.root().update(func(r *store.Record) { r.Private.Sandboxed = true })
 	case scope == Always && len(q.Always) > 0:
 		file := localConfigFile(j.repo)
-		defer j.lock(task.ID(file))()
+		defer j.locks.Lock(file)()
 		local, err := config.Read(file)
 		if err != nil {
 			return err

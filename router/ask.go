@@ -8,6 +8,7 @@ import (
 
 	"troika/router/approval"
 	"troika/router/config"
+	"troika/router/excerpt"
 	"troika/router/task"
 	"troika/worktree/sandbox"
 )
@@ -124,7 +125,7 @@ func (a *activity) offer(request task.Approval) *question {
 	_ = j.stopOn(j.store.PutApproval(request))
 	j.log(asked)
 
-	defer j.lock(task.ID(q.ID))() // an answer waits until the task shows the request
+	defer j.locks.Lock(q.ID)() // an answer waits until the task shows the request
 	j.mu.Lock()
 	j.questions[q.ID] = q
 	j.mu.Unlock()
@@ -136,7 +137,7 @@ func (a *activity) offer(request task.Approval) *question {
 func (s *Service) maskRequest(request approval.Request) approval.Request {
 	const longestPatch = 1 << 20
 	request.Paths, request.Options = slices.Clone(request.Paths), slices.Clone(request.Options)
-	request.Patch = clip(request.Patch, longestPatch)
+	request.Patch = excerpt.Clip(request.Patch, longestPatch)
 	for _, text := range []*string{&request.Tool, &request.Detail, &request.Dir, &request.Reason, &request.Patch} {
 		*text = s.Mask(*text)
 	}
@@ -168,7 +169,7 @@ func (q *question) waitUntil(ctx context.Context, patience <-chan time.Time) (an
 
 func (q *question) withdraw() {
 	j := q.asker.job
-	defer j.lock(task.ID(q.ID))()
+	defer j.locks.Lock(q.ID)()
 	j.forgetQuestion(q.ID)
 }
 

@@ -2,23 +2,18 @@ package router
 
 import (
 	"cmp"
-	"context"
 	"errors"
-	"fmt"
-	"io"
 	"log/slog"
-	"os"
 	"slices"
 	"strconv"
 	"time"
 
-	"troika/router/artifact"
+	"troika/router/excerpt"
 	"troika/router/route"
 	"troika/router/run"
 	"troika/router/store"
 	"troika/router/task"
 	"troika/worktree"
-	"troika/worktree/diff"
 )
 
 // attempt is one pair at work on a task.
@@ -87,9 +82,6 @@ func (j *job) addAttempt(decision route.Decision, harness run.Harness) (*attempt
 	return a, nil
 }
 
-// owner names an attempt's tree and saved work.
-func owner(id task.ID, number int) string { return fmt.Sprintf("%s-%d", id, number) }
-
 func (a *attempt) stored() (task.Attempt, error) {
 	record, err := a.record()
 	if err != nil {
@@ -107,90 +99,6 @@ func (a *attempt) event(kind task.EventKind, text string) task.Event {
 	event := a.job.event(a.id, kind, text)
 	event.Attempt = a.number
 	return event
-}
-
-// fork gives the attempt its tree: the one that it had, or a new one with its saved files.
-func (a *attempt) fork(ctx context.Context) error {
-	if err := a.affordable(a.profile); err != nil {
-		return err
-	}
-	if err := a.activity.work(ctx, task.Running); err != nil || a.tree != nil {
-		return err
-	}
-	stored, err := a.stored()
-	if err != nil {
-		return err
-	}
-	var place worktree.Fork
-	if a.profile.StableTree {
-		place.Stable = a.profile.Name
-	} else if a.number == 1 && !a.profile.Outside {
-		place.Lane = a.lane
-	}
-	if a.tree, err = treeOf(ctx, a.site, a.id, stored, place); err != nil {
-		return fmt.Errorf("make a working tree: %w", err)
-	}
-	a.change(func(stored *task.Attempt) {
-		moveTo(stored, a.tree)
-		stored.Sandbox = confinement(a.profile)
-	})
-	return a.setUp(ctx, a.tree)
-}
-
-// treeOf returns an attempt's tree. If it has none, one is made where fork says.
-func treeOf(ctx context.Context, at *site, id task.ID, stored task.Attempt, fork worktree.Fork) (*worktree.Tree, error) {
-	fork.Owner, fork.Base, fork.Files, fork.Copy = owner(id, stored.Number), stored.Base, stored.Revision, at.config.Copy
-	tree, err := at.repo.Tree(ctx, fork.Owner)
-	if errors.Is(err, worktree.ErrNoTree) {
-		return at.repo.Fork(ctx, fork)
-	}
-	return tree, err
-}
-
-func moveTo(stored *task.Attempt, tree *worktree.Tree) {
-	if stored.Worktree != tree.Path {
-		// A harness finds its conversations by folder.
-		stored.Worktree, stored.Conversation = tree.Path, ""
-	}
-}
-
-// collect saves the tree's files. It runs to the end even when the task is being stopped.
-func (a *attempt) collect(ctx context.Context) error {
-	err := a.capture(context.WithoutCancel(ctx), a.repo, a.tree, a.id, a.number)
-	if err != nil {
-		err = fmt.Errorf("could not save the work, which is still in %s (%w): %w", a.tree.Path, err, errInterrupted)
-		a.stop(err)
-	}
-	return err
-}
-
-// capture records a tree's files as an attempt's revision.
-func (s *Service) capture(ctx context.Context, repo *worktree.Repo, tree *worktree.Tree, id task.ID, number int) error {
-	revision, err := tree.Capture(ctx)
-	if err != nil {
-		return err
-	}
-	return s.revise(ctx, repo, id, number, revision)
-}
-
-// revise makes revision an attempt's work. Checks of other files no longer speak for it.
-func (s *Service) revise(ctx context.Context, repo *worktree.Repo, id task.ID, number int, revision worktree.Revision) error {
-	record, err := s.store.Get(id)
-	if err != nil || record.Attempt(number).Revision == revision {
-		return err
-	}
-	files, err := s.changedFiles(ctx, work{repo, record, string(record.Attempt(number).Base.Files), string(revision)})
-	if err != nil {
-		return err
-	}
-	_, err = s.store.Update(id, func(r *store.Record) error {
-		stored := r.Attempt(number)
-		stored.Revision, stored.Change = revision, diff.Sum(files)
-		stored.Checkpoints = append(stored.Checkpoints, revision)
-		stored.Checks, stored.Verdict, stored.Findings = []task.Check{}, "", nil
-		return nil
-	})
-	return err
 }
 
 // repair has the harness mend its own work, once.
@@ -236,9 +144,9 @@ func (a *attempt) explain(failure error) string {
 	case failure == nil:
 		return ""
 	case causeOf(failure) == run.Login:
-		return clip(a.Mask(failure.Error()), 2000) + "; after that, `troika resume` goes on"
+		return excerpt.Clip(a.Mask(failure.Error()), 2000) + "; after that, `troika resume` goes on"
 	}
-	return clip(a.Mask(failure.Error()), 2000)
+	return excerpt.Clip(a.Mask(failure.Error()), 2000)
 }
 
 func outcomeOf(failure error) task.Outcome {
@@ -254,23 +162,4 @@ func outcomeOf(failure error) task.Outcome {
 	}
 	byCause := map[run.Cause]task.Outcome{run.Login: task.OutcomeLogin, run.Quota: task.OutcomeQuota, run.Limit: task.OutcomeLimit}
 	return cmp.Or(byCause[causeOf(failure)], task.OutcomeError)
-}
-
-func (s *Service) writeArtifacts(repo *worktree.Repo, record *store.Record, number int) error {
-	stored := *record.Attempt(number)
-	if err := os.MkdirAll(stored.Artifacts, 0o700); err != nil {
-		return err
-	}
-	var unread error
-	events := func(yield func(task.Event) bool) {
-		for event, err := range s.store.Events(record.ID) {
-			if unread = err; err != nil || (event.Attempt == 0 || event.Attempt == number) && !yield(event) {
-				return
-			}
-		}
-	}
-	err := artifact.Write(stored.Artifacts, stored, events, func(w io.Writer) error {
-		return s.writePatch(context.Background(), work{repo, record, string(stored.Base.Files), string(stored.Revision)}, w)
-	})
-	return errors.Join(err, unread)
 }

@@ -1,13 +1,20 @@
 package router
 
 import (
+	"errors"
 	"fmt"
+	"net/url"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 
 	"troika/router/approval"
+	"troika/router/artifact"
+	"troika/router/excerpt"
 	"troika/router/store"
 	"troika/router/task"
+	"troika/worktree"
 )
 
 const resumePrompt = "You were interrupted. Look at the state of the files, then carry on with the task."
@@ -56,14 +63,14 @@ func (a *attempt) account(record *store.Record) string {
 	var text strings.Builder
 	text.WriteString("Work on this has begun, and its changes are already in the files. Build on them.")
 	if earlier.Summary != "" {
-		text.WriteString("\nIts last report: " + clip(earlier.Summary, 1000))
+		text.WriteString("\nIts last report: " + excerpt.Clip(earlier.Summary, 1000))
 	}
 	cursor, _ := a.store.Cursor()
 	events, _ := a.store.EventsBefore(a.id, cursor+1, 200) // the files are what matters; this is a courtesy
 	var steps []string
 	for _, event := range events {
 		if event.Attempt == earlier.Number && event.Kind == task.EventCalled {
-			steps = append(steps, "- "+headline(event.Text))
+			steps = append(steps, "- "+excerpt.Headline(event.Text))
 		}
 	}
 	if len(steps) > 0 {
@@ -119,4 +126,43 @@ func withComments(text string, comments []task.Comment) string {
 		fmt.Fprintf(&joined, "\n- %s:%d%s: %s", comment.Path, comment.Line, side, comment.Text)
 	}
 	return strings.TrimSpace(joined.String())
+}
+
+// writeBrief replaces whatever has the brief's name, never writing through a link.
+func writeBrief(tree, prompt string) error {
+	path := filepath.Join(tree, worktree.BriefFile)
+	if err := os.RemoveAll(path); err != nil {
+		return err
+	}
+	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
+	if err != nil {
+		return err
+	}
+	_, err = file.WriteString(prompt)
+	return errors.Join(err, file.Close())
+}
+
+// folderVars are the placeholders that follow from the tree alone.
+func folderVars(tree string) map[string]string {
+	return map[string]string{
+		"WORKTREE": tree, "PROMPT_FILE": filepath.Join(tree, worktree.BriefFile),
+		"WORKTREE_ENCODED": strings.ReplaceAll(url.QueryEscape(tree), "+", "%20"),
+		// One line, since a chat box sends at a line break.
+		"POINTER": fmt.Sprintf("You have a new task. Work only in the folder %s and read %s there afresh: it has the task, and how to report when you are done.", tree, worktree.BriefFile),
+	}
+}
+
+// reportingTerms ends the brief of a program that Troika cannot watch.
+func reportingTerms(id task.ID, tree string) string {
+	return fmt.Sprintf(`
+
+---
+Work only in %s; change nothing outside it, and do not push.
+As you go, add a line for each step to %[2]s/%[3]s in that folder.
+Last of all, write %[2]s/%[4]s there, and change nothing after it:
+
+{"run_id": %[5]q, "status": "success", "summary": "one sentence on what you did"}
+
+If you could not do it, write the status "failed" and say why in the summary.
+`, tree, artifact.Dir, artifact.TimelineFile, artifact.ResultFile, id)
 }

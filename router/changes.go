@@ -47,6 +47,10 @@ func (s *Service) Changes(ctx context.Context, caller Caller, request ChangesReq
 	if err != nil {
 		return Changes{}, err
 	}
+	return s.changesOf(ctx, w)
+}
+
+func (s *Service) changesOf(ctx context.Context, w work) (Changes, error) {
 	files, err := s.changedFiles(ctx, w)
 	if err != nil {
 		return Changes{}, err

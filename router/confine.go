@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"troika/credentials/environ"
+	"troika/router/excerpt"
 	"troika/router/run"
 	"troika/worktree/sandbox"
 )
@@ -114,7 +115,7 @@ func (j *job) shell(ctx context.Context, tree, script string, adjust func(*sandb
 		return "", false, err
 	}
 	defer os.RemoveAll(temp)
-	slot, release := j.numbers.take()
+	slot, release := j.numbers.Take()
 	defer release()
 	policy := j.basePolicy(j.site, j.candidates, tree, temp)
 	if withSlot(&policy, slot); adjust != nil {
@@ -128,31 +129,11 @@ func (j *job) shell(ctx context.Context, tree, script string, adjust func(*sandb
 	}
 	defer context.AfterFunc(ctx, process.Stop)()
 	_ = process.Stdin().Close()
-	var end tail
+	end := excerpt.Tail{Limit: keptOutput}
 	_, _ = io.Copy(&end, process.Stdout()) // the exit code says how it went
 	ok = process.Wait() == 0
 	if output = j.Mask(end.String()); !ok {
 		j.explainDenial(policy, output)
 	}
 	return output, ok, context.Cause(ctx)
-}
-
-// tail keeps the last keptOutput bytes written to it.
-type tail []byte
-
-// String marks a cut, which also has half a secret there masked.
-func (t *tail) String() string {
-	text := strings.ToValidUTF8(string(*t), "")
-	if len(*t) == keptOutput {
-		return "…" + text
-	}
-	return text
-}
-
-func (t *tail) Write(p []byte) (int, error) {
-	*t = append(*t, p...)
-	if extra := len(*t) - keptOutput; extra > 0 {
-		*t = (*t)[:copy(*t, (*t)[extra:])]
-	}
-	return len(p), nil
 }

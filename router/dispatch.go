@@ -3,7 +3,6 @@ package router
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"maps"
 	"os"
@@ -16,6 +15,7 @@ import (
 	"troika/credentials"
 	"troika/credentials/environ"
 	"troika/router/artifact"
+	"troika/router/clock"
 	"troika/router/config"
 	"troika/router/memory"
 	"troika/router/run"
@@ -70,7 +70,7 @@ func (a *attempt) dispatch(ctx context.Context) error {
 	sent := len(record.Private.FollowUps)
 	a.change(func(stored *task.Attempt) { stored.Outcome, stored.Error = "", "" })
 	limit := time.Duration(record.Private.Limits.TimeoutSec) * time.Second
-	timeout := &timer{limit: limit}
+	timeout := &clock.Timer{Limit: limit}
 
 	var granted *grant
 	for {
@@ -100,12 +100,12 @@ func (a *attempt) dispatch(ctx context.Context) error {
 }
 
 // run is one process of the harness, from its brief to its end.
-func (s *session) run(ctx context.Context, record *store.Record, timeout *timer) (run.Result, error) {
+func (s *session) run(ctx context.Context, record *store.Record, timeout *clock.Timer) (run.Result, error) {
 	ctx, s.end = context.WithCancelCause(ctx)
 	defer s.end(nil)
 	s.ended = ctx
-	timeout.expire = func() { s.end(limitReached("the time limit of %s ran out", timeout.limit)) }
-	slot, release := s.numbers.take()
+	timeout.Expire = func() { s.end(limitReached("the time limit of %s ran out", timeout.Limit)) }
+	slot, release := s.numbers.Take()
 	defer release()
 	if err := s.prepare(ctx, record, slot); err != nil {
 		return run.Result{}, err
@@ -126,9 +126,9 @@ func (s *session) run(ctx context.Context, record *store.Record, timeout *timer)
 		return run.Result{}, fmt.Errorf("write the brief: %w", err)
 	}
 
-	s.silence = &timer{limit: time.Duration(s.config.StallSec) * time.Second, expire: func() {
+	s.silence = &clock.Timer{Limit: time.Duration(s.config.StallSec) * time.Second, Expire: func() {
 		s.end(&run.Failure{Cause: run.Transient, Message: fmt.Sprintf(
-			"%s gave no sign of life for %s and was stopped; `troika resume` continues it, and stall_sec sets the limit", s.profile.Title, s.silence.limit)})
+			"%s gave no sign of life for %s and was stopped; `troika resume` continues it, and stall_sec sets the limit", s.profile.Title, s.silence.Limit)})
 	}}
 	defer s.activity.time(timeout, s.silence)()
 
@@ -202,36 +202,6 @@ func (s *session) prepare(ctx context.Context, record *store.Record, slot int) e
 		Stop: s.end, Record: func(change func(*task.Attempt)) { s.change(change) },
 	}
 	return nil
-}
-
-// trustsTree reports whether the tree's harness hooks and MCP servers are
-// exactly those that the user accepted. An earlier prompt may have changed them.
-func (a *attempt) trustsTree() (bool, error) {
-	contents := a.harnessFiles(a.tree.Path)
-	files, err := a.untrusted(a.repo, contents)
-	if len(files) > 0 {
-		paths := make([]string, len(files))
-		for i, file := range files {
-			paths[i] = file.Path
-		}
-		a.notify(fmt.Sprintf("The repository's own harness settings were left out, since you have not accepted %s; `troika trust` does that.", strings.Join(paths, ", ")))
-	}
-	// With no such file there is nothing to lose by keeping a harness from looking for others.
-	return len(contents) > 0 && len(files) == 0, err
-}
-
-// writeBrief replaces whatever has the brief's name, never writing through a link.
-func writeBrief(tree, prompt string) error {
-	path := filepath.Join(tree, worktree.BriefFile)
-	if err := os.RemoveAll(path); err != nil {
-		return err
-	}
-	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
-	if err != nil {
-		return err
-	}
-	_, err = file.WriteString(prompt)
-	return errors.Join(err, file.Close())
 }
 
 // receive takes in the harness's answer, and whatever it wrote as artifacts.

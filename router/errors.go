@@ -3,9 +3,12 @@ package router
 import (
 	"errors"
 	"fmt"
+	"log/slog"
 
 	"troika/router/config"
+	"troika/router/run"
 	"troika/router/store"
+	"troika/router/task"
 	"troika/worktree"
 )
 
@@ -70,3 +73,23 @@ var (
 	errInterrupted  = errors.New("the engine stopped while the task was under way; `troika resume` continues it")
 	errChecksFailed = errors.New("the checks failed")
 )
+
+func limitReached(format string, args ...any) error {
+	return &run.Failure{Cause: run.Limit, Message: fmt.Sprintf(format, args...)}
+}
+
+func causeOf(err error) run.Cause {
+	if failure, ok := errors.AsType[*run.Failure](err); ok {
+		return failure.Cause
+	}
+	if is[unfilled](err) {
+		return run.Login
+	}
+	return ""
+}
+
+func logFailure(doing string, id task.ID, err error) {
+	if err != nil {
+		slog.Error(doing, "task", id, "error", err)
+	}
+}

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"troika/router/excerpt"
 	"troika/router/store"
 	"troika/router/task"
 )
@@ -29,7 +30,7 @@ func (a *attempt) nextRound(record *store.Record, failure error) error {
 	}
 	prompt := repairPrompt(*stored)
 	if stored.Conversation != "" {
-		prompt = "The goal stands:\n" + clip(a.instruction(record), 8<<10) + "\n\n" + prompt
+		prompt = "The goal stands:\n" + excerpt.Clip(a.instruction(record), 8<<10) + "\n\n" + prompt
 	}
 	a.repair(prompt)
 	return nil

@@ -2,7 +2,6 @@ package router
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"log/slog"
 	"slices"
@@ -10,6 +9,8 @@ import (
 	"sync/atomic"
 	"time"
 
+	"troika/router/clock"
+	"troika/router/excerpt"
 	"troika/router/route"
 	"troika/router/run"
 	"troika/router/store"
@@ -51,7 +52,7 @@ type job struct {
 
 	stop     context.CancelCauseFunc
 	done     chan struct{}
-	deadline *timer
+	deadline *clock.Timer
 	// dispatcher is set once a plan runs its leaves.
 	dispatcher atomic.Pointer[dispatcher]
 
@@ -84,11 +85,11 @@ func (s *Service) jobFor(at *site, record *store.Record, text string, harnesses 
 func (j *job) start(ctx context.Context, work func(context.Context)) {
 	ctx, j.stop = context.WithCancelCause(ctx)
 	limit, _ := time.ParseDuration(j.draft.Options.Deadline) // checked when it was sent
-	j.deadline = &timer{limit: limit, expire: func() {
+	j.deadline = &clock.Timer{Limit: limit, Expire: func() {
 		j.stop(limitReached("the deadline of %s ran out", j.draft.Options.Deadline))
 	}}
 	if j.unasked {
-		j.deadline.elapsed.Store(int64(time.Duration(j.draft.WorkedMS-j.draft.Private.DeadlineFromMS) * time.Millisecond))
+		j.deadline.Restart(time.Duration(j.draft.WorkedMS-j.draft.Private.DeadlineFromMS) * time.Millisecond)
 	}
 	j.mu.Lock()
 	defer j.mu.Unlock()
@@ -105,7 +106,7 @@ func (j *job) start(ctx context.Context, work func(context.Context)) {
 
 // rest ends the job with the change that puts its task to rest. The caller holds the task's lock.
 func (j *job) rest(change func(*store.Record)) {
-	j.clock.set(false, j.deadline)
+	j.clock.Set(false, j.deadline)
 	// A full disk must not leave the task looking live, so this outlasts one.
 	for j.update(func(r *store.Record) {
 		stopClock(r)
@@ -123,16 +124,6 @@ func (s *Service) isClosed() bool {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	return s.closed
-}
-
-// lock keeps other commands off a task.
-func (s *Service) lock(id task.ID) (unlock func()) {
-	mutex, done := s.commands.use(id)
-	mutex.Lock()
-	return sync.OnceFunc(func() {
-		mutex.Unlock()
-		done()
-	})
 }
 
 // root is the job of the task that the user sent.
@@ -198,19 +189,5 @@ func (s *Service) event(id task.ID, kind task.EventKind, text string) task.Event
 		limit = 128 << 10
 	}
 	// Masking comes before the last cut, which could split a secret.
-	return task.Event{Task: id, Kind: kind, Text: clip(s.Mask(clip(text, 2*limit)), limit)}
-}
-
-func limitReached(format string, args ...any) error {
-	return &run.Failure{Cause: run.Limit, Message: fmt.Sprintf(format, args...)}
-}
-
-func causeOf(err error) run.Cause {
-	if failure, ok := errors.AsType[*run.Failure](err); ok {
-		return failure.Cause
-	}
-	if is[unfilled](err) {
-		return run.Login
-	}
-	return ""
+	return task.Event{Task: id, Kind: kind, Text: excerpt.Clip(s.Mask(excerpt.Clip(text, 2*limit)), limit)}
 }

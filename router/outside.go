@@ -12,6 +12,8 @@ import (
 
 	"troika/router/approval"
 	"troika/router/artifact"
+	"troika/router/clock"
+	"troika/router/excerpt"
 	"troika/router/run"
 	"troika/router/store"
 	"troika/router/task"
@@ -25,7 +27,7 @@ const cannotStop = "Troika cannot stop"
 
 // runOutside has a program that Troika does not start work on the prompt: it sends
 // the prompt, unless that was done before a stop, and waits for the result.
-func (s *session) runOutside(ctx context.Context, record *store.Record, timeout *timer) error {
+func (s *session) runOutside(ctx context.Context, record *store.Record, timeout *clock.Timer) error {
 	handover := record.Private.Handovers[s.number]
 	news := len(record.Private.FollowUps)
 	if handover != nil && handover.Answered && s.prompt == "" && news == record.Private.Delivered {
@@ -45,16 +47,16 @@ func (s *session) runOutside(ctx context.Context, record *store.Record, timeout 
 	}
 
 	if own := time.Duration(s.launch.Settings.TimeoutSec) * time.Second; own > 0 {
-		timeout.limit = min(cmp.Or(timeout.limit, own), own)
+		timeout.Limit = min(cmp.Or(timeout.Limit, own), own)
 	}
-	timeout.limit = cmp.Or(timeout.limit, longestOutsideWait)
+	timeout.Limit = cmp.Or(timeout.Limit, longestOutsideWait)
 	defer s.activity.time(timeout)()
 
 	var err error
 	if handover.Open() {
 		s.dispatched, s.handover = true, handover
 		if artifact.Peek(s.tree.Path, expectation(s.id, handover)).Result == nil {
-			timeout.elapsed.Store(int64(handover.Waited))
+			timeout.Restart(handover.Waited)
 		}
 		s.note("Waiting again for %s. Nothing is sent a second time.", s.profile.Title)
 		if !handover.Confirmed {
@@ -178,7 +180,7 @@ func (a *attempt) askUnless(ctx context.Context, request approval.Request, moot 
 		}
 		if moot() {
 			q.withdraw()
-			a.activity.become(task.Queued, nil)
+			a.activity.queue()
 			return nil, nil
 		}
 	}
@@ -200,6 +202,6 @@ func (s *session) reportCheckout(ctx context.Context) {
 		changes = slices.Insert(changes, 0, "HEAD moved")
 	}
 	if len(changes) > 0 {
-		s.root().notify(fmt.Sprintf("Your own checkout changed while %s was at work outside the sandbox: %s. If that was not you, look at `git status` and `git log` there.", s.profile.Title, some(changes)))
+		s.root().notify(fmt.Sprintf("Your own checkout changed while %s was at work outside the sandbox: %s. If that was not you, look at `git status` and `git log` there.", s.profile.Title, excerpt.Some(changes)))
 	}
 }

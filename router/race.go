@@ -5,13 +5,13 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
-	"io"
 	"math/rand/v2"
 	"slices"
 	"strings"
 	"sync"
 
 	"troika/router/config"
+	"troika/router/excerpt"
 	"troika/router/plan"
 	"troika/router/route"
 	"troika/router/run"
@@ -191,23 +191,9 @@ func (j *job) grades(ctx context.Context, attempts []task.Attempt) []float64 {
 
 // quote returns an attempt's change for another model to read.
 func (j *job) quote(ctx context.Context, a task.Attempt) string {
-	patch := &boundedText{limit: longestShownPatch}
-	if err := diff.Text(ctx, j.repo.Store(), string(a.Base.Files), string(a.Revision), patch); err != nil {
-		patch.WriteString("\n(The rest of the change is left out.)")
+	patch, rest := excerpt.Head{Limit: longestShownPatch}, ""
+	if diff.Text(ctx, j.repo.Store(), string(a.Base.Files), string(a.Revision), &patch) != nil {
+		rest = "(The rest of the change is left out.)"
 	}
-	return j.Mask(strings.ToValidUTF8(patch.String(), ""))
-}
-
-// boundedText takes text up to a limit, and then fails.
-type boundedText struct {
-	strings.Builder
-	limit int
-}
-
-func (b *boundedText) Write(p []byte) (int, error) {
-	n, _ := b.Builder.Write(p[:min(len(p), b.limit-b.Len())])
-	if n < len(p) {
-		return n, io.ErrShortWrite
-	}
-	return n, nil
+	return j.Mask(strings.ToValidUTF8(patch.Lines(), "")) + rest
 }

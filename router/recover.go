@@ -4,8 +4,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 
+	"troika/credentials/environ"
 	"troika/router/store"
 	"troika/router/task"
 	"troika/worktree"
@@ -162,12 +164,28 @@ func (s *Service) dropPlaceholders(ctx context.Context, caller Caller, record *s
 	}
 }
 
-func (s *Service) saveLeftWork(ctx context.Context, repo *worktree.Repo, id task.ID, number int) error {
-	tree, err := repo.Tree(ctx, owner(id, number))
-	if errors.Is(err, worktree.ErrNoTree) {
-		return nil
-	} else if err != nil {
-		return err
+// lastingPrefix marks the tasks that wait for a program outside the engine.
+const lastingPrefix = "lasting/"
+
+// outlastEngine has the task go on by itself after a restart, if that interrupts it.
+func (j *job) outlastEngine() {
+	if j.parent == nil {
+		_ = j.stopOn(j.store.Put(lastingPrefix+string(j.id), j.id))
 	}
-	return s.capture(ctx, repo, tree, id, number)
+}
+
+// Continue resumes goals and the tasks that outlast the engine. Their senders' environments
+// died with it, so they go on in that of the login shell.
+func (s *Service) Continue(ctx context.Context, loginEnv func() environ.Env) error {
+	lasting, err := store.Facts[task.ID](s.store, lastingPrefix)
+	interrupted, unread := s.store.InState(task.Interrupted)
+	err = errors.Join(err, unread, s.store.DeleteAll(lastingPrefix))
+	for _, record := range interrupted {
+		if record.Options.Goal || slices.Contains(lasting, record.ID) {
+			caller := Caller{Env: loginEnv(), Who: "Troika", Via: record.Via}
+			_, failure := s.Resume(ctx, caller, Order{Ref: Ref{ID: string(record.ID)}, unasked: true})
+			err = errors.Join(err, failure)
+		}
+	}
+	return err
 }

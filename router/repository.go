@@ -137,7 +137,7 @@ func (s *Service) writeRepoConfig(at *site, shared bool, changes map[string]any)
 	if shared {
 		file = sharedConfigFile(at.repo)
 	}
-	defer s.lock(task.ID(file))()
+	defer s.locks.Lock(file)()
 	if err := config.Set(file, changes); err != nil || !shared {
 		return file, err
 	}

@@ -3,7 +3,6 @@ package router
 import (
 	"context"
 	"errors"
-	"log/slog"
 	"slices"
 
 	"troika/router/store"
@@ -93,10 +92,4 @@ func (j *job) landsUnreviewed(record *store.Record) bool {
 		return false
 	}
 	return true
-}
-
-func logFailure(doing string, id task.ID, err error) {
-	if err != nil {
-		slog.Error(doing, "task", id, "error", err)
-	}
 }

@@ -17,11 +17,13 @@ import (
 	"troika/credentials"
 	"troika/credentials/environ"
 	"troika/router/check"
+	"troika/router/clock"
 	"troika/router/config"
 	"troika/router/route"
 	"troika/router/run"
 	"troika/router/store"
 	"troika/router/task"
+	"troika/router/turns"
 	"troika/worktree"
 	"troika/worktree/ondisk"
 )
@@ -75,13 +77,13 @@ type Service struct {
 	checks  *check.Suites
 	secrets credentials.Masker
 
-	slots        gate
-	adapterSlots keyed[string, gate]
-	numbers      numbers
-	clock        clock
-	// commands serialises what is done to one task from outside its job.
-	commands keyed[task.ID, sync.Mutex]
-	landings keyed[string, landingQueue]
+	opened  time.Time
+	clock   clock.Clock
+	gates   turns.Gates
+	numbers turns.Numbers
+	// locks serialise what commands do to one task, request or config file.
+	locks    turns.Locks
+	landings turns.Keyed[string, landingQueue]
 	tidying  tidying
 
 	lastShort atomic.Pointer[shortChange]
@@ -115,7 +117,8 @@ func Open(options Options) (*Service, error) {
 		store:     db,
 		trees:     worktree.NewManager(filepath.Join(options.Data, "repos")),
 		checks:    check.NewSuites(db),
-		clock:     clock{keepAwake: options.KeepAwake, online: options.Online},
+		clock:     clock.Clock{KeepAwake: options.KeepAwake, Online: options.Online},
+		opened:    time.Now(),
 		jobs:      map[task.ID]*job{},
 		questions: map[string]*question{},
 	}
@@ -159,9 +162,6 @@ func (s *Service) Live() int {
 // Store lets the engine's other parts keep their facts in the same database.
 func (s *Service) Store() *store.Store { return s.store }
 
-// Mask hides known secrets and common token shapes in text.
-func (s *Service) Mask(text string) string { return s.secrets.Mask(text) }
-
 func (s *Service) job(id task.ID) *job {
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -177,3 +177,6 @@ func (s *Service) folder(id task.ID, parts ...string) string {
 func (s *Service) scratch(id task.ID, attempt int) string {
 	return s.folder(id, strconv.Itoa(attempt), "scratch")
 }
+
+// lock keeps other commands off a task.
+func (s *Service) lock(id task.ID) (unlock func()) { return s.locks.Lock(string(id)) }

@@ -9,7 +9,9 @@ import (
 	"time"
 
 	"troika/router/artifact"
+	"troika/router/clock"
 	"troika/router/cost"
+	"troika/router/excerpt"
 	"troika/router/run"
 	"troika/router/store"
 	"troika/router/task"
@@ -35,7 +37,7 @@ type session struct {
 	end     context.CancelCauseFunc
 	ended   context.Context
 	// silence restarts at each sign of life.
-	silence *timer
+	silence *clock.Timer
 	logged  atomic.Int64
 	// handover is the prompt that a program outside Troika has, and arrived its result.
 	handover *store.Handover
@@ -64,7 +66,7 @@ func (s *session) Start(_ context.Context, command run.Command) (run.Process, er
 // Alive holds off the stall limit.
 func (s *session) Alive() {
 	if s.silence != nil {
-		s.silence.restart()
+		s.silence.Restart(0)
 	}
 }
 
@@ -75,7 +77,7 @@ func (s *session) Emit(step run.Step) {
 		return
 	}
 	event := s.event(task.EventKind(step.Kind), step.Text)
-	event.Call, event.Tool, event.Failed = clip(step.Call, 256), s.Mask(clip(step.Tool, 256)), step.Failed
+	event.Call, event.Tool, event.Failed = excerpt.Clip(step.Call, 256), s.Mask(excerpt.Clip(step.Tool, 256)), step.Failed
 	if s.logged.Add(int64(stepBytes+len(event.Text))) > timelineBytes {
 		s.note("The timeline stops here, at %d MiB. The harness goes on.", timelineBytes>>20)
 		return

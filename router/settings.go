@@ -4,7 +4,6 @@ import (
 	"context"
 
 	"troika/router/config"
-	"troika/router/task"
 )
 
 // Settings are the config files as they are written, without defaults.
@@ -56,7 +55,7 @@ func (s *Service) Configure(ctx context.Context, caller Caller, request Configur
 		}
 		file = localConfigFile(repo)
 	}
-	defer s.lock(task.ID(file))()
+	defer s.locks.Lock(file)()
 	if err := config.Set(file, request.Changes); err != nil {
 		return Settings{}, err
 	}

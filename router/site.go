@@ -5,11 +5,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"maps"
 	"path/filepath"
 	"slices"
 	"strings"
 
+	"troika/credentials/environ"
 	"troika/router/config"
 	"troika/router/run"
 	"troika/worktree"
@@ -97,36 +97,21 @@ func (s *Service) harnesses(at *site) ([]run.Harness, error) {
 	return harnesses, nil
 }
 
-// expander fills a config's placeholders, and has each secret that it reads masked from then on.
-func (s *Service) expander(ctx context.Context, at *site, vars map[string]string) func(string) (string, error) {
-	return func(template string) (string, error) {
-		text, err := at.config.Expand(ctx, template, vars, at.Env, s.secrets.Add)
-		if err != nil {
-			return "", unfilled{err}
-		}
-		return text, nil
-	}
+// UserSite is the user's own settings as they hold for one sender, outside any repository.
+type UserSite struct {
+	Config *config.Config
+	// Env is the sender's, with the configured proxy.
+	Env environ.Env
+	// Expand fills a template's credentials, which are masked from then on.
+	Expand func(template string) (string, error)
 }
 
-// unfilled is a setting whose credential cannot be read. Like a refused login, it says nothing of the pair.
-type unfilled struct{ error }
-
-func (u unfilled) Unwrap() error { return u.error }
-
-// learnSecrets has the masker know the credentials that can be read without
-// waking a keyring or a password manager. A task may come across them unasked.
-// It returns why any of those cannot be read.
-func (s *Service) learnSecrets(ctx context.Context, at *site) (problems []string) {
-	for _, name := range slices.Sorted(maps.Keys(at.config.Credentials)) {
-		source := at.config.Credentials[name]
-		if source.FromEnv == "" && source.FromFile == "" {
-			continue
-		}
-		if secret, err := source.Read(ctx, at.Env); err == nil {
-			s.secrets.Add(secret)
-		} else {
-			problems = append(problems, fmt.Sprintf("The credential %s cannot be read: %v.", name, err))
-		}
+// UserSite reads the user's config for a part of the engine that talks to the outside.
+func (s *Service) UserSite(ctx context.Context, caller Caller) (UserSite, error) {
+	at, err := s.visitHome(caller)
+	if err != nil {
+		return UserSite{}, err
 	}
-	return problems
+	s.learnSecrets(ctx, at)
+	return UserSite{&at.config.Config, at.proxied(""), s.expander(ctx, at, nil)}, nil
 }

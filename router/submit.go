@@ -13,9 +13,9 @@ import (
 	"slices"
 	"strings"
 	"time"
-	"unicode/utf8"
 
 	"troika/router/cost"
+	"troika/router/excerpt"
 	"troika/router/plan"
 	"troika/router/route"
 	"troika/router/store"
@@ -115,7 +115,7 @@ func (s *Service) propose(ctx context.Context, at *site, submission Submission) 
 	record := &store.Record{
 		Task: task.Task{
 			ID: task.ID(newID()), State: task.Queued, Repo: at.repo.Root, Via: at.Via, Created: time.Now(),
-			Title: s.Mask(headline(submission.Text)), Options: submission.Options,
+			Title: s.Mask(excerpt.Headline(submission.Text)), Options: submission.Options,
 		},
 		Private: store.Private{Subdir: at.repo.Subdir, Images: make([]string, len(submission.Images))},
 	}
@@ -194,29 +194,6 @@ func newID() string {
 	var id [6]byte
 	_, _ = rand.Read(id[:]) // it never fails
 	return hex.EncodeToString(id[:])
-}
-
-// headline returns the first line of text that says something, cut to fit a list.
-func headline(text string) string {
-	const longest = 120
-	for line := range strings.Lines(text) {
-		if line = strings.TrimSpace(strings.TrimLeft(strings.TrimSpace(line), "#")); line == "" {
-			continue
-		}
-		if line = clip(line, 4*longest); utf8.RuneCountInString(line) > longest {
-			line = string([]rune(line)[:longest-1]) + "…"
-		}
-		return line
-	}
-	return ""
-}
-
-// clip cuts text to about limit bytes, between characters.
-func clip(text string, limit int) string {
-	if len(text) <= limit {
-		return text
-	}
-	return strings.ToValidUTF8(text[:limit], "") + "…"
 }
 
 // noneInstalled tells a user with no harness how to get one. It is empty for anyone else.

@@ -6,7 +6,6 @@ import (
 	"log/slog"
 	"os"
 	"slices"
-	"strings"
 	"sync"
 	"time"
 
@@ -62,11 +61,6 @@ func releaseTree(repo *worktree.Repo, name string) error {
 		return err
 	}
 	return tree.Release(context.Background())
-}
-
-func ownerTask(name string) task.ID {
-	id, _, _ := strings.Cut(name, "-")
-	return task.ID(id)
 }
 
 // releaseDormant frees the trees of all but the newest keep dormant tasks.

@@ -4,11 +4,15 @@ import (
 	"context"
 	"crypto/sha256"
 	"encoding/hex"
+	"fmt"
 	"io"
 	"io/fs"
 	"maps"
 	"os"
 	"slices"
+	"strings"
+
+	"github.com/sergi/go-diff/diffmatchpatch"
 
 	"troika/router/store"
 	"troika/worktree"
@@ -135,4 +139,33 @@ func readStart(folder fs.FS, path string, limit int64) []byte {
 	defer file.Close()
 	content, _ := io.ReadAll(io.LimitReader(file, limit))
 	return content
+}
+
+// Changes returns the file's lines, each marked as added, removed or the same since it was last trusted.
+func (f UntrustedFile) Changes() (marked []string) {
+	differ := diffmatchpatch.New()
+	before, after, lines := differ.DiffLinesToRunes(f.Accepted, f.Content)
+	for _, piece := range differ.DiffCharsToLines(differ.DiffMainRunes(before, after, false), lines) {
+		mark := map[diffmatchpatch.Operation]string{diffmatchpatch.DiffInsert: "+", diffmatchpatch.DiffDelete: "-", diffmatchpatch.DiffEqual: " "}[piece.Type]
+		for line := range strings.Lines(piece.Text) {
+			marked = append(marked, mark+" "+strings.TrimRight(line, "\r\n"))
+		}
+	}
+	return marked
+}
+
+// trustsTree reports whether the tree's harness hooks and MCP servers are
+// exactly those that the user accepted. An earlier prompt may have changed them.
+func (a *attempt) trustsTree() (bool, error) {
+	contents := a.harnessFiles(a.tree.Path)
+	files, err := a.untrusted(a.repo, contents)
+	if len(files) > 0 {
+		paths := make([]string, len(files))
+		for i, file := range files {
+			paths[i] = file.Path
+		}
+		a.notify(fmt.Sprintf("The repository's own harness settings were left out, since you have not accepted %s; `troika trust` does that.", strings.Join(paths, ", ")))
+	}
+	// With no such file there is nothing to lose by keeping a harness from looking for others.
+	return len(contents) > 0 && len(files) == 0, err
 }

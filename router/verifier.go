@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"troika/router/check"
+	"troika/router/excerpt"
 	"troika/router/plan"
 	"troika/router/run"
 	"troika/router/store"
@@ -24,7 +25,7 @@ const verifierFormat = "Review it, and change no file. A fault is something that
 type faultsFound []task.Comment
 
 func (f faultsFound) Error() string {
-	return fmt.Sprintf("the verifier found a fault in %s: %s", f[0].Path, headline(f[0].Text))
+	return fmt.Sprintf("the verifier found a fault in %s: %s", f[0].Path, excerpt.Headline(f[0].Text))
 }
 
 // Is makes a fault count as a failed check, for repair, escalation and learning.

@@ -168,12 +168,12 @@ func (a *attempt) inherit(from int) error {
 // says when that is and the deadline allows.
 func (j *job) awaitReset(ctx context.Context, failure error) bool {
 	quota, _ := errors.AsType[*run.Failure](failure)
-	if time.Until(quota.ResetAt) <= 0 || j.root().deadline.limit > 0 && time.Until(quota.ResetAt) > j.root().deadline.limit {
+	if time.Until(quota.ResetAt) <= 0 || j.root().deadline.Limit > 0 && time.Until(quota.ResetAt) > j.root().deadline.Limit {
 		return false
 	}
 	waiter := &activity{job: j}
 	defer waiter.pause()
-	waiter.become(task.Queued, nil)
+	waiter.queue()
 	notice := fmt.Sprintf("The quota ran out and no other pair may take the task. It goes on at %s.", quota.ResetAt.Local().Format(time.DateTime))
 	j.note("%s", notice)
 	j.notify(notice)

@@ -1,4 +1,5 @@
-package router
+// Package clock keeps time limits that stand still while the machine is asleep or offline.
+package clock
 
 import (
 	"context"
@@ -17,32 +18,37 @@ const (
 	networkEvery = 20
 )
 
-// clock drives every time limit. It counts only time awake and online, ticks
+// Clock drives every time limit. It counts only time awake and online, ticks
 // only while a timer runs, and keeps the machine awake meanwhile.
-type clock struct {
-	keepAwake func() (release func())
-	online    func() bool
+type Clock struct {
+	// KeepAwake holds off sleep until its result is called.
+	KeepAwake func() (release func())
+	Online    func() bool
 
 	mu      sync.Mutex
-	running map[*timer]bool
+	running map[*Timer]bool
 	ticking bool
 }
 
-// timer calls expire once it has run for limit. A limit of 0 is none.
-type timer struct {
-	limit   time.Duration
-	expire  func()
+// Timer calls Expire once it has run for Limit. A limit of 0 is none.
+type Timer struct {
+	Limit   time.Duration
+	Expire  func()
 	elapsed atomic.Int64
 }
 
-func (t *timer) restart() { t.elapsed.Store(0) }
+// Elapsed returns how long the timer has run.
+func (t *Timer) Elapsed() time.Duration { return time.Duration(t.elapsed.Load()) }
 
-// set runs or pauses timers.
-func (c *clock) set(running bool, timers ...*timer) {
+// Restart has the timer count on from elapsed.
+func (t *Timer) Restart(elapsed time.Duration) { t.elapsed.Store(int64(elapsed)) }
+
+// Set runs or pauses timers.
+func (c *Clock) Set(running bool, timers ...*Timer) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if c.running == nil {
-		c.running = map[*timer]bool{}
+		c.running = map[*Timer]bool{}
 	}
 	for _, t := range timers {
 		if running {
@@ -57,18 +63,18 @@ func (c *clock) set(running bool, timers ...*timer) {
 	}
 }
 
-// limit returns a context that ends with cause after this much working time.
-func (c *clock) limit(ctx context.Context, limit time.Duration, cause error) (context.Context, func()) {
+// Limit returns a context that ends with cause after this much working time.
+func (c *Clock) Limit(ctx context.Context, limit time.Duration, cause error) (context.Context, func()) {
 	ctx, cancel := context.WithCancelCause(ctx)
-	t := &timer{limit: limit, expire: func() { cancel(cause) }}
-	c.set(true, t)
+	t := &Timer{Limit: limit, Expire: func() { cancel(cause) }}
+	c.Set(true, t)
 	return ctx, func() {
-		c.set(false, t)
+		c.Set(false, t)
 		cancel(nil)
 	}
 }
 
-func (c *clock) run() {
+func (c *Clock) run() {
 	ticker := time.NewTicker(tick)
 	defer ticker.Stop()
 	last := time.Now()
@@ -82,10 +88,10 @@ func (c *clock) run() {
 		}
 		if n == networkEvery {
 			// Not sooner: short tasks should not pay for starting it.
-			defer c.keepAwake()()
+			defer c.KeepAwake()()
 		}
 		if n%networkEvery == 0 {
-			online := c.online()
+			online := c.Online()
 			hadNetwork = hadNetwork || online
 			offline = hadNetwork && !online
 		}
@@ -95,14 +101,14 @@ func (c *clock) run() {
 			continue
 		}
 		for _, t := range timers {
-			if elapsed := time.Duration(t.elapsed.Add(int64(passed))); t.limit > 0 && elapsed >= t.limit {
-				t.expire()
+			if elapsed := time.Duration(t.elapsed.Add(int64(passed))); t.Limit > 0 && elapsed >= t.Limit {
+				t.Expire()
 			}
 		}
 	}
 }
 
-func (c *clock) runningTimers() []*timer {
+func (c *Clock) runningTimers() []*Timer {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.ticking = len(c.running) > 0

@@ -9,6 +9,8 @@ import (
 	"strings"
 
 	"troika/router/check"
+	"troika/router/excerpt"
+	"troika/router/graph"
 	"troika/router/store"
 	"troika/router/task"
 	"troika/worktree/diff"
@@ -18,7 +20,7 @@ import (
 func (j *job) conduct(ctx context.Context) error {
 	j.set(func(r *store.Record) { r.Attempt(1).Outcome = "" })
 	g, err := j.loadGraph(j.id)
-	if err == nil && len(g.leaves) == 0 {
+	if err == nil && len(g.Leaves) == 0 {
 		err = j.askConductor(ctx, g)
 	}
 	for err == nil {
@@ -38,20 +40,25 @@ func (j *job) conduct(ctx context.Context) error {
 	return j.concludePlan(ctx, cmp.Or(context.Cause(ctx), err))
 }
 
+func (s *Service) loadGraph(id task.ID) (*graph.Graph, error) {
+	context, leaves, err := s.store.Plan(id)
+	return graph.New(context, leaves), err
+}
+
 var (
 	errPaused     = errors.New("a leaf is paused")
 	errLeafFailed = errors.New("failed")
 )
 
 // unfinished says why a plan whose leaves have all come to rest is not whole.
-func unfinished(g *graph) error {
-	if leaf := g.find(task.LeafFailed); leaf != nil {
+func unfinished(g *graph.Graph) error {
+	if leaf := g.Find(task.LeafFailed); leaf != nil {
 		return fmt.Errorf("leaf %s %w: %s", leaf.ID, errLeafFailed, leaf.Error)
 	}
-	if leaf := g.find(task.LeafPaused); leaf != nil {
+	if leaf := g.Find(task.LeafPaused); leaf != nil {
 		return fmt.Errorf("%w (%s); `troika resume` lets it go on", errPaused, leaf.ID)
 	}
-	if leaf := g.find(task.LeafPending, task.LeafReady, task.LeafRunning); leaf != nil {
+	if leaf := g.Find(task.LeafPending, task.LeafReady, task.LeafRunning); leaf != nil {
 		return fmt.Errorf("leaf %s has not run: %w", leaf.ID, errInterrupted)
 	}
 	return nil
@@ -63,7 +70,7 @@ func (j *job) mayReplan() bool {
 }
 
 // checkWhole runs the repository's checks on the merged work, if every leaf is in.
-func (j *job) checkWhole(ctx context.Context, g *graph) error {
+func (j *job) checkWhole(ctx context.Context, g *graph.Graph) error {
 	record, err := j.record()
 	if err = cmp.Or(err, unfinished(g)); err != nil {
 		return err
@@ -81,7 +88,7 @@ func (j *job) checkWhole(ctx context.Context, g *graph) error {
 		}
 	}
 	verdict := check.Verdict(results)
-	if verdict != task.Rejected && slices.ContainsFunc(g.leaves, func(leaf store.Leaf) bool { return leaf.Unverified }) {
+	if verdict != task.Rejected && slices.ContainsFunc(g.Leaves, func(leaf store.Leaf) bool { return leaf.Unverified }) {
 		verdict = task.Unverified
 	}
 	j.set(func(r *store.Record) { r.Attempt(1).Checks, r.Attempt(1).Verdict = results, verdict })
@@ -108,8 +115,8 @@ func (j *job) concludePlan(ctx context.Context, failure error) error {
 	record, err = j.store.Update(j.id, func(r *store.Record) error {
 		whole := r.Attempt(1)
 		whole.Outcome, whole.Change, whole.Summary, whole.Findings = outcomeOf(failure), diff.Sum(files), planSummary(r.Title, g), nil
-		for _, i := range g.finished {
-			whole.Findings = append(whole.Findings, g.leaves[i].Findings...)
+		for _, i := range g.Finished {
+			whole.Findings = append(whole.Findings, g.Leaves[i].Findings...)
 		}
 		return nil
 	})
@@ -120,15 +127,15 @@ func (j *job) concludePlan(ctx context.Context, failure error) error {
 	return cmp.Or(failure, err)
 }
 
-func planSummary(title string, g *graph) string {
+func planSummary(title string, g *graph.Graph) string {
 	const listed = 50
 	var summary strings.Builder
 	summary.WriteString(title + "\n")
-	for _, i := range g.finished[:min(len(g.finished), listed)] {
-		summary.WriteString("\n- " + cmp.Or(headline(g.leaves[i].Summary), g.leaves[i].Title))
+	for _, i := range g.Finished[:min(len(g.Finished), listed)] {
+		summary.WriteString("\n- " + cmp.Or(excerpt.Headline(g.Leaves[i].Summary), g.Leaves[i].Title))
 	}
-	if len(g.finished) > listed {
-		fmt.Fprintf(&summary, "\n- and %d more", len(g.finished)-listed)
+	if len(g.Finished) > listed {
+		fmt.Fprintf(&summary, "\n- and %d more", len(g.Finished)-listed)
 	}
 	return strings.TrimSpace(summary.String())
 }

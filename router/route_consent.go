@@ -66,12 +66,11 @@ func (j *job) admit(ctx context.Context, profile run.Profile, after *attempt) (b
 // askOnce asks unless an answer is kept under key. It keeps a yes, and a no if told to.
 func (j *job) askOnce(ctx context.Context, key string, keepNo bool, request approval.Request) (bool, error) {
 	// Leaves of one plan would all ask at once; the first asks for the rest.
-	first, done := j.adapterSlots.use(key + "/" + string(j.root().id))
-	defer done()
-	if err := first.enter(ctx, 1, func() {}); err != nil {
+	leave, err := j.gates.Enter(ctx, key+"/"+string(j.root().id), 1, func() {})
+	if err != nil {
 		return false, err
 	}
-	defer first.leave()
+	defer leave()
 	if given, err := store.Fact[*bool](j.store, key); given != nil || err != nil {
 		return given != nil && *given, err
 	}

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 
+	"troika/router/excerpt"
 	"troika/router/run"
 	"troika/router/task"
 	"troika/worktree"
@@ -38,7 +39,7 @@ func (s *Service) outsideHarness(ctx context.Context, caller Caller, request Out
 	if len(names) == 0 {
 		return nil, nil, Errorf(NotFound, "the config has no bot or window adapter; docs/bots-and-windows.md shows how to add one")
 	}
-	return nil, nil, Errorf(NotFound, "%.80q is not a bot or window adapter; name one of %s", request.Adapter, some(names))
+	return nil, nil, Errorf(NotFound, "%.80q is not a bot or window adapter; name one of %s", request.Adapter, excerpt.Some(names))
 }
 
 // SetUpOutside makes an adapter's stable tree, and says what a person must do once.
@@ -91,15 +92,6 @@ func (s *Service) OutsideStopped(ctx context.Context, caller Caller, request Out
 	freed, err := s.confirmStopIn(at.repo, request.Adapter)
 	trials, trialErr := s.confirmStopIn(trial, request.Adapter)
 	return append(freed, trials...), errors.Join(err, trialErr)
-}
-
-// openTrialRepo opens the repository in which the doctor's live tasks run.
-func (s *Service) openTrialRepo(ctx context.Context, caller Caller) (*worktree.Repo, error) {
-	root, err := s.trialRepo(ctx, caller)
-	if err != nil {
-		return nil, err
-	}
-	return s.openRepo(ctx, caller, root)
 }
 
 func (s *Service) confirmStopIn(repo *worktree.Repo, adapter string) ([]task.ID, error) {

@@ -1,4 +1,4 @@
-package router
+package clock
 
 import (
 	"context"
@@ -17,10 +17,10 @@ type machine struct {
 }
 
 // onMachine runs a test in virtual time. It also fails if the clock goes on ticking afterwards.
-func onMachine(t *testing.T, test func(*testing.T, *clock, *machine)) {
+func onMachine(t *testing.T, test func(*testing.T, *Clock, *machine)) {
 	synctest.Test(t, func(t *testing.T) {
 		m := new(machine)
-		c := &clock{online: m.online.Load, keepAwake: func() func() {
+		c := &Clock{Online: m.online.Load, KeepAwake: func() func() {
 			m.awake.Add(1)
 			return func() { m.awake.Add(-1) }
 		}}
@@ -31,18 +31,18 @@ func onMachine(t *testing.T, test func(*testing.T, *clock, *machine)) {
 }
 
 func TestTimerCountsOnlyWhileItRuns(t *testing.T) {
-	onMachine(t, func(t *testing.T, c *clock, m *machine) {
+	onMachine(t, func(t *testing.T, c *Clock, m *machine) {
 		var expired atomic.Bool
-		minute := &timer{limit: time.Minute, expire: func() { expired.Store(true) }}
+		minute := &Timer{Limit: time.Minute, Expire: func() { expired.Store(true) }}
 		run := func(length time.Duration) {
-			c.set(true, minute)
+			c.Set(true, minute)
 			time.Sleep(length)
 			require.EqualValues(t, 1, m.awake.Load())
-			c.set(false, minute)
+			c.Set(false, minute)
 			time.Sleep(time.Hour)
 		}
 		run(50 * time.Second)
-		minute.restart()
+		minute.Restart(0)
 		run(50 * time.Second)
 		require.False(t, expired.Load())
 		run(11 * time.Second)
@@ -51,9 +51,9 @@ func TestTimerCountsOnlyWhileItRuns(t *testing.T) {
 }
 
 func TestLimitStandsStillOffline(t *testing.T) {
-	onMachine(t, func(t *testing.T, c *clock, m *machine) {
+	onMachine(t, func(t *testing.T, c *Clock, m *machine) {
 		m.online.Store(true)
-		limited, stop := c.limit(t.Context(), time.Minute, errTimedOut)
+		limited, stop := c.Limit(t.Context(), time.Minute, context.DeadlineExceeded)
 		defer stop()
 		time.Sleep(30 * time.Second)
 		m.online.Store(false)
@@ -63,7 +63,7 @@ func TestLimitStandsStillOffline(t *testing.T) {
 		m.online.Store(true)
 		back := time.Now()
 		<-limited.Done()
-		require.Equal(t, errTimedOut, context.Cause(limited))
+		require.Equal(t, context.DeadlineExceeded, context.Cause(limited))
 		require.InDelta(t, 30, time.Since(back).Seconds(), 3)
 	})
 }

@@ -8,6 +8,7 @@ import (
 	"sync"
 
 	"troika/router/cost"
+	"troika/router/graph"
 	"troika/router/run"
 	"troika/router/store"
 	"troika/router/task"
@@ -19,7 +20,7 @@ type dispatcher struct {
 	*job
 	// mu guards all below, which commands on leaves also change.
 	mu sync.Mutex
-	*graph
+	*graph.Graph
 	// merged is the plan's files so far.
 	merged  worktree.Revision
 	queue   []int
@@ -43,7 +44,7 @@ type worker struct {
 }
 
 // runLeaves runs every leaf that can run, and returns once none is running.
-func (j *job) runLeaves(ctx context.Context) (*graph, error) {
+func (j *job) runLeaves(ctx context.Context) (*graph.Graph, error) {
 	unlock := j.lock(j.id)
 	d, err := j.newDispatcher()
 	j.dispatcher.Store(d)
@@ -58,7 +59,7 @@ func (j *job) runLeaves(ctx context.Context) (*graph, error) {
 		d.over = len(d.workers) == 0
 		over := d.over
 		if d.mu.Unlock(); over {
-			return d.graph, cmp.Or(context.Cause(ctx), d.fault)
+			return d.Graph, cmp.Or(context.Cause(ctx), d.fault)
 		}
 		<-d.wake
 	}
@@ -81,13 +82,13 @@ func (j *job) newDispatcher() (*dispatcher, error) {
 			d.caps[profile.Name] = j.config.Adapters[profile.Name].Concurrency
 		}
 	}
-	if d.graph, err = j.loadGraph(j.id); err != nil {
+	if d.Graph, err = j.loadGraph(j.id); err != nil {
 		return nil, err
 	}
-	for i, leaf := range d.leaves {
+	for i, leaf := range d.Leaves {
 		// No worker outlives its dispatcher, so a leaf that is still marked as running has none.
 		if leaf.State == task.LeafReady || leaf.State == task.LeafRunning {
-			d.leaves[i].State, d.queue = task.LeafReady, append(d.queue, i)
+			d.Leaves[i].State, d.queue = task.LeafReady, append(d.queue, i)
 		} else if err := d.enqueue(i); err != nil {
 			return nil, err
 		}
@@ -105,7 +106,7 @@ func (d *dispatcher) swap(from store.Leaf, change func(*store.Leaf)) error {
 	if next.State == task.LeafDone {
 		d.merged = next.Merged
 	}
-	for _, freed := range d.put(next) {
+	for _, freed := range d.Put(next) {
 		err = errors.Join(err, d.enqueue(freed))
 	}
 	return err
@@ -113,11 +114,11 @@ func (d *dispatcher) swap(from store.Leaf, change func(*store.Leaf)) error {
 
 // enqueue makes a pending leaf ready if its needs are met.
 func (d *dispatcher) enqueue(i int) error {
-	if d.leaves[i].State != task.LeafPending || d.unmet[i] > 0 {
+	if d.Leaves[i].State != task.LeafPending || d.Blocked(i) {
 		return nil
 	}
 	d.queue = append(d.queue, i)
-	return d.swap(d.leaves[i], func(leaf *store.Leaf) { leaf.State = task.LeafReady })
+	return d.swap(d.Leaves[i], func(leaf *store.Leaf) { leaf.State = task.LeafReady })
 }
 
 func (d *dispatcher) nudgeLoop() {
@@ -132,7 +133,7 @@ func (d *dispatcher) startReady(ctx context.Context) error {
 	limit := cmp.Or(d.config.Plans.Concurrency, d.config.Concurrency)
 	for at := 0; at < len(d.queue) && len(d.workers) < limit; {
 		i := d.queue[at]
-		adapter := d.leafOptions(d.leaves[i].Spec).Adapter
+		adapter := d.leafOptions(d.Leaves[i].Spec).Adapter
 		if most := d.caps[adapter]; most > 0 && d.busy[adapter] >= most {
 			at++
 			continue
@@ -140,9 +141,9 @@ func (d *dispatcher) startReady(ctx context.Context) error {
 		d.queue = slices.Delete(d.queue, at, at+1)
 		var err error
 		switch {
-		case d.leaves[i].State != task.LeafReady: // a person has dealt with it since it was queued
-		case d.unmet[i] > 0: // a skipped need is being retried
-			err = d.swap(d.leaves[i], func(leaf *store.Leaf) { leaf.State = task.LeafPending })
+		case d.Leaves[i].State != task.LeafReady: // a person has dealt with it since it was queued
+		case d.Blocked(i): // a skipped need is being retried
+			err = d.swap(d.Leaves[i], func(leaf *store.Leaf) { leaf.State = task.LeafPending })
 		default:
 			err = d.claim(ctx, i, adapter)
 		}
@@ -161,19 +162,19 @@ func (d *dispatcher) claim(ctx context.Context, i int, adapter string) error {
 	if err := d.spent(); err != nil {
 		return err
 	}
-	err := d.swap(d.leaves[i], func(leaf *store.Leaf) {
+	err := d.swap(d.Leaves[i], func(leaf *store.Leaf) {
 		if leaf.State = task.LeafRunning; leaf.Task == "" {
 			leaf.Task, leaf.Given = task.ID(newID()), nil
-			for _, source := range d.sources(i) {
-				leaf.Given = append(leaf.Given, d.leaves[source].ID)
+			for _, source := range d.Sources(i) {
+				leaf.Given = append(leaf.Given, d.Leaves[source].ID)
 			}
 		}
 	})
 	if err != nil {
 		return err
 	}
-	claimed, e := d.leaves[i], d.leafErrand(i)
-	start, changes := d.recipe(i)
+	claimed, e := d.Leaves[i], d.leafErrand(i)
+	start, changes := d.Recipe(i)
 	if e.lane = newID(); len(d.lanes[adapter]) > 0 {
 		e.lane, d.lanes[adapter] = d.lanes[adapter][0], d.lanes[adapter][1:]
 	}
@@ -191,7 +192,7 @@ func (d *dispatcher) claim(ctx context.Context, i int, adapter string) error {
 			d.fault = cmp.Or(d.fault, err)
 		}
 		// A harness may keep notes by path, and those of a failed try must reach nobody.
-		if d.isDone(claimed.ID) && ended.freed && ended.record.Chosen == 1 {
+		if d.IsDone(claimed.ID) && ended.freed && ended.record.Chosen == 1 {
 			d.lanes[adapter] = append(d.lanes[adapter], e.lane)
 		}
 		delete(d.workers, claimed.ID)

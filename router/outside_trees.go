@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
 
@@ -15,6 +14,9 @@ import (
 	"troika/router/task"
 	"troika/worktree"
 )
+
+// lookAgain is the pause before another try for a tree that is about to change hands.
+const lookAgain = 100 * time.Millisecond
 
 // Why a tree cannot be taken from its task yet.
 var (
@@ -28,26 +30,25 @@ func (a *attempt) takeTurn(ctx context.Context) (leave func(), err error) {
 	if !a.profile.StableTree {
 		return func() {}, nil
 	}
-	turn, done := a.adapterSlots.use("tree/" + a.profile.Name)
 	for err == nil {
-		if err = turn.enter(ctx, 1, func() { a.activity.become(task.Queued, nil) }); err != nil {
+		var pass func()
+		if pass, err = a.gates.Enter(ctx, "tree/"+a.profile.Name, 1, a.activity.queue); err != nil {
 			break
 		}
 		var holder string
 		if holder, err = a.vacate(); err == nil {
-			return func() { a.tree = nil; turn.leave(); done() }, nil
+			return func() { a.tree = nil; pass() }, nil
 		}
 		// The holder may be resumed meanwhile, and then needs its turn.
-		turn.leave()
+		pass()
 		if errors.Is(err, errLentOut) {
 			err = a.awaitStop(ctx, ownerTask(holder), ownerAttempt(holder))
 		} else if errors.Is(err, errBeingLanded) {
-			a.activity.become(task.Queued, nil)
-			time.Sleep(tick)
+			a.activity.queue()
+			time.Sleep(lookAgain)
 			err = context.Cause(ctx)
 		}
 	}
-	done()
 	return nil, err
 }
 
@@ -159,7 +160,7 @@ func (a *attempt) awaitStop(ctx context.Context, id task.ID, number int) error {
 		return err != nil || !record.Private.Handovers[number].Open() || !own && awaited(record, number) || lateResult(record, number) != nil
 	}
 	if moot() {
-		time.Sleep(tick) // whoever is about to take the tree up gets to
+		time.Sleep(lookAgain) // whoever is about to take the tree up gets to
 		return context.Cause(ctx)
 	}
 	answer, err := a.askUnless(ctx, approval.Request{
@@ -198,11 +199,4 @@ func (s *Service) confirmStop(repo *worktree.Repo, id task.ID, number int, waite
 		r.Notices = slices.DeleteFunc(r.Notices, func(notice string) bool { return strings.HasPrefix(notice, cannotStop) })
 	}, s.event(id, task.EventNoted, "You confirmed that the program has stopped."))
 	return err == nil, err
-}
-
-// ownerAttempt is 0 for a tree that is no attempt's.
-func ownerAttempt(name string) int {
-	_, after, _ := strings.Cut(name, "-")
-	number, _ := strconv.Atoi(after)
-	return number
 }

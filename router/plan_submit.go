@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"troika/router/excerpt"
 	"troika/router/plan"
 	"troika/router/store"
 	"troika/router/task"
@@ -87,7 +88,7 @@ func (j *job) asPlan(r *store.Record, written *plan.Plan) error {
 	if written == nil {
 		return nil
 	}
-	r.Title = headline(written.Leaves[0].Prompt)
+	r.Title = excerpt.Headline(written.Leaves[0].Prompt)
 	if more := len(written.Leaves) - 1; more > 0 {
 		r.Title = fmt.Sprintf("%s, and %d more", strings.TrimRight(r.Title, ".。"), more)
 	}
@@ -112,7 +113,7 @@ func (j *job) adopt(written plan.Plan, earlier []store.Leaf) error {
 		}
 		delete(before, spec.ID)
 		leaves = append(leaves, store.Leaf{Spec: spec, Lease: old.Lease + 1, Follows: old.Follows, Leaf: task.Leaf{
-			ID: spec.ID, State: task.LeafPending, Title: j.Mask(headline(spec.Prompt)), Adapter: spec.Adapter,
+			ID: spec.ID, State: task.LeafPending, Title: j.Mask(excerpt.Headline(spec.Prompt)), Adapter: spec.Adapter,
 			Needs: slices.Compact(slices.Sorted(slices.Values(spec.Needs))),
 		}})
 	}

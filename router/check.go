@@ -14,38 +14,9 @@ import (
 	"troika/router/task"
 	"troika/worktree"
 	"troika/worktree/diff"
-	"troika/worktree/sandbox"
 )
 
-// setupLimit ends a setup command that hangs.
-const setupLimit = 30 * time.Minute
-
 var errTimedOut = errors.New("timed out")
-
-// setUp runs the repository's setup commands in a tree, unless their result is cached.
-func (j *job) setUp(ctx context.Context, tree *worktree.Tree) error {
-	if len(j.config.Setup) == 0 {
-		return nil
-	}
-	return tree.Setup(ctx, j.config.Setup, func(ctx context.Context, command string) error {
-		j.note("Setting up: %s", command)
-		ctx, stop := j.clock.limit(ctx, setupLimit, fmt.Errorf("the setup command `%s` ran for %s and was stopped", command, setupLimit))
-		defer stop()
-		output, ok, err := j.shell(ctx, tree.Path, command, func(policy *sandbox.Policy) {
-			policy.Read = append(policy.Read, j.expandHomes(j.config.Sandbox.SetupRead)...)
-			policy.PassEnv = append(policy.PassEnv, j.config.Sandbox.SetupEnv...)
-		})
-		if err == nil && !ok {
-			err = fmt.Errorf("the setup command `%s` failed; mend it, then `troika resume`:\n%s", command, lastLines(output, 12))
-		}
-		return err
-	})
-}
-
-func lastLines(text string, count int) string {
-	lines := strings.Split(strings.TrimSpace(text), "\n")
-	return strings.Join(lines[max(0, len(lines)-count):], "\n")
-}
 
 // check runs the checks on the attempt's change. The diff can be read meanwhile.
 func (a *attempt) check(ctx context.Context) error {
@@ -142,7 +113,7 @@ func (j *job) subject(tree *worktree.Tree, base worktree.Base, files worktree.Re
 }
 
 func (j *job) runCheck(ctx context.Context, tree string, c config.Check) (task.Check, error) {
-	limited, stop := j.clock.limit(ctx, c.Limit(), errTimedOut)
+	limited, stop := j.clock.Limit(ctx, c.Limit(), errTimedOut)
 	defer stop()
 	started := time.Now()
 	output, ok, err := j.shell(limited, tree, c.Run, nil)

@@ -10,6 +10,7 @@ import (
 	"strconv"
 	"strings"
 
+	"troika/router/excerpt"
 	"troika/router/store"
 	"troika/router/task"
 	"troika/worktree"
@@ -48,7 +49,7 @@ func (j *job) changeToLand(ctx context.Context, record *store.Record, request La
 // proposedMessage words the commit from the harness's summary, or from the task where that says nothing.
 func proposedMessage(ctx context.Context, repo *worktree.Repo, record *store.Record) (string, error) {
 	summary := record.Summary
-	switch strings.ToLower(strings.Trim(headline(summary), ".!。！ *")) {
+	switch strings.ToLower(strings.Trim(excerpt.Headline(summary), ".!。！ *")) {
 	case "", "done", "ok", "finished", "all done", "summary", "完成", "已完成", "好的":
 		summary = record.Title
 	}

@@ -1,4 +1,5 @@
-package router
+// Package turns lets tasks share what is scarce. The zero value of each type is ready to use.
+package turns
 
 import (
 	"context"
@@ -6,8 +7,30 @@ import (
 	"sync"
 )
 
-// gate admits a limited number of holders, in the order that they came. Each
-// brings its own limit, since config is read afresh for each task.
+// Gates admit a limited number of holders under each name, in the order that they
+// came. Each brings its own limit, since config is read afresh for each task.
+type Gates struct{ byName Keyed[string, gate] }
+
+// Enter takes a place, calling queued first if it must wait. A limit of 0 is none.
+func (g *Gates) Enter(ctx context.Context, name string, limit int, queued func()) (leave func(), err error) {
+	named, done := g.byName.Use(name)
+	if err := named.enter(ctx, limit, queued); err != nil {
+		done()
+		return nil, err
+	}
+	return func() { named.leave(); done() }, nil
+}
+
+// Locks are a mutex for each name.
+type Locks struct{ byName Keyed[string, sync.Mutex] }
+
+// Lock waits for the name's mutex. unlock may be called more than once.
+func (l *Locks) Lock(name string) (unlock func()) {
+	mutex, done := l.byName.Use(name)
+	mutex.Lock()
+	return sync.OnceFunc(func() { mutex.Unlock(); done() })
+}
+
 type gate struct {
 	mu    sync.Mutex
 	held  int
@@ -19,7 +42,6 @@ type gateTicket struct {
 	admitted chan struct{}
 }
 
-// enter takes a place, calling queued first if it must wait. A limit of 0 is none.
 func (g *gate) enter(ctx context.Context, limit int, queued func()) error {
 	ticket := &gateTicket{limit, make(chan struct{})}
 	g.mu.Lock()
@@ -62,8 +84,8 @@ func (g *gate) admit() {
 	}
 }
 
-// keyed holds one value for each key that is in use.
-type keyed[K comparable, V any] struct {
+// Keyed holds one value for each key that is in use.
+type Keyed[K comparable, V any] struct {
 	mu      sync.Mutex
 	entries map[K]*keyedEntry[V]
 }
@@ -73,8 +95,8 @@ type keyedEntry[V any] struct {
 	users int
 }
 
-// use returns the key's value, which lives until its last user is done.
-func (k *keyed[K, V]) use(key K) (value *V, done func()) {
+// Use returns the key's value, which lives until its last user is done.
+func (k *Keyed[K, V]) Use(key K) (value *V, done func()) {
 	k.mu.Lock()
 	defer k.mu.Unlock()
 	entry := k.entries[key]
@@ -94,14 +116,15 @@ func (k *keyed[K, V]) use(key K) (value *V, done func()) {
 	}
 }
 
-// numbers hands out the smallest free number, from 1. Checks derive ports and
+// Numbers hands out the smallest free number, from 1. Checks derive ports and
 // database names from theirs.
-type numbers struct {
+type Numbers struct {
 	mu    sync.Mutex
 	taken []bool
 }
 
-func (n *numbers) take() (number int, release func()) {
+// Take returns a number that nobody else has until release is called.
+func (n *Numbers) Take() (number int, release func()) {
 	n.mu.Lock()
 	defer n.mu.Unlock()
 	i := slices.Index(n.taken, false)

@@ -7,6 +7,8 @@ import (
 	"time"
 
 	"troika/router/artifact"
+	"troika/router/clock"
+	"troika/router/excerpt"
 	"troika/router/store"
 	"troika/router/task"
 	"troika/worktree"
@@ -32,7 +34,7 @@ type progress struct {
 }
 
 // awaitResult waits for the result of s.handover, and sets s.arrived.
-func (s *session) awaitResult(ctx context.Context, timeout *timer) (err error) {
+func (s *session) awaitResult(ctx context.Context, timeout *clock.Timer) (err error) {
 	p := &progress{session: s, files: s.handover.Files, nextScan: time.Now().Add(scanEvery)}
 	s.arrived, err = artifact.Await(ctx, s.tree.Path, expectation(s.id, s.handover), func(sighting artifact.Sighting) {
 		p.showTimeline(sighting)
@@ -49,8 +51,8 @@ func (s *session) awaitResult(ctx context.Context, timeout *timer) (err error) {
 }
 
 // keepTime stores the time used now and then, so that a restart does not renew the limit.
-func (p *progress) keepTime(timeout *timer) {
-	if waited := time.Duration(timeout.elapsed.Load()); waited-p.handover.Waited > min(timeout.limit/20, time.Minute) {
+func (p *progress) keepTime(timeout *clock.Timer) {
+	if waited := timeout.Elapsed(); waited-p.handover.Waited > min(timeout.Limit/20, time.Minute) {
 		p.changeHandover(func(h *store.Handover) { h.Waited = waited })
 	}
 }
@@ -93,7 +95,7 @@ func (p *progress) showFiles(ctx context.Context) {
 	if files, err := p.tree.Capture(ctx); err == nil {
 		if paths, err := p.pathsBetween(ctx, p.files, files); err == nil && len(paths) > 0 {
 			p.files = files
-			p.note("Changed %s", some(paths))
+			p.note("Changed %s", excerpt.Some(paths))
 		}
 	}
 	p.nextScan = time.Now().Add(min(max(scanEvery, scanShare*time.Since(started)), time.Minute))
@@ -108,13 +110,4 @@ func (a *attempt) pathsBetween(ctx context.Context, from, to worktree.Revision) 
 		paths = append(paths, file.Path)
 	}
 	return paths, err
-}
-
-// some names the first few of a list.
-func some(names []string) string {
-	const shown = 8
-	if len(names) <= shown {
-		return strings.Join(names, ", ")
-	}
-	return fmt.Sprintf("%s and %d more", strings.Join(names[:shown], ", "), len(names)-shown)
 }

@@ -16,7 +16,6 @@ import (
 // landingQueue holds the landings on one branch that wait for the checks. Whoever
 // has the turn checks all of them as one batch.
 type landingQueue struct {
-	turn    gate
 	mu      sync.Mutex
 	waiting []*queuedLanding
 }
@@ -42,17 +41,18 @@ func (j *job) landInTurn(ctx context.Context, change land.Change) (land.Landing,
 }
 
 func (j *job) queueOnce(ctx context.Context, change land.Change) (land.Landing, error) {
-	queue, done := j.landings.use(j.repo.Root + "\x00" + change.Base.Branch)
+	branch := j.repo.Root + "\x00" + change.Base.Branch
+	queue, done := j.landings.Use(branch)
 	defer done()
 	own := &queuedLanding{ctx: ctx, job: j, change: change, landed: make(chan struct{})}
 	queue.mu.Lock()
 	queue.waiting = append(queue.waiting, own)
 	queue.mu.Unlock()
 
-	err := queue.turn.enter(ctx, 1, func() {})
+	leave, err := j.gates.Enter(ctx, "landing/"+branch, 1, func() {})
 	if err == nil {
 		err = j.landBatch(ctx, queue, own)
-		queue.turn.leave()
+		leave()
 	}
 	if queue.take([]*queuedLanding{own}) {
 		return land.Landing{}, err

@@ -10,6 +10,7 @@ import (
 
 	"troika/router/approval"
 	"troika/router/check"
+	"troika/router/graph"
 	"troika/router/plan"
 	"troika/router/store"
 	"troika/router/task"
@@ -30,9 +31,9 @@ const planFormat = "Do not do the task, and change no file. Read what you need, 
 	"        checks: []   # shell commands that pass once this leaf is right"
 
 // askConductor gets a plan, or a mended one, that the user approves, and adopts it.
-func (j *job) askConductor(ctx context.Context, g *graph) error {
+func (j *job) askConductor(ctx context.Context, g *graph.Graph) error {
 	// A plan that was waiting for its answer when the task stopped is not paid for twice.
-	key := fmt.Sprintf("offer/%s/%d", j.id, len(g.finished))
+	key := fmt.Sprintf("offer/%s/%d", j.id, len(g.Finished))
 	text, err := store.Fact[string](j.store, key)
 	if err == nil && text == "" {
 		text, err = j.draftPlan(ctx, g, "")
@@ -53,7 +54,7 @@ func (j *job) askConductor(ctx context.Context, g *graph) error {
 			if err != nil {
 				return err
 			}
-			return j.adopt(approved, g.leaves)
+			return j.adopt(approved, g.Leaves)
 		}
 		if verdict.Text == "" {
 			return errCancelled
@@ -64,7 +65,7 @@ func (j *job) askConductor(ctx context.Context, g *graph) error {
 }
 
 // draftPlan returns the text of a plan that could follow g. objection is what the user said of the last one.
-func (j *job) draftPlan(ctx context.Context, g *graph, objection string) (string, error) {
+func (j *job) draftPlan(ctx context.Context, g *graph.Graph, objection string) (string, error) {
 	record, err := j.record()
 	if err != nil {
 		return "", err
@@ -91,7 +92,7 @@ func (j *job) draftPlan(ctx context.Context, g *graph, objection string) (string
 }
 
 // offerPlan shows a plan for the user to approve, edit or turn down.
-func (j *job) offerPlan(ctx context.Context, text string, g *graph) (approval.Answer, error) {
+func (j *job) offerPlan(ctx context.Context, text string, g *graph.Graph) (approval.Answer, error) {
 	asker := &activity{job: j, vet: func(answer approval.Answer) error {
 		if !answer.Allow || answer.Text == "" {
 			return nil
@@ -104,28 +105,28 @@ func (j *job) offerPlan(ctx context.Context, text string, g *graph) (approval.An
 }
 
 // readPlan checks a plan that would follow g. It may need the done leaves without repeating them.
-func (j *job) readPlan(text string, g *graph) (plan.Plan, error) {
+func (j *job) readPlan(text string, g *graph.Graph) (plan.Plan, error) {
 	written, err := plan.Decode("the plan", text)
 	if err != nil {
 		return written, err
 	}
 	for _, leaf := range written.Leaves {
-		if g.isDone(leaf.ID) && strings.TrimSpace(leaf.Prompt) != strings.TrimSpace(g.leaves[g.index[leaf.ID]].Spec.Prompt) {
+		if g.IsDone(leaf.ID) && strings.TrimSpace(leaf.Prompt) != strings.TrimSpace(g.Leaves[g.Index[leaf.ID]].Spec.Prompt) {
 			return written, Errorf(Invalid, "leaf %q is done and does not run again; leave it out, and give new work a new id", leaf.ID)
 		}
 	}
-	written.Leaves = slices.DeleteFunc(written.Leaves, func(leaf plan.Leaf) bool { return g.isDone(leaf.ID) })
-	for _, i := range g.finished {
-		written.Leaves = append(written.Leaves, plan.Leaf{ID: g.leaves[i].ID, Prompt: g.leaves[i].Spec.Prompt})
+	written.Leaves = slices.DeleteFunc(written.Leaves, func(leaf plan.Leaf) bool { return g.IsDone(leaf.ID) })
+	for _, i := range g.Finished {
+		written.Leaves = append(written.Leaves, plan.Leaf{ID: g.Leaves[i].ID, Prompt: g.Leaves[i].Spec.Prompt})
 	}
-	written.Context = cmp.Or(written.Context, g.context)
+	written.Context = cmp.Or(written.Context, g.Context)
 	return written, j.checkPlan(written)
 }
 
 // conductorBrief holds the task and, for a plan that has run, its structure. It never holds what a leaf printed.
-func (j *job) conductorBrief(g *graph, wholeChecks []task.Check) string {
+func (j *job) conductorBrief(g *graph.Graph, wholeChecks []task.Check) string {
 	brief := "The task:\n\n" + j.text + "\n\n" + planFormat
-	if len(g.leaves) == 0 {
+	if len(g.Leaves) == 0 {
 		return brief
 	}
 	type standing struct {
@@ -133,8 +134,8 @@ func (j *job) conductorBrief(g *graph, wholeChecks []task.Check) string {
 		State   task.LeafState `json:"state"`
 		Failure string         `json:"failure,omitempty"`
 	}
-	lines := make([]string, len(g.leaves))
-	for i, leaf := range g.leaves {
+	lines := make([]string, len(g.Leaves))
+	for i, leaf := range g.Leaves {
 		line, _ := json.Marshal(standing{leaf.Spec, leaf.State, leaf.Failure}) // strings and lists always encode
 		lines[i] = string(line)
 	}

@@ -1,4 +1,4 @@
-package router
+package turns
 
 import (
 	"context"
@@ -41,9 +41,9 @@ func TestGateAdmitsInOrderAndACancelledWaiterLeavesNoGap(t *testing.T) {
 }
 
 func TestKeyedValueLivesUntilItsLastUserIsDone(t *testing.T) {
-	var values keyed[string, int]
-	first, firstDone := values.use("a")
-	second, secondDone := values.use("a")
+	var values Keyed[string, int]
+	first, firstDone := values.Use("a")
+	second, secondDone := values.Use("a")
 	require.Same(t, first, second)
 	firstDone()
 	require.Len(t, values.entries, 1)
@@ -52,10 +52,10 @@ func TestKeyedValueLivesUntilItsLastUserIsDone(t *testing.T) {
 }
 
 func TestNumbersReuseTheSmallestThatIsFree(t *testing.T) {
-	var slots numbers
-	one, release := slots.take()
-	two, _ := slots.take()
+	var slots Numbers
+	one, release := slots.Take()
+	two, _ := slots.Take()
 	release()
-	again, _ := slots.take()
+	again, _ := slots.Take()
 	require.Equal(t, []int{1, 2, 1}, []int{one, two, again})
 }

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"troika/router/cost"
+	"troika/router/excerpt"
 	"troika/router/route"
 	"troika/router/run"
 	"troika/router/store"
@@ -46,7 +47,7 @@ func (s *Service) changeStanding(adapter string, change func(*standing)) error {
 // decide chooses the pair for the task's next attempt.
 func (j *job) decide(ctx context.Context, record *store.Record, tried []route.Pair) (route.Decision, error) {
 	seed := fnv.New64a()
-	seed.Write([]byte(clip(j.about, 4096)))
+	seed.Write([]byte(excerpt.Clip(j.about, 4096)))
 	deadline, _ := time.ParseDuration(record.Options.Deadline) // checked when it was sent
 	request := route.Request{
 		Text: j.about, Tags: record.Options.Tags, Repo: repoKey(j.repo), Images: len(record.Private.Images) > 0,

@@ -87,11 +87,11 @@ func (d *dispatcher) steerLive(request LeafRequest) error {
 }
 
 func (d *dispatcher) steer(request LeafRequest) error {
-	i, known := d.index[request.Leaf]
+	i, known := d.Index[request.Leaf]
 	if !known {
 		return Errorf(NotFound, "task %s has no leaf %q; `troika plan show` lists them", d.id, request.Leaf)
 	}
-	before := d.leaves[i]
+	before := d.Leaves[i]
 	to, allowed := task.LeafPending, []task.LeafState{task.LeafFailed, task.LeafSkipped, task.LeafPaused}
 	switch request.Action {
 	case PauseLeaf:
@@ -142,7 +142,7 @@ func (j *job) restartPlan(ctx context.Context, afresh bool, revived ...task.Leaf
 	if err != nil {
 		return task.Task{}, err
 	}
-	switch whole := len(g.leaves) > 0 && unfinished(g) == nil; {
+	switch whole := len(g.Leaves) > 0 && unfinished(g) == nil; {
 	case whole && j.draft.Verdict == task.Rejected:
 		j.nudge = repairPrompt(*j.draft.Attempt(1))
 	case whole && j.draft.Attempt(1).Outcome == task.OutcomeSuccess && j.draft.Private.Delivered == len(j.draft.Private.FollowUps):

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"troika/router/excerpt"
 	"troika/router/plan"
 	"troika/router/store"
 	"troika/router/task"
@@ -31,15 +32,15 @@ func (j *job) leafOptions(spec plan.Leaf) task.Options {
 
 // leafErrand's brief starts with the plan's context, byte for byte. An executor sees no other leaf's prompt.
 func (d *dispatcher) leafErrand(i int) errand {
-	leaf := d.leaves[i]
+	leaf := d.Leaves[i]
 	var prefix, summaries string
-	if d.context != "" {
-		prefix = d.context + "\n\n"
+	if d.Context != "" {
+		prefix = d.Context + "\n\n"
 	}
 	var lines []string
 	for _, id := range leaf.Needs {
-		if d.isDone(id) {
-			summary := clip(d.leaves[d.index[id]].Summary, longestSummaries/len(leaf.Needs))
+		if d.IsDone(id) {
+			summary := excerpt.Clip(d.Leaves[d.Index[id]].Summary, longestSummaries/len(leaf.Needs))
 			lines = append(lines, fmt.Sprintf("- %s: %s\n", id, cmp.Or(summary, "done")))
 		}
 	}
@@ -104,7 +105,7 @@ func (d *dispatcher) execute(ctx context.Context, e errand, start *store.Leaf, c
 type siblingConflict []string
 
 func (c siblingConflict) Error() string {
-	return "it conflicts with a leaf that finished first, in " + clip(strings.Join(c, ", "), longestSummary)
+	return "it conflicts with a leaf that finished first, in " + excerpt.Clip(strings.Join(c, ", "), longestSummary)
 }
 
 // combine adds the change from input to output to files.
@@ -118,7 +119,7 @@ func (d *dispatcher) combine(ctx context.Context, input, files, output worktree.
 
 // complete settles a claimed leaf. Only one that succeeded, and merges with the rest, is seen by anything else.
 func (d *dispatcher) complete(ctx context.Context, claimed store.Leaf, ended ending) error {
-	if d.leaves[d.index[claimed.ID]].Lease != claimed.Lease {
+	if d.Leaves[d.Index[claimed.ID]].Lease != claimed.Lease {
 		return store.ErrLeafMoved
 	}
 	if ended.stopped != nil {
@@ -137,13 +138,13 @@ func (d *dispatcher) complete(ctx context.Context, claimed store.Leaf, ended end
 		}
 		switch {
 		case is[siblingConflict](failure):
-			leaf.Error, leaf.Failure, leaf.Follows = d.Mask(failure.Error()), d.Mask(failure.Error()), len(d.finished)
+			leaf.Error, leaf.Failure, leaf.Follows = d.Mask(failure.Error()), d.Mask(failure.Error()), len(d.Finished)
 		case failure != nil:
 			leaf.Error, leaf.Failure = d.Mask(failure.Error()), "Troika could not run it"
 		case !succeeded(record):
 			leaf.Error, leaf.Failure = cmp.Or(record.Error, "it was cancelled"), failureOf(record)
 		default:
-			leaf.State, leaf.Order, leaf.Summary = task.LeafDone, len(d.finished)+1, clip(record.Summary, longestSummary)
+			leaf.State, leaf.Order, leaf.Summary = task.LeafDone, len(d.Finished)+1, excerpt.Clip(record.Summary, longestSummary)
 			leaf.Input, leaf.Output, leaf.Merged = record.Base.Files, record.Revision, merged
 			leaf.Findings, leaf.Unverified = record.Findings, d.verifies() && record.Verdict == task.Unverified
 		}
@@ -151,8 +152,8 @@ func (d *dispatcher) complete(ctx context.Context, claimed store.Leaf, ended end
 	if err != nil {
 		return err
 	}
-	leaf := d.leaves[d.index[claimed.ID]]
-	noted := d.event(d.id, task.EventNoted, strings.TrimSpace(fmt.Sprintf("Leaf %s: %s. %s", leaf.ID, leaf.State, headline(leaf.Error))))
+	leaf := d.Leaves[d.Index[claimed.ID]]
+	noted := d.event(d.id, task.EventNoted, strings.TrimSpace(fmt.Sprintf("Leaf %s: %s. %s", leaf.ID, leaf.State, excerpt.Headline(leaf.Error))))
 	noted.Call, noted.Failed = string(leaf.Task), leaf.State == task.LeafFailed
 	d.log(noted)
 	return nil
