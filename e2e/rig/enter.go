@@ -85,19 +85,11 @@ func prepareAndRun(build bool, sets []string) (int, error) {
 	if err != nil {
 		return 0, err
 	}
-	var program string
-	if build {
-		if program, err = buildProgram(); err != nil {
-			return 0, err
-		}
-		path = append(path, filepath.Dir(program))
-	}
 	output, err := exec.Command("go", "env", "GOROOT", "GOCACHE", "GOMODCACHE", "GOFLAGS").Output()
 	if err != nil {
 		return 0, fmt.Errorf("go env: %w", err)
 	}
 	goEnv := strings.Split(string(output), "\n")
-	path = append(path, filepath.Join(goEnv[0], "bin"), "/usr/bin", "/bin", "/usr/sbin", "/sbin")
 
 	// Not under /tmp: sandboxes replace it, and harnesses distrust a home there.
 	base, err := os.MkdirTemp("/var/tmp", "rig")
@@ -109,6 +101,14 @@ func prepareAndRun(build bool, sets []string) (int, error) {
 	if err := os.Mkdir(home, 0o700); err != nil {
 		return 0, err
 	}
+	var program string
+	if build {
+		if program, err = buildProgram(filepath.Join(base, "bin")); err != nil {
+			return 0, err
+		}
+		path = append(path, filepath.Dir(program))
+	}
+	path = append(path, filepath.Join(goEnv[0], "bin"), "/usr/bin", "/bin", "/usr/sbin", "/sbin")
 	cmd, err := again()
 	if err != nil {
 		return 0, err
@@ -126,9 +126,11 @@ func prepareAndRun(build bool, sets []string) (int, error) {
 	return code, nil
 }
 
-// buildProgram builds into a lasting place, where go build skips an unchanged program.
-// TROIKA_INSTALLED names one to use as it is.
-func buildProgram() (string, error) {
+// buildProgram builds into a lasting place, where go build skips an unchanged program,
+// and copies that into a folder for this run alone. Even a skipped build touches the
+// file, and a client that seems newer replaces the engine under another package's test.
+// TROIKA_INSTALLED names a program to use as it is.
+func buildProgram(into string) (string, error) {
 	if installed := os.Getenv("TROIKA_INSTALLED"); installed != "" {
 		return installed, nil
 	}
@@ -146,13 +148,12 @@ func buildProgram() (string, error) {
 		return "", err
 	}
 	defer lock.Close()
-	program := filepath.Join(dir, "troika")
-	cmd := exec.Command("go", "build", "-buildvcs=false", "-o", program, "./cmd/troika")
+	cmd := exec.Command("go", "build", "-buildvcs=false", "-o", filepath.Join(dir, "troika"), "./cmd/troika")
 	cmd.Dir, cmd.Env = root, append(os.Environ(), "CGO_ENABLED=0")
 	if output, err := cmd.CombinedOutput(); err != nil {
 		return "", fmt.Errorf("build troika: %w\n%s", err, output)
 	}
-	return program, nil
+	return filepath.Join(into, "troika"), os.CopyFS(into, os.DirFS(dir))
 }
 
 // again is this program with the same arguments and streams.
