@@ -7,6 +7,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 
@@ -67,9 +68,12 @@ func chosenEditor(env environ.Env) ([]string, error) {
 	return words, nil
 }
 
-// editInWindow names the folder as ".", which no Windows .cmd launcher can misquote.
 func editInWindow(ctx context.Context, env environ.Env, dir string, editor []string) error {
-	return launch(ctx, env, dir, editor[0], append(editor[1:], ".")...)
+	target := dir
+	if runtime.GOOS == "windows" {
+		target = "." // which no .cmd launcher can misquote
+	}
+	return launch(ctx, env, dir, editor[0], append(editor[1:], target)...)
 }
 
 func editInTerminal(ctx context.Context, env environ.Env, dir string, editor []string, target string) error {

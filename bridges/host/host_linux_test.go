@@ -101,8 +101,8 @@ func TestEditPrefersTheUsersEditor(t *testing.T) {
 		return called()
 	}
 	require.Equal(t, "xdg-open|/|"+tree+"|", edit(recorder(t, env, "xdg-open")))
-	require.Equal(t, "zed|"+tree+"|.|", edit(recorder(t, env, "zed"), "EDITOR=vim"), "vim needs a terminal")
-	require.Equal(t, "my editor|"+tree+"|-n|.|", edit(recorder(t, env, "my editor"), "EDITOR=nano", `VISUAL="$HOME/bin/my editor" --wait -n`))
+	require.Equal(t, "zed|"+tree+"|"+tree+"|", edit(recorder(t, env, "zed"), "EDITOR=vim"), "vim needs a terminal")
+	require.Equal(t, "my editor|"+tree+"|-n|"+tree+"|", edit(recorder(t, env, "my editor"), "EDITOR=nano", `VISUAL="$HOME/bin/my editor" --wait -n`))
 	require.ErrorContains(t, Edit(t.Context(), env.With("VISUAL=absent"), tree), "absent is not installed")
 }
 
