@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"net"
 	"net/http"
 	"sync"
@@ -58,7 +59,10 @@ func (c *Client) Raw(ctx context.Context, name string, params json.RawMessage) (
 // Copy performs an operation whose result is bytes.
 func Copy[Params any](ctx context.Context, c *Client, op Stream[Params], params Params, out io.Writer) error {
 	return c.exchange(ctx, op.Name, params, func(response *http.Response) error {
-		if _, err := io.Copy(out, response.Body); err != nil {
+		_, err := io.Copy(out, response.Body)
+		if unwritten, ok := errors.AsType[*fs.PathError](err); ok {
+			return router.Errorf(router.Refused, "%v", unwritten) // the fault is the output's, not the engine's
+		} else if err != nil {
 			return err
 		}
 		if failure := response.Trailer.Get(errorTrailer); failure != "" {

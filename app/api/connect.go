@@ -22,8 +22,8 @@ import (
 )
 
 const (
-	// startLimit leaves room for the recovery of many tasks.
-	startLimit = 2 * time.Minute
+	// StartLimit leaves room for the recovery of many tasks.
+	StartLimit = 2 * time.Minute
 	// greetingLimit is longer than any process takes to die.
 	greetingLimit = 5 * time.Second
 	// largestLog is the size at which the engine's log is set aside for a new one.
@@ -43,11 +43,19 @@ type Contact struct {
 	Built time.Time `json:"built"`
 }
 
+// ReadContact returns the contact that was last published.
+func ReadContact(at home.Home) (contact Contact, err error) {
+	data, err := os.ReadFile(at.Contact())
+	if err == nil {
+		err = json.Unmarshal(data, &contact)
+	}
+	return contact, err
+}
+
 // Reach returns the contact of an engine that answers.
 func Reach(at home.Home) (Contact, bool) {
-	var contact Contact
-	data, err := os.ReadFile(at.Contact())
-	if err != nil || json.Unmarshal(data, &contact) != nil {
+	contact, err := ReadContact(at)
+	if err != nil {
 		return contact, false
 	}
 	connection, err := net.Dial("unix", contact.Socket)
@@ -120,7 +128,7 @@ func (c *Client) start(ctx context.Context, oldToken string) (Contact, error) {
 	exited := make(chan error, 1)
 	go func() { exited <- engine.Wait() }()
 
-	ctx, cancel := context.WithTimeoutCause(ctx, startLimit, router.Errorf(Unreachable, "the engine did not start; see %s", c.home.Log()))
+	ctx, cancel := context.WithTimeoutCause(ctx, StartLimit, router.Errorf(Unreachable, "the engine did not start; see %s", c.home.Log()))
 	defer cancel()
 	for failed := false; ; {
 		if contact, ok := Reach(c.home); ok && (contact.Token != oldToken || failed) {

@@ -4,8 +4,8 @@ package api
 
 import "reflect"
 
-// Version is set by the build.
-var Version = "0.1.0"
+// Version is that of both programs.
+const Version = "0.1.0"
 
 // Op is an operation with its parameter and result types.
 type Op[Params, Result any] struct{ Name string }

@@ -38,11 +38,16 @@ func NewServer(token string, loginEnv func() environ.Env) *Server {
 }
 
 func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
-	if subtle.ConstantTimeCompare([]byte(r.Header.Get("Authorization")), []byte("Bearer "+s.token)) != 1 {
+	if !Bears(r, s.token) {
 		http.Error(w, "the engine's token is needed", http.StatusUnauthorized)
 		return
 	}
 	s.mux.ServeHTTP(w, r)
+}
+
+// Bears reports whether a request carries this bearer token.
+func Bears(r *http.Request, token string) bool {
+	return subtle.ConstantTimeCompare([]byte(r.Header.Get("Authorization")), []byte("Bearer "+token)) == 1
 }
 
 // Handle serves an operation.
@@ -62,7 +67,7 @@ func HandleStream[Params any](s *Server, op Stream[Params], serve func(context.C
 	handle(s, op.Name, func(ctx context.Context, w http.ResponseWriter, request envelope[Params]) {
 		w.Header().Set("Trailer", errorTrailer)
 		if err := serve(ctx, request.Caller, request.Params, w); err != nil {
-			failure, _ := json.Marshal(wireError(err)) // two strings always encode
+			failure, _ := json.Marshal(Failure(err)) // two strings always encode
 			w.Header().Set(errorTrailer, string(failure))
 		}
 	})
@@ -90,11 +95,12 @@ func handle[Params any](s *Server, name string, serve func(context.Context, http
 	})
 }
 
-func wireError(err error) *router.Error {
+// Failure is an error as clients get it.
+func Failure(err error) *router.Error {
 	return &router.Error{Code: router.CodeOf(err), Message: err.Error()}
 }
 
 func writeError(w http.ResponseWriter, err error) {
 	w.WriteHeader(http.StatusUnprocessableEntity)
-	_ = json.NewEncoder(w).Encode(wireError(err)) // it fails only when the client has gone
+	_ = json.NewEncoder(w).Encode(Failure(err)) // it fails only when the client has gone
 }

@@ -71,6 +71,22 @@ func (c *console) printJSON(value any) {
 	_ = encoder.Encode(value) // it fails only when the reader has gone
 }
 
+// printArray prints what fill adds as one JSON array, without holding it.
+func (c *console) printArray(fill func(add func(any)) error) error {
+	buffer := bufio.NewWriterSize(c.out, 64<<10)
+	out, separator := console{out: buffer, screen: c.screen}, "["
+	err := fill(func(element any) {
+		out.printf("%s", separator)
+		out.printJSON(element)
+		separator = ","
+	})
+	if err != nil {
+		return err
+	}
+	out.println(strings.TrimSuffix(separator, ",") + "]")
+	return buffer.Flush()
+}
+
 // setStatus replaces the live last line.
 func (c *console) setStatus(text string) {
 	if c.screen {

@@ -62,7 +62,7 @@ func (a *app) printPatchAsJSON(ctx context.Context, request router.ChangesReques
 	if err != nil {
 		return err
 	}
-	stream := a.openPatch(ctx, router.PatchRequest{ChangesRequest: request})
+	stream := openStream(ctx, a, api.Patch, router.PatchRequest{ChangesRequest: request})
 	defer stream.Close()
 	patch, err := io.ReadAll(io.LimitReader(stream, largestJSONPatch+1))
 	if err != nil {
@@ -78,17 +78,11 @@ func (a *app) printPatchAsJSON(ctx context.Context, request router.ChangesReques
 	return nil
 }
 
-func (a *app) openPatch(ctx context.Context, request router.PatchRequest) io.ReadCloser {
-	patch, writer := io.Pipe()
-	go func() { writer.CloseWithError(api.Copy(ctx, a.client, api.Patch, request, writer)) }()
-	return patch
-}
-
 // printPatch shows a change to a person: coloured, without binary data, and cut after most lines unless that is 0.
 func (a *app) printPatch(ctx context.Context, out *console, request router.ChangesRequest, most int) error {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
-	patch := a.openPatch(ctx, router.PatchRequest{ChangesRequest: request, Text: true})
+	patch := openStream(ctx, a, api.Patch, router.PatchRequest{ChangesRequest: request, Text: true})
 	defer patch.Close()
 	lines := bufio.NewReader(patch)
 	for shown := 0; most == 0 || shown < most; {
@@ -132,4 +126,19 @@ func (a *app) paged(show func(*console) error) error {
 	err = show(&console{out: input, colour: a.colour})
 	_ = input.Close() // the pager may have gone first
 	return errors.Join(err, cmd.Wait())
+}
+
+func (c *console) paintPatchLine(line string) string {
+	var s style
+	switch line = strings.TrimSuffix(strings.TrimSuffix(line, "\n"), "\r"); {
+	case strings.HasPrefix(line, "diff "):
+		s = bold
+	case strings.HasPrefix(line, "@@"):
+		s = cyan
+	case strings.HasPrefix(line, "+"):
+		s = green
+	case strings.HasPrefix(line, "-"):
+		s = red
+	}
+	return c.paint(s, line)
 }

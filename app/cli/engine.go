@@ -22,7 +22,11 @@ func (a *app) serveCommand() *cobra.Command {
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			ctx, release := signal.NotifyContext(cmd.Context(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 			defer release()
-			return engine.Serve(ctx, a.home)
+			return engine.Serve(ctx, a.home, func(status api.EngineStatus) {
+				if a.json {
+					a.printJSON(status)
+				}
+			})
 		},
 	}
 }
@@ -59,19 +63,8 @@ func (a *app) stopCommand() *cobra.Command {
 			} else if err != nil {
 				return err
 			}
-			// The lock is the last thing that an engine lets go of. An open window starts the next at once.
-			lock := flock.New(a.home.Lock())
-			defer lock.Close()
-			for {
-				if _, succeeded := api.Reach(a.home); succeeded {
-					break
-				}
-				if free, err := lock.TryLock(); err != nil {
-					return err
-				} else if free {
-					break
-				}
-				time.Sleep(5 * time.Millisecond)
+			if err := a.awaitStop(); err != nil {
+				return err
 			}
 			emit(a, stopped{true, status.Live}, func(stopped) {
 				if a.println("The engine has stopped."); status.Live > 0 {
@@ -80,5 +73,21 @@ func (a *app) stopCommand() *cobra.Command {
 			})
 			return nil
 		},
+	}
+}
+
+// awaitStop waits for the lock, which is the last thing that an engine lets go of,
+// or for the next engine, which an open window starts at once.
+func (a *app) awaitStop() error {
+	lock := flock.New(a.home.Lock())
+	defer lock.Close()
+	for {
+		if _, succeeded := api.Reach(a.home); succeeded {
+			return nil
+		}
+		if free, err := lock.TryLock(); free || err != nil {
+			return err
+		}
+		time.Sleep(5 * time.Millisecond)
 	}
 }

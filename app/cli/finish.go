@@ -2,6 +2,7 @@ package cli
 
 import (
 	"context"
+	"fmt"
 	"path/filepath"
 	"strconv"
 	"strings"
@@ -30,7 +31,7 @@ func (a *app) prCommand() *cobra.Command {
 func (a *app) handOnCommand(name, short string, op api.Op[router.LandRequest, task.Task]) (*cobra.Command, *router.LandRequest) {
 	var request router.LandRequest
 	var hunks []string
-	cmd := a.taskCommand(name+" [ID] [-- PATH...]", short, func(ctx context.Context, ref router.Ref, paths []string) (err error) {
+	cmd := a.taskCommand(name+" [ID]"+thenPaths, short, func(ctx context.Context, ref router.Ref, paths []string) (err error) {
 		request.Ref = ref
 		if request.Picks, err = a.picks(ctx, paths, hunks); err != nil {
 			return err
@@ -105,7 +106,7 @@ func (a *app) openCommand() *cobra.Command {
 		}
 		// The editor starts here and not in the engine, since it may need this terminal.
 		if err := host.Edit(ctx, a.caller.Env, opened.Worktree); err != nil {
-			return err
+			return fmt.Errorf("%w; set VISUAL to your editor, or open %s yourself", err, opened.Worktree)
 		}
 		emit(a, opened, func(t task.Task) { a.println(plain(t.Worktree)) })
 		return nil

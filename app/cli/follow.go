@@ -88,29 +88,36 @@ func (f *follower) stream(ctx context.Context) error {
 }
 
 // catchUp prints the events that are already there.
-func (f *follower) catchUp(ctx context.Context) error {
+func (f *follower) catchUp(ctx context.Context) error { return f.readOn(ctx, f.print) }
+
+// readOn passes on the events from the cursor to the present, a page at a time.
+func (f *follower) readOn(ctx context.Context, each func(task.Event)) error {
 	const page = 2000
 	for {
 		timeline, err := look(ctx, f.app, api.Events, router.EventsRequest{Ref: f.ref(), After: f.cursor, Limit: page})
 		if err != nil {
 			return err
 		}
-		if f.print(timeline); len(timeline.Events) < page {
+		if f.advance(timeline, each); len(timeline.Events) < page {
 			return nil
 		}
 	}
 }
 
-func (f *follower) print(timeline router.Timeline) {
+func (f *follower) advance(timeline router.Timeline, each func(task.Event)) {
 	for _, event := range timeline.Events {
-		f.printEvent(event, f.task.Created, f.full)
-		if event.Kind == task.EventNoted && event.Failed {
-			f.failure = event.Text
-		} else if event.Kind != task.EventState {
-			f.failure = ""
-		}
+		each(event)
 	}
 	f.cursor = timeline.Cursor
+}
+
+func (f *follower) print(event task.Event) {
+	f.printEvent(event, f.task.Created, f.full)
+	if event.Kind == task.EventNoted && event.Failed {
+		f.failure = event.Text
+	} else if event.Kind != task.EventState {
+		f.failure = ""
+	}
 }
 
 // awaitChange prints events, under a live status line, until the task is not as it was last read.
@@ -139,7 +146,7 @@ func (f *follower) awaitChange(ctx context.Context) error {
 		if got.err != nil {
 			return got.err
 		}
-		if f.print(got.news.Timeline); f.changedIn(got.news) {
+		if f.advance(got.news.Timeline, f.print); f.changedIn(got.news) {
 			return nil
 		}
 	}

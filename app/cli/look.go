@@ -14,6 +14,9 @@ import (
 	"troika/router/task"
 )
 
+// longestPage is the most tasks that the engine lists at once.
+const longestPage = 10_000
+
 func (a *app) lsCommand() *cobra.Command {
 	var request router.ListRequest
 	var states []string
@@ -28,8 +31,8 @@ func (a *app) lsCommand() *cobra.Command {
 				}
 				request.States = append(request.States, task.State(state))
 			}
-			if request.Limit < 1 {
-				return usageError("--limit must be 1 or more")
+			if request.Limit < 1 || request.Limit > longestPage {
+				return usageError("--limit must be from 1 to %d; --before gives the next page", longestPage)
 			} else if !cmd.Flags().Changed("limit") && a.json {
 				request.Limit = 200
 			}
@@ -140,7 +143,9 @@ func (a *app) logsCommand() *cobra.Command {
 		f := &follower{app: a, task: t, full: true}
 		switch {
 		case a.json:
-			return f.printEventsAsJSON(ctx)
+			return a.printArray(func(add func(any)) error {
+				return f.readOn(ctx, func(event task.Event) { add(event) })
+			})
 		case follow:
 			return f.stream(ctx)
 		}
@@ -148,23 +153,4 @@ func (a *app) logsCommand() *cobra.Command {
 	})
 	cmd.Flags().BoolVarP(&follow, "follow", "f", false, "go on until the task needs a person or is over")
 	return cmd
-}
-
-// printEventsAsJSON prints one array, a page at a time, however long the timeline is.
-func (f *follower) printEventsAsJSON(ctx context.Context) error {
-	for separator := "["; ; {
-		timeline, err := api.Call(ctx, f.client, api.Events, router.EventsRequest{Ref: f.ref(), After: f.cursor, Limit: 2000})
-		if err != nil {
-			return err
-		}
-		if len(timeline.Events) == 0 {
-			f.println(strings.TrimSuffix(separator, ",") + "]")
-			return nil
-		}
-		for _, event := range timeline.Events {
-			f.printf("%s", separator)
-			f.printJSON(event)
-			separator, f.cursor = ",", event.Seq
-		}
-	}
 }

@@ -44,8 +44,7 @@ func (a *app) mcpCommand() *cobra.Command {
 	}
 	if channel != "" {
 		// Inside a task there may be no home, and the engine is out of reach.
-		cmd.PersistentPreRun = func(*cobra.Command, []string) { a.parsed = true }
-		cmd.RunE = func(*cobra.Command, []string) error { return toolbox.Relay(channel, os.Stdin, os.Stdout) }
+		a.homeless(cmd).RunE = func(*cobra.Command, []string) error { return toolbox.Relay(channel, os.Stdin, os.Stdout) }
 	}
 	return cmd
 }

@@ -21,7 +21,7 @@ func (a *app) memoryCommand() *cobra.Command {
 		_, err := report(cmd.Context(), a, api.Memory, router.RepoRequest{}, a.printMemory)
 		return err
 	}
-	cmd := &cobra.Command{Use: "memory", Short: "Keep the notes that every harness gets on this repository", Args: cobra.NoArgs, RunE: list}
+	cmd := &cobra.Command{Use: "memory", Short: "Keep the notes that every harness gets on this repository", Args: noUnknownCommand, RunE: list}
 	cmd.AddCommand(
 		&cobra.Command{Use: "ls", Short: "List the notes, and the proposals that wait for you", Args: cobra.NoArgs, RunE: list},
 		&cobra.Command{Use: "show NAME", Short: "Print a note", Args: cobra.ExactArgs(1), RunE: a.showNote},

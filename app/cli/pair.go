@@ -73,7 +73,7 @@ func (a *app) pair(ctx context.Context, options pairOptions) (err error) {
 		return usageError("a WeChat bot has no app id; give its token with --token-stdin, or leave both out to scan a code")
 	case options.secretOnStdin || request.AppID != "":
 		if request.Secret, err = a.readSecret("the secret"); err != nil {
-			return usageError("%v", err)
+			return err
 		} else if request.Secret == "" {
 			return usageError("the secret is empty; paste it, or leave out --app-id and --token-stdin to scan a code")
 		}

@@ -43,7 +43,7 @@ func (f *follower) askApproval(ctx context.Context) (goOn bool, err error) {
 // settledElsewhere blocks until the request is no longer the task's pending one.
 func (a *app) settledElsewhere(ctx context.Context, ref router.Ref, request string, after int64) bool {
 	for {
-		news, err := api.Call(ctx, a.client, api.Watch, router.WatchRequest{After: after})
+		news, err := api.Call(ctx, a.client, api.Watch, router.WatchRequest{After: after, Task: task.ID(ref.ID), Alone: true})
 		if err != nil {
 			return ctx.Err() == nil
 		}
@@ -133,6 +133,10 @@ func (f *follower) offerReview(ctx context.Context) (goOn bool, err error) {
 		after, err := f.act(ctx, choice)
 		if refusal, ok := errors.AsType[*router.Error](err); ok && refusal.Code != api.Unreachable {
 			f.println(f.paint(red, refusal.Message))
+			// A hook or another client may have changed the task, and then it is reviewed anew.
+			if now, err := look(ctx, f.app, api.Show, f.ref()); err != nil || now.Revision != f.task.Revision || now.State != f.task.State {
+				return true, err
+			}
 			continue
 		}
 		f.reviewed = after.ID == ""

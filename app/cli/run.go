@@ -4,15 +4,12 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"io"
-	"os"
 	"strings"
 
 	"github.com/spf13/cobra"
 
 	"troika/app/api"
 	"troika/router"
-	"troika/router/config"
 	"troika/router/cost"
 	"troika/router/route"
 	"troika/router/task"
@@ -64,48 +61,6 @@ func (f *taskFlags) submission(args []string) (submission router.Submission, err
 		submission.Images = append(submission.Images, image)
 	}
 	return submission, nil
-}
-
-// readWords returns the user's text: from the arguments, from a file, or with "-" from standard input.
-func readWords(args []string, file string) (string, error) {
-	if len(args) == 1 && args[0] == "-" && file == "" {
-		args, file = nil, "-"
-	}
-	if file == "" {
-		return strings.Join(args, " "), nil
-	}
-	if len(args) > 0 {
-		return "", usageError("the text is given twice; use the arguments or --file, not both")
-	}
-	data, err := readFile(file, router.MaxText)
-	if err != nil {
-		return "", err
-	}
-	text, err := config.Text(data)
-	if err != nil {
-		return "", usageError("%s: %v", file, err)
-	}
-	return strings.ReplaceAll(text, "\r\n", "\n"), nil
-}
-
-// readFile reads a file that the user named, or standard input for "-", and refuses one past limit.
-func readFile(path string, limit int64) ([]byte, error) {
-	file := os.Stdin
-	if path != "-" {
-		var err error
-		if file, err = os.Open(path); err != nil {
-			return nil, usageError("%v", err)
-		}
-		defer file.Close()
-	}
-	data, err := io.ReadAll(io.LimitReader(file, limit+1))
-	if err != nil {
-		return nil, usageError("%v", err)
-	}
-	if int64(len(data)) > limit {
-		return nil, usageError("%s is over the limit of %d MiB; make it smaller, or put it in the repository and name it in the task", file.Name(), limit>>20)
-	}
-	return data, nil
 }
 
 func (a *app) runCommand() *cobra.Command {

@@ -3,14 +3,11 @@ package cli
 import (
 	"context"
 	"fmt"
-	"os"
-	"strings"
 
+	"github.com/dustin/go-humanize"
 	"github.com/spf13/cobra"
-	"golang.org/x/term"
 
 	"troika/app/api"
-	"troika/credentials"
 	"troika/router"
 	"troika/worktree/setup"
 )
@@ -155,7 +152,7 @@ func (a *app) secretCommand() *cobra.Command {
 		RunE: func(cmd *cobra.Command, args []string) error {
 			value, err := a.readSecret(args[0])
 			if err != nil {
-				return usageError("%v", err)
+				return err
 			}
 			_, err = report(cmd.Context(), a, api.SetSecret, api.Secret{Name: args[0], Value: value}, func([]string) {
 				a.printf("Stored. Name it in the config as {from_keyring: %s}.\n", plain(args[0]))
@@ -182,17 +179,6 @@ func (a *app) secretCommand() *cobra.Command {
 	return cmd
 }
 
-// readSecret reads standard input, without echo when a person types it.
-func (a *app) readSecret(name string) (string, error) {
-	if !term.IsTerminal(int(os.Stdin.Fd())) {
-		return credentials.ReadSecret(os.Stdin)
-	}
-	fmt.Fprintf(os.Stderr, "Value of %s (hidden): ", plain(name))
-	typed, err := term.ReadPassword(int(os.Stdin.Fd()))
-	fmt.Fprintln(os.Stderr)
-	return strings.TrimSpace(string(typed)), err
-}
-
 func (a *app) gcCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:   "gc",
@@ -200,7 +186,7 @@ func (a *app) gcCommand() *cobra.Command {
 		Args:  cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			_, err := report(cmd.Context(), a, api.Collect, api.None{}, func(collected router.Collected) {
-				a.printf("Freed %.1f MB.\n", float64(collected.FreedBytes)/1e6)
+				a.printf("Freed %s.\n", humanize.Bytes(uint64(collected.FreedBytes)))
 			})
 			return err
 		},

@@ -1,9 +1,11 @@
 package cli
 
 import (
-	"bytes"
 	"cmp"
+	"encoding/json"
+	"errors"
 	"fmt"
+	"io"
 	"maps"
 	"os"
 	"slices"
@@ -32,6 +34,9 @@ func (a *app) statsCommand() *cobra.Command {
 		Short: "Show which pairs win, and what was spent by day, repository and pair",
 		Args:  cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
+			if request.Days < 1 {
+				return usageError("--days must be 1 or more")
+			}
 			if forget {
 				if _, err := api.Call(cmd.Context(), a.client, api.Forget, api.None{}); err != nil {
 					return err
@@ -122,12 +127,19 @@ func (a *app) historyCommand() *cobra.Command {
 			if !a.json {
 				return api.Copy(cmd.Context(), a.client, api.History, api.None{}, a.out)
 			}
-			var lines bytes.Buffer
-			if err := api.Copy(cmd.Context(), a.client, api.History, api.None{}, &lines); err != nil {
-				return err
-			}
-			a.printf("[%s]\n", bytes.ReplaceAll(bytes.TrimSpace(lines.Bytes()), []byte("\n"), []byte(",\n")))
-			return nil
+			lines := openStream(cmd.Context(), a, api.History, api.None{})
+			defer lines.Close()
+			return a.printArray(func(add func(any)) error {
+				for attempts := json.NewDecoder(lines); ; {
+					var attempt json.RawMessage
+					if err := attempts.Decode(&attempt); errors.Is(err, io.EOF) {
+						return nil
+					} else if err != nil {
+						return err
+					}
+					add(attempt)
+				}
+			})
 		},
 	}
 }
@@ -141,7 +153,7 @@ func (a *app) replayCommand() *cobra.Command {
 		RunE: func(cmd *cobra.Command, args []string) error {
 			file, err := os.Open(args[0])
 			if err != nil {
-				return usageError("%v", err)
+				return unreadable(err)
 			}
 			defer file.Close()
 			result, err := replay.Run(cmd.Context(), file, options)

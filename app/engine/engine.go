@@ -35,6 +35,8 @@ const (
 	idleExit = 15 * time.Minute
 	// settleAfter is the quiet after which freed memory goes back to the system.
 	settleAfter = 5 * time.Second
+	// lockLimit is how long another engine gets to start or stop. It ends before the client gives up, which can then say why.
+	lockLimit = api.StartLimit - 10*time.Second
 	// longestSocket fits every system's limit on the path of a Unix socket.
 	longestSocket = 100
 )
@@ -42,6 +44,7 @@ const (
 // engine is the running process.
 type engine struct {
 	home     home.Home
+	token    string
 	service  *router.Service
 	chats    *chat.Hub
 	loginEnv func() environ.Env
@@ -53,7 +56,8 @@ type engine struct {
 }
 
 // Serve runs the engine until ctx ends, it is told to stop, or it has long been idle.
-func Serve(ctx context.Context, at home.Home) error {
+// It calls started once clients can reach it.
+func Serve(ctx context.Context, at home.Home, started func(api.EngineStatus)) error {
 	if err := os.MkdirAll(at.Data, 0o700); err != nil {
 		return err
 	}
@@ -66,7 +70,7 @@ func Serve(ctx context.Context, at home.Home) error {
 
 	ctx, quit := context.WithCancel(ctx)
 	defer quit()
-	e := &engine{home: at, quit: quit, loginEnv: sync.OnceValue(func() environ.Env { return host.LoginEnv(ctx) })}
+	e := &engine{home: at, token: rand.Text(), quit: quit, loginEnv: sync.OnceValue(func() environ.Env { return host.LoginEnv(ctx) })}
 	socket, removeSocket, err := socketPath(at)
 	if err != nil {
 		return err
@@ -81,11 +85,13 @@ func Serve(ctx context.Context, at home.Home) error {
 	if err := e.service.Continue(ctx, e.loginEnv); err != nil {
 		slog.Error("continue tasks", "error", err)
 	}
-	return e.listen(ctx, socket)
+	return e.listen(ctx, socket, started)
 }
 
 // acquire takes the engine's lock, waiting out an engine that is starting or stopping.
 func acquire(ctx context.Context, at home.Home) (*flock.Flock, error) {
+	ctx, cancel := context.WithTimeoutCause(ctx, lockLimit, fmt.Errorf("another engine holds %s and does not answer; end that process", at.Lock()))
+	defer cancel()
 	lock := flock.New(at.Lock())
 	for {
 		if locked, err := lock.TryLock(); locked || err != nil {
@@ -94,45 +100,42 @@ func acquire(ctx context.Context, at home.Home) (*flock.Flock, error) {
 		if other, running := api.Reach(at); running {
 			return nil, fmt.Errorf("an engine is already running, as process %d", other.PID)
 		}
-		select {
-		case <-ctx.Done():
-			return nil, context.Cause(ctx)
-		case <-time.After(10 * time.Millisecond):
+		if err := host.Sleep(ctx, 10*time.Millisecond); err != nil {
+			return nil, err
 		}
 	}
 }
 
-// socketPath returns a short path in a folder that only the user can enter.
+// socketPath returns a short path in a folder that only the user can enter. One in
+// the data folder is left for the next engine to clear.
 func socketPath(at home.Home) (path string, remove func(), err error) {
 	dir := filepath.Join(at.Data, "run")
-	if err = os.RemoveAll(dir); err != nil {
-		return "", nil, err
+	if len(dir)+len("/engine") <= longestSocket {
+		return filepath.Join(dir, "engine"), func() {}, errors.Join(os.RemoveAll(dir), os.Mkdir(dir, 0o700))
 	}
-	switch {
-	case len(dir)+len("/engine") <= longestSocket:
-		err = os.Mkdir(dir, 0o700)
-	case runtime.GOOS == "windows":
-		dir, err = os.MkdirTemp("", "troika")
-	default:
-		dir, err = os.MkdirTemp("/tmp", "troika") // TMPDIR can be long too
+	temp := "/tmp" // TMPDIR can be long too
+	if runtime.GOOS == "windows" {
+		temp = os.TempDir()
 	}
+	dir, err = os.MkdirTemp(temp, "troika")
 	return filepath.Join(dir, "engine"), func() { _ = os.RemoveAll(dir) }, err
 }
 
 // listen serves until ctx ends, then saves every live task before it lets go of its clients.
-func (e *engine) listen(ctx context.Context, socket string) error {
-	token := rand.Text()
-	listener, err := net.Listen("unix", socket)
+func (e *engine) listen(ctx context.Context, socket string, started func(api.EngineStatus)) error {
+	listener, err := net.ListenUnix("unix", &net.UnixAddr{Name: socket})
 	if err == nil {
-		err = e.publish(socket, token)
+		listener.SetUnlinkOnClose(false) // see withdraw
+		err = e.publish(socket)
 	}
 	if err != nil {
 		return errors.Join(err, e.service.Close())
 	}
 	e.chats = e.startChats(ctx)
-	server := &http.Server{Handler: e.counting(e.operations(token)), ReadHeaderTimeout: time.Minute}
+	server := &http.Server{Handler: e.counting(e.operations()), ReadHeaderTimeout: time.Minute}
 	go func() { _ = server.Serve(listener) }() // it ends when the listener is closed
 	slog.Info("engine started", "pid", os.Getpid(), "version", api.Version)
+	started(e.status())
 	<-ctx.Done()
 
 	e.withdraw()
@@ -148,20 +151,24 @@ func (e *engine) listen(ctx context.Context, socket string) error {
 	return errors.Join(err, e.service.Close())
 }
 
-func (e *engine) publish(socket, token string) error {
+func (e *engine) publish(socket string) error {
 	program, err := os.Executable()
 	if err != nil {
 		return err
 	}
-	contact, err := json.Marshal(api.Contact{Socket: socket, Token: token, PID: os.Getpid(), Version: api.Version, Built: api.BuiltAt(program)})
+	contact, err := json.Marshal(api.Contact{Socket: socket, Token: e.token, PID: os.Getpid(), Version: api.Version, Built: api.BuiltAt(program)})
 	if err != nil {
 		return err
 	}
 	return os.WriteFile(e.home.Contact(), contact, 0o600)
 }
 
+// withdraw removes this engine's contact. If the data folder was deleted and made
+// again, the contact and the socket there are another engine's, and must stay.
 func (e *engine) withdraw() {
-	_ = os.Remove(e.home.Contact()) // clients also see through a contact that is left behind
+	if contact, err := api.ReadContact(e.home); err == nil && contact.Token == e.token {
+		_ = os.Remove(e.home.Contact()) // clients also see through a contact that is left behind
+	}
 }
 
 // counting notes each call, and ends the engine once nothing has needed it for a while.

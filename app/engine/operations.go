@@ -13,8 +13,8 @@ import (
 )
 
 // operations binds each operation of the API to what performs it.
-func (e *engine) operations(token string) *api.Server {
-	server, s := api.NewServer(token, e.loginEnv), e.service
+func (e *engine) operations() *api.Server {
+	server, s := api.NewServer(e.token, e.loginEnv), e.service
 
 	api.Handle(server, api.Submit, s.Submit)
 	api.Handle(server, api.SubmitPlan, s.SubmitPlan)
@@ -67,7 +67,7 @@ func (e *engine) operations(token string) *api.Server {
 	api.Handle(server, api.Pair, e.chats.Pair)
 	api.Handle(server, api.Unpair, e.chats.Unpair)
 
-	api.Handle(server, api.Status, e.status)
+	api.Handle(server, api.Status, func(context.Context, router.Caller, api.None) (api.EngineStatus, error) { return e.status(), nil })
 	api.Handle(server, api.Stop, e.stop)
 	api.Handle(server, api.Presence, e.presence)
 	api.Handle(server, api.Autostart, autostart)
@@ -77,19 +77,19 @@ func (e *engine) operations(token string) *api.Server {
 	return server
 }
 
-func (e *engine) status(context.Context, router.Caller, api.None) (api.EngineStatus, error) {
-	return api.EngineStatus{PID: os.Getpid(), Version: api.Version, Live: e.service.Live(), Data: e.home.Data}, nil
+func (e *engine) status() api.EngineStatus {
+	return api.EngineStatus{PID: os.Getpid(), Version: api.Version, Live: e.service.Live(), Data: e.home.Data}
 }
 
-func (e *engine) stop(ctx context.Context, caller router.Caller, request api.StopRequest) (api.EngineStatus, error) {
-	status, err := e.status(ctx, caller, api.None{})
+func (e *engine) stop(_ context.Context, _ router.Caller, request api.StopRequest) (api.EngineStatus, error) {
+	status := e.status()
 	if request.IfIdle && status.Live > 0 {
 		return status, router.Errorf(router.Refused, "the engine has %d live tasks", status.Live)
 	}
 	// With the contact gone, the next client starts a new engine and does not join this one.
 	e.withdraw()
 	e.quit()
-	return status, err
+	return status, nil
 }
 
 func (e *engine) presence(context.Context, router.Caller, api.None) (api.None, error) {

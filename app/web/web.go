@@ -4,7 +4,6 @@ package web
 import (
 	"context"
 	"crypto/rand"
-	"crypto/subtle"
 	"encoding/json"
 	"io"
 	"io/fs"
@@ -44,14 +43,14 @@ func New(assets fs.FS, engine Engine) *Server {
 	s := &Server{Token: rand.Text(), Ticket: rand.Text()}
 	s.mux.Handle("GET /", Assets(assets))
 	s.mux.HandleFunc("POST /enter", func(w http.ResponseWriter, r *http.Request) {
-		if !bears(r, s.Token) && (!bears(r, s.Ticket) || s.ticketUsed.Swap(true)) {
+		if !api.Bears(r, s.Token) && (!api.Bears(r, s.Ticket) || s.ticketUsed.Swap(true)) {
 			refuse(w)
 			return
 		}
 		write(w, http.StatusOK, encode(json.RawMessage(`"`+s.Token+`"`), nil))
 	})
 	s.mux.HandleFunc("POST /api/{op}", func(w http.ResponseWriter, r *http.Request) {
-		if !bears(r, s.Token) {
+		if !api.Bears(r, s.Token) {
 			refuse(w)
 			return
 		}
@@ -111,12 +110,8 @@ func encode(result json.RawMessage, err error) []byte {
 	if err == nil {
 		return slices.Concat([]byte(`{"result":`), result, []byte(`}`))
 	}
-	failure, _ := json.Marshal(router.Error{Code: router.CodeOf(err), Message: err.Error()}) // two strings always encode
+	failure, _ := json.Marshal(api.Failure(err)) // two strings always encode
 	return failure
-}
-
-func bears(r *http.Request, key string) bool {
-	return subtle.ConstantTimeCompare([]byte(r.Header.Get("Authorization")), []byte("Bearer "+key)) == 1
 }
 
 func refuse(w http.ResponseWriter) {

@@ -1,6 +1,7 @@
 package stories
 
 import (
+	"os"
 	"slices"
 	"testing"
 
@@ -54,4 +55,14 @@ func TestCtrlCLeavesATaskRunningOrCancelsIt(t *testing.T) {
 	require.Equal(t, 1, cancelled.Code, cancelled.Stdout)
 	require.Equal(t, 1, w.Expect(task.Cancelled, "show").Change.Files)
 	w.OnlyEngineLeft()
+}
+
+func TestWorkThatChangesUnderTheReviewIsShownAgain(t *testing.T) {
+	w := worldWith(t, `echo rough > new.txt`, "")
+	hook := w.Path(".git/hooks/pre-commit")
+	w.Write(hook, "#!/bin/sh\necho tidy > new.txt; git add new.txt\n")
+	require.NoError(t, os.Chmod(hook, 0o755))
+	shown := rig.Converse(t, w.OnTerminal("run", "go"), "What now?", "land\n", "What now?", "land\n", "What now?", "quit\n")
+	require.Contains(t, shown.Stdout, "+tidy")
+	require.Equal(t, "tidy", w.Git("show", "HEAD:new.txt"))
 }

@@ -1,0 +1,101 @@
+package stories
+
+import (
+	"encoding/json"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"troika/app/api"
+	"troika/e2e/rig"
+	"troika/router/task"
+)
+
+func TestHelpVersionAndCompletionNeedNoHomeAndTakeJSON(t *testing.T) {
+	w := worldWith(t, ``, "")
+	env := w.Env
+	defer func() { w.Env = env }()
+	w.Env = w.Env.Without("HOME", "TROIKA_HOME")
+	type help struct {
+		Command  string
+		Flags    []struct{ Name string }
+		Commands []help
+	}
+	for want, lines := range map[string][][]string{
+		"troika":          {{}, {"help"}, {"--help"}},
+		"troika plan":     {{"help", "plan"}},
+		"troika plan run": {{"help", "plan", "run"}, {"plan", "run", "-h"}},
+	} {
+		for _, args := range lines {
+			var printed help
+			require.Zero(t, w.JSON(&printed, args...), args)
+			require.Equal(t, want, printed.Command)
+			require.Contains(t, printed.Flags, struct{ Name string }{"repo"})
+		}
+	}
+	for _, asked := range []string{"version", "--version"} {
+		require.Equal(t, "troika version "+api.Version+"\n", w.Troika(asked).Stdout)
+		require.JSONEq(t, `{"version": "`+api.Version+`"}`, w.Troika(asked, "--json").Stdout)
+	}
+	require.Contains(t, w.Troika("completion", "zsh").Stdout, "#compdef troika")
+
+	refused(t, w, `the nearest is "land"`, "help", "lnad")
+	refused(t, w, `the nearest is "run"`, "rn")
+	refused(t, w, `the nearest is "ls"`, "secret", "list")
+	refused(t, w, "write `troika plan run FILE`", "plan", "run")
+	refused(t, w, "write `troika completion bash|", "completion", "csh")
+}
+
+func TestIDAfterTwoDashesIsStillTheID(t *testing.T) {
+	w := worldWith(t, `cat > asked.txt`, "")
+	older := w.Expect(task.Review, "run", "one")
+	w.Expect(task.Review, "run", "two")
+	require.Equal(t, older.ID, w.Expect(task.Discarded, "discard", "--", string(older.ID)).ID)
+	w.Task("reply", "--", "-three")
+	w.Expect(task.Review, "wait")
+	w.Expect(task.Landed, "land", "--", "asked.txt")
+	require.Contains(t, w.Read("asked.txt"), "-three")
+}
+
+func TestOutputThatCannotBeWrittenIsNotBlamedOnTheEngine(t *testing.T) {
+	w := worldWith(t, `touch new`, "")
+	w.Expect(task.Review, "run", "go")
+	full, err := os.OpenFile("/dev/full", os.O_WRONLY, 0)
+	require.NoError(t, err)
+	defer full.Close()
+	var complaint strings.Builder
+	cmd := w.Command("diff")
+	cmd.Stdout, cmd.Stderr = full, &complaint
+	require.Error(t, cmd.Run())
+	require.Contains(t, complaint.String(), "no space left")
+}
+
+func TestEngineOfADeletedHomeLeavesItsSuccessorReachable(t *testing.T) {
+	w := worldWith(t, ``, "")
+	old := w.Command("serve", "--json")
+	output, err := old.StdoutPipe()
+	require.NoError(t, err)
+	require.NoError(t, old.Start())
+	var status api.EngineStatus
+	require.NoError(t, json.NewDecoder(output).Decode(&status))
+	require.Equal(t, old.Process.Pid, status.PID)
+
+	require.NoError(t, os.Rename(w.TroikaHome, w.TroikaHome+".deleted"))
+	w.Config("")
+	successor := w.EnginePID()
+	require.NoError(t, old.Process.Signal(os.Interrupt))
+	require.NoError(t, old.Wait())
+	require.Equal(t, successor, w.EnginePID())
+}
+
+func TestHomeMayBeLongerThanASocketsPath(t *testing.T) {
+	t.Parallel()
+	w := rig.NewWorld(t)
+	w.TroikaHome = filepath.Join(w.Root, strings.Repeat("很长的 名字", 12))
+	w.Env = w.Env.With("TROIKA_HOME=" + w.TroikaHome)
+	w.Config("adapters:\n" + shellAdapter("mine", "touch new"))
+	w.Expect(task.Landed, "run", "--land", "go")
+}
