@@ -14,6 +14,7 @@ import (
 	"troika/router/task"
 	"troika/worktree"
 	"troika/worktree/diff"
+	"troika/worktree/land"
 )
 
 // largestBlob bounds a file that is sent whole to a client.
@@ -55,7 +56,7 @@ func (s *Service) changesOf(ctx context.Context, w work) (Changes, error) {
 	if err != nil {
 		return Changes{}, err
 	}
-	message, err := proposedMessage(ctx, w.repo, w.record)
+	message, err := land.Message(ctx, w.repo, commitSummary(w.record))
 	return Changes{worktree.Revision(w.to), append([]diff.File{}, files...), message}, err
 }
 

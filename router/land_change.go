@@ -33,27 +33,20 @@ func (j *job) changeToLand(ctx context.Context, record *store.Record, request La
 	if err := j.vetContent(ctx, record, change, request.Anyway); err != nil {
 		return change, err
 	}
-	message := strings.TrimSpace(request.Message)
-	if message == "" {
-		var err error
-		if message, err = proposedMessage(ctx, j.repo, record); err != nil {
-			return change, err
-		}
-	}
-	if change.Message = message; j.config.Trailers == nil || *j.config.Trailers {
-		change.Message = land.AddTrailers(message, j.trailers(record))
+	change.Message, change.Summary = request.Message, commitSummary(record)
+	if j.config.Trailers == nil || *j.config.Trailers {
+		change.Trailers = j.trailers(record)
 	}
 	return change, nil
 }
 
-// proposedMessage words the commit from the harness's summary, or from the task where that says nothing.
-func proposedMessage(ctx context.Context, repo *worktree.Repo, record *store.Record) (string, error) {
-	summary := record.Summary
-	switch strings.ToLower(strings.Trim(excerpt.Headline(summary), ".!。！ *")) {
+// commitSummary is what the commit is worded from: the harness's summary, or the task where that says nothing.
+func commitSummary(record *store.Record) string {
+	switch strings.ToLower(strings.Trim(excerpt.Headline(record.Summary), ".!。！ *")) {
 	case "", "done", "ok", "finished", "all done", "summary", "完成", "已完成", "好的":
-		summary = record.Title
+		return record.Title
 	}
-	return land.Message(ctx, repo, summary, nil)
+	return record.Summary
 }
 
 func (s *Service) trailers(record *store.Record) [][2]string {

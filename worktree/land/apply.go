@@ -122,6 +122,7 @@ func (s *session) prepareCheckout(ctx context.Context, next *step, r *record) (e
 	if next.root == "" {
 		return nil
 	}
+	var indexing errgroup.Group
 	if next.tree != "" {
 		if !next.index.current(next.target) {
 			if next.index, err = s.planIndex(ctx, next.target, next.index.shift); errors.Is(err, errStagedConflict) {
@@ -136,12 +137,10 @@ func (s *session) prepareCheckout(ctx context.Context, next *step, r *record) (e
 		if err := s.export(ctx, next.target, next.index.objects); err != nil {
 			return err
 		}
-		if err := next.index.write(ctx, s.in(next.root), next.target, r.stage().index()); err != nil {
-			return err
-		}
+		indexing.Go(func() error { return next.index.write(ctx, s.in(next.root), next.target, r.stage().index()) })
 	}
 	r.Files, err = s.writeFiles(ctx, next, r.stage())
-	return err
+	return errors.Join(indexing.Wait(), err)
 }
 
 // checkStillHeld makes sure, with the locks taken, that the user has not switched branches since planning.

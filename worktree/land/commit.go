@@ -23,8 +23,8 @@ type sealed struct {
 }
 
 // seal makes the commit of tree on the tip.
-func (s *session) seal(ctx context.Context, at target, tree worktree.Revision, change Change) (sealed, error) {
-	message, err := s.runCommitHooks(ctx, at, tree, change)
+func (s *session) seal(ctx context.Context, at target, tree worktree.Revision, change Change, message string) (sealed, error) {
+	message, err := s.runCommitHooks(ctx, at, tree, change, message)
 	if err != nil {
 		return sealed{}, err
 	}
@@ -87,25 +87,4 @@ func pack(ctx context.Context, dir git.Dir, from, to string, objects []string) e
 	_, err := borrowing(dir, from).
 		Feed(ctx, strings.NewReader(strings.Join(objects, "\n")+"\n"), "pack-objects", "--quiet", "--window=0", filepath.Join(to, "pack", "pack"))
 	return err
-}
-
-// tidyMessage cleans up white space as `git commit --message` does.
-func tidyMessage(message string) (string, error) {
-	var tidy strings.Builder
-	gap := false
-	for line := range strings.Lines(strings.TrimPrefix(message, "\ufeff")) {
-		if line = strings.TrimRight(line, " \t\r\n"); line == "" {
-			gap = tidy.Len() > 0
-			continue
-		}
-		if gap {
-			tidy.WriteString("\n")
-		}
-		tidy.WriteString(line + "\n")
-		gap = false
-	}
-	if tidy.Len() == 0 {
-		return "", errors.New("the commit message is empty: say what the change does")
-	}
-	return tidy.String(), nil
 }

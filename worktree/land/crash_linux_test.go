@@ -2,6 +2,7 @@ package land_test
 
 import (
 	"fmt"
+	"io"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -37,7 +38,14 @@ func (f *fixture) crash(j job, when any, script string) bool {
 	defer func() { f.Env = env }()
 	f.interfering(when, script)
 	cmd := f.command(j)
+	// Every git inherits this pipe, so its end says that those which outlived the kill are done too.
+	ended, running, err := os.Pipe()
+	require.NoError(f.t, err)
+	defer ended.Close()
+	cmd.ExtraFiles = []*os.File{running}
 	out, err := cmd.CombinedOutput()
+	running.Close()
+	_, _ = io.Copy(io.Discard, ended)
 	if cmd.ProcessState.Sys().(syscall.WaitStatus).Signaled() {
 		return true
 	}
@@ -201,7 +209,7 @@ func TestAHookEndsWithAKilledEngine(t *testing.T) {
 	f, change := busy(t, gittest.Init(t), "18 mine")
 	ended := filepath.Join(gittest.TempDir(t), "ended")
 	// A moment lets the guard hear which git to watch.
-	f.hook("pre-commit", `trap 'touch `+ended+`; exit' TERM; sleep 0.2; kill -9 $(cut -d' ' -f4 /proc/$PPID/stat); sleep 600 & wait`)
+	f.hook("pre-commit", `trap 'touch `+ended+`; exit' TERM; sleep 2; kill -9 $(cut -d' ' -f4 /proc/$PPID/stat); sleep 600 & wait`)
 	require.True(t, f.crash(job{Land: &change}, "never", ":"))
 	require.Eventually(t, func() bool { _, err := os.Stat(ended); return err == nil }, time.Minute, 10*time.Millisecond)
 }

@@ -2,8 +2,6 @@ package land
 
 import (
 	"context"
-	"crypto/sha1"
-	"crypto/sha256"
 	"encoding/hex"
 	"errors"
 	"fmt"
@@ -17,11 +15,6 @@ import (
 	"troika/worktree/git"
 )
 
-func exists(name string) bool {
-	_, err := os.Lstat(name)
-	return err == nil
-}
-
 func absent(err error) bool { return errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR) }
 
 // onDisk returns the entry that a file's bytes would make with no git filter
@@ -33,10 +26,7 @@ func onDisk(name, like string) (entry, error) {
 	} else if err != nil {
 		return entry{}, err
 	}
-	sum := sha1.New()
-	if len(like) == 2*sha256.Size {
-		sum = sha256.New()
-	}
+	sum := hashOf(like).New()
 	if info.Mode().Type() == fs.ModeSymlink {
 		to, err := os.Readlink(name)
 		fmt.Fprintf(sum, "blob %d\x00%s", len(to), filepath.ToSlash(to))

@@ -2,13 +2,17 @@ package land
 
 import (
 	"context"
+	"crypto"
+	"encoding/hex"
 	"fmt"
 	"iter"
 	"path"
+	"strconv"
 	"strings"
 
 	"troika/worktree"
 	"troika/worktree/git"
+	"troika/worktree/index"
 )
 
 const (
@@ -34,6 +38,21 @@ func newEntry(mode, id string) entry {
 }
 
 func (e entry) exists() bool { return e != entry{} }
+
+// at returns the entry as an index lists it.
+func (e entry) at(name string) index.Entry {
+	mode, _ := strconv.ParseUint(e.Mode, 8, 32)
+	id, _ := hex.DecodeString(e.ID)
+	return index.Entry{Path: name, Mode: uint32(mode), ID: string(id)}
+}
+
+// hashOf returns the hash that an object id was made with.
+func hashOf(id string) crypto.Hash {
+	if len(id) == 2*crypto.SHA256.Size() {
+		return crypto.SHA256
+	}
+	return crypto.SHA1
+}
 
 // edit is a path going from one version to another.
 type edit struct {

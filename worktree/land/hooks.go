@@ -26,12 +26,12 @@ func (t target) hasHook(name string) bool {
 
 // runCommitHooks puts tree and the message through the hooks that `git commit`
 // would run, and returns the message as they left it.
-func (s *session) runCommitHooks(ctx context.Context, at target, tree worktree.Revision, change Change) (string, error) {
+func (s *session) runCommitHooks(ctx context.Context, at target, tree worktree.Revision, change Change, message string) (string, error) {
 	due := slices.DeleteFunc([]string{"pre-commit", "prepare-commit-msg", "commit-msg"}, func(hook string) bool {
 		return !at.hasHook(hook) || change.SkipHooks && hook != "prepare-commit-msg"
 	})
 	if len(due) == 0 {
-		return change.Message, nil
+		return message, nil
 	}
 	place, err := s.rehearse(ctx, at, tree)
 	defer place.takeBack()
@@ -39,7 +39,7 @@ func (s *session) runCommitHooks(ctx context.Context, at target, tree worktree.R
 		return "", fmt.Errorf("prepare a tree for your hooks: %w", err)
 	}
 	file := place.gitPath(messageFile)
-	if err := os.WriteFile(file, []byte(change.Message), 0o600); err != nil {
+	if err := os.WriteFile(file, []byte(message), 0o600); err != nil {
 		return "", err
 	}
 	args := map[string][]string{"prepare-commit-msg": {file, "message"}, "commit-msg": {file}}
@@ -51,11 +51,11 @@ func (s *session) runCommitHooks(ctx context.Context, at target, tree worktree.R
 	if err := s.refuseRewrite(ctx, place, tree, change.Files); err != nil {
 		return "", err
 	}
-	message, err := place.readMessage()
+	edited, err := place.readMessage()
 	if err != nil {
 		return "", err
 	}
-	return tidyMessage(string(message))
+	return tidyMessage(string(edited))
 }
 
 // runHook runs one of the hooks in the folder hooks, at root and with more variables.

@@ -111,9 +111,7 @@ func TestHuskyLintStagedAndCommitlint(t *testing.T) {
 	change.Files, change.Message = rewritten.Files, "Add a line"
 	f.refused(change, "type may not be empty")
 
-	var err error
-	change.Message, err = land.Message(t.Context(), f.repo(), "I've added a line.", [][2]string{{"Troika-Run", change.ID}})
-	require.NoError(t, err)
+	change.Message, change.Summary, change.Trailers = "", "I've added a line.", [][2]string{{"Troika-Run", change.ID}}
 	f.land(change)
 	require.Equal(t, "feat: add a line", f.Git("log", "-1", "--format=%s"))
 	require.Equal(t, numbered("3 the task"), f.blob("HEAD:a.txt"))

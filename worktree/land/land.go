@@ -4,9 +4,12 @@
 package land
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
+
+	"golang.org/x/sync/errgroup"
 
 	"troika/worktree"
 )
@@ -16,8 +19,10 @@ type Change struct {
 	ID   string
 	Base worktree.Base
 	// Files is the reviewed revision, with any picks already applied.
-	Files   worktree.Revision
-	Message string
+	Files worktree.Revision
+	// Message is the user's own. Without one, the commit is worded from Summary.
+	Message, Summary string
+	Trailers         [][2]string
 	// SkipHooks leaves out the pre-commit and commit-msg hooks, like `git commit --no-verify`.
 	SkipHooks bool
 	// Onto, if set, is the only commit to land on: the one that the change was checked with.
@@ -61,24 +66,24 @@ type Shift struct {
 // On an error nothing has changed. Until Acknowledge, landing the same change again
 // only repeats the answer.
 func Land(ctx context.Context, repo *worktree.Repo, change Change) (Landing, error) {
-	var err error
-	if change.Message, err = tidyMessage(change.Message); err != nil {
-		return Landing{}, err
-	}
 	if err := repo.LendLargeFiles(); err != nil {
 		return Landing{}, err
 	}
 	s := newSession(repo)
 	s.confine = change.Confine
+	// Wording asks git for the repository's style, so it goes on beside the planning.
+	var message string
+	var wording errgroup.Group
+	wording.Go(func() (err error) { message, err = change.message(ctx, repo); return err })
 	var made sealed
 	done, err := s.transact(ctx, change.ID, change.Files, false, func() (*step, error) {
 		next, err := s.planLanding(ctx, change)
-		if err != nil || next.tree == "" {
+		if err := cmp.Or(wording.Wait(), err); err != nil || next.tree == "" {
 			return next, err
 		}
 		// Hooks and signing may ask the user something, so a second try keeps their work.
 		if made.parent != next.tip || made.tree != next.tree {
-			if made, err = s.seal(ctx, next.target, next.tree, change); err != nil {
+			if made, err = s.seal(ctx, next.target, next.tree, change, message); err != nil {
 				return nil, err
 			}
 		}

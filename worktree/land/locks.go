@@ -15,6 +15,7 @@ import (
 	"github.com/gofrs/flock"
 
 	"troika/worktree/git"
+	"troika/worktree/ondisk"
 )
 
 const (
@@ -187,7 +188,7 @@ func (r *record) breakRefLocks() {
 		if err != nil {
 			continue
 		}
-		for exists(lock) && time.Now().Before(deadline) {
+		for ondisk.Exists(lock) && time.Now().Before(deadline) {
 			time.Sleep(poll)
 		}
 		content, _ := os.ReadFile(lock)

@@ -3,6 +3,7 @@ package land
 import (
 	"bytes"
 	"context"
+	"errors"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -32,9 +33,19 @@ var trailerBlock = sync.OnceValue(func() *regexp.Regexp { return regexp.MustComp
 // style is how a repository writes its subjects.
 type style struct{ conventional, lower bool }
 
+// message is the commit's whole message.
+func (c Change) message(ctx context.Context, repo *worktree.Repo) (message string, err error) {
+	if strings.TrimSpace(c.Message) == "" {
+		message, err = Message(ctx, repo, c.Summary)
+	} else {
+		message, err = tidyMessage(c.Message)
+	}
+	return addTrailers(message, c.Trailers), err
+}
+
 // Message writes a commit message from a harness's summary. The subject is its
 // first sentence in the repository's own style; the rest is the body.
-func Message(ctx context.Context, repo *worktree.Repo, summary string, trailers [][2]string) (string, error) {
+func Message(ctx context.Context, repo *worktree.Repo, summary string) (string, error) {
 	s := newSession(repo)
 	subjects, err := s.user.Output(ctx, "log", "--ignore-missing", "--max-count=30", "--no-merges", "--no-show-signature", "--encoding=UTF-8", "--format=%s", "HEAD", "--")
 	if err != nil {
@@ -49,7 +60,7 @@ func Message(ctx context.Context, repo *worktree.Repo, summary string, trailers 
 	if manifest, _ := os.ReadFile(filepath.Join(repo.Root, "package.json")); bytes.Contains(manifest, []byte("@commitlint/config-conventional")) {
 		house.conventional = true
 	}
-	return house.message(summary, trailers), nil
+	return tidyMessage(house.message(summary))
 }
 
 func styleOf(subjects []string) style {
@@ -69,7 +80,7 @@ func styleOf(subjects []string) style {
 	return style{conventional: conventional > 0 && 2*conventional >= counted, lower: 2*lower > counted}
 }
 
-func (s style) message(summary string, trailers [][2]string) string {
+func (s style) message(summary string) string {
 	sentence, rest := firstSentence(plainLines(summary))
 	subject, whole := s.subject(sentence)
 	if !whole {
@@ -82,12 +93,11 @@ func (s style) message(summary string, trailers [][2]string) string {
 	if len(body) > bodyLines {
 		body = append(body[:bodyLines], "…")
 	}
-	return AddTrailers(subject+"\n\n"+strings.Join(body, "\n"), trailers)
+	return subject + "\n\n" + strings.Join(body, "\n")
 }
 
-// AddTrailers ends a message with trailers, in the same block as any that it has. One with no value is left out.
-func AddTrailers(message string, trailers [][2]string) string {
-	message, _ = tidyMessage(message) // an empty one stays empty, for Land to refuse
+// addTrailers ends a message with trailers, in the same block as any that it has. One with no value is left out.
+func addTrailers(message string, trailers [][2]string) string {
 	var footer strings.Builder
 	for _, trailer := range trailers {
 		if value := strings.Join(strings.Fields(printable(trailer[1])), " "); value != "" {
@@ -99,7 +109,7 @@ func AddTrailers(message string, trailers [][2]string) string {
 		}
 	}
 	switch {
-	case message == "" || footer.Len() == 0:
+	case footer.Len() == 0:
 		return message
 	case trailerBlock().MatchString(message):
 		return message + footer.String()
@@ -136,4 +146,25 @@ func (s style) subject(sentence string) (subject string, whole bool) {
 		kept = endOfClause(kept)
 	}
 	return prefix + kept, rest == ""
+}
+
+// tidyMessage cleans up white space as `git commit --message` does.
+func tidyMessage(message string) (string, error) {
+	var tidy strings.Builder
+	gap := false
+	for line := range strings.Lines(strings.TrimPrefix(message, "\ufeff")) {
+		if line = strings.TrimRight(line, " \t\r\n"); line == "" {
+			gap = tidy.Len() > 0
+			continue
+		}
+		if gap {
+			tidy.WriteString("\n")
+		}
+		tidy.WriteString(line + "\n")
+		gap = false
+	}
+	if tidy.Len() == 0 {
+		return "", errors.New("the commit message is empty: say what the change does")
+	}
+	return tidy.String(), nil
 }

@@ -30,7 +30,7 @@ func TestSubjectsFollowTheRepositorysStyle(t *testing.T) {
 	lower.Commit("tidy up")
 	lower.Commit("wip")
 	subject := func(f *fixture, summary string) string {
-		message, err := land.Message(t.Context(), f.repo(), summary, nil)
+		message, err := land.Message(t.Context(), f.repo(), summary)
 		require.NoError(t, err)
 		return strings.Split(message, "\n")[0]
 	}
@@ -43,9 +43,11 @@ func TestSubjectsFollowTheRepositorysStyle(t *testing.T) {
 
 func TestTheRestOfTheSummaryAndTrailersFollow(t *testing.T) {
 	f := start(t, nil)
-	message, err := land.Message(t.Context(), f.repo(), "Fixed the sum. It skipped an item.\n\n- one\n- two", [][2]string{{"Run", "a1\nForged: yes"}, {"Cost", ""}, {"Turns", "3"}})
-	require.NoError(t, err)
-	require.Equal(t, "Fix the sum\n\nIt skipped an item.\n\n- one\n- two\n\nRun: a1 Forged: yes\nTurns: 3\n", message)
+	change := f.write(map[string]string{"a": "a"})
+	change.Message, change.Summary = "", "Fixed the sum. It skipped an item.\n\n- one\n- two"
+	change.Trailers = [][2]string{{"Run", "a1\nForged: yes"}, {"Cost", ""}, {"Turns", "3"}}
+	f.land(change)
+	require.Equal(t, "Fix the sum\n\nIt skipped an item.\n\n- one\n- two\n\nRun: a1 Forged: yes\nTurns: 3\n", f.Git("log", "-1", "--format=%B"))
 }
 
 func TestRealCommitlintAcceptsEveryMessage(t *testing.T) {
@@ -58,10 +60,13 @@ func TestRealCommitlintAcceptsEveryMessage(t *testing.T) {
 		texts = append(texts, c.summary)
 	}
 	for _, text := range texts {
-		message, err := land.Message(t.Context(), f.repo(), text, [][2]string{{"Troika-Model", strings.Repeat("m", 200)}})
+		message, err := land.Message(t.Context(), f.repo(), text)
 		require.NoError(t, err)
 		f.Commit(message)
 	}
+	change := f.write(map[string]string{"a": "a"})
+	change.Message, change.Trailers = "", [][2]string{{"Troika-Model", strings.Repeat("m", 200)}}
+	f.land(change)
 	lint := exec.Command("commitlint", "--from", first, "--strict")
 	lint.Dir, lint.Env = f.Path, f.Env
 	out, err := lint.CombinedOutput()

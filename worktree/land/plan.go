@@ -7,6 +7,7 @@ import (
 
 	"troika/worktree"
 	"troika/worktree/index"
+	"troika/worktree/ondisk"
 )
 
 // step is a landing or an undo, worked out but not yet applied.
@@ -68,7 +69,7 @@ func (s *session) trySwaps(ctx context.Context, next *step, from, to worktree.Re
 	}
 	next.Before, next.After, next.files = from, to, nil
 	for _, e := range changed.edits {
-		if next.index.marked(e.path, index.Absent) && !exists(next.join(e.path)) {
+		if next.index.marked(e.path, index.Absent) && !ondisk.Exists(next.join(e.path)) {
 			// Outside a sparse checkout. With no commit to hold the change, the file has to appear.
 			if next.tree != "" {
 				continue

@@ -61,7 +61,7 @@ func work(t *rapid.T, r *gittest.Repo, who string) {
 		case 6:
 			r.Commit(who)
 		case 7:
-			r.Git("stash", "--quiet")
+			_ = r.Dir().Run(t.Context(), "stash", "--quiet") // git refuses where a file became a folder
 		}
 	}
 }

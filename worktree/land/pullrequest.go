@@ -22,7 +22,8 @@ import (
 // remote's own tip, so neither the user's uncommitted work nor their unpushed
 // commits leave the machine. Called again, it updates the same pull request.
 func PullRequest(ctx context.Context, repo *worktree.Repo, change Change, env environ.Env) (url string, err error) {
-	if change.Message, err = tidyMessage(change.Message); err != nil {
+	message, err := change.message(ctx, repo)
+	if err != nil {
 		return "", err
 	}
 	s := newSession(repo)
@@ -46,7 +47,7 @@ func PullRequest(ctx context.Context, repo *worktree.Repo, change Change, env en
 	if at.tip, at.tipTree, err = s.fetchBase(ctx, &up); err != nil {
 		return "", err
 	}
-	commit, err := s.sealOnRemote(ctx, at, up, change)
+	commit, err := s.sealOnRemote(ctx, at, up, change, message)
 	if err != nil {
 		return "", err
 	}
@@ -57,7 +58,7 @@ func PullRequest(ctx context.Context, repo *worktree.Repo, change Change, env en
 	if again && url != "" {
 		return url, nil
 	}
-	title, body, _ := strings.Cut(change.Message, "\n")
+	title, body, _ := strings.Cut(message, "\n")
 	return gh.run(ctx, strings.TrimSpace(body), "pr", "create", "--base", up.branch, "--head", up.owner+at.branch, "--title="+title, "--body-file", "-")
 }
 
@@ -122,7 +123,7 @@ func (s *session) fetchBase(ctx context.Context, up *upstream) (string, worktree
 	return tip, worktree.Revision(tree), err
 }
 
-func (s *session) sealOnRemote(ctx context.Context, at target, up upstream, change Change) (string, error) {
+func (s *session) sealOnRemote(ctx context.Context, at target, up upstream, change Change, message string) (string, error) {
 	unlock, err := s.lock(ctx)
 	if err != nil {
 		return "", err
@@ -137,7 +138,7 @@ func (s *session) sealOnRemote(ctx context.Context, at target, up upstream, chan
 	case tree == at.tipTree:
 		return "", fmt.Errorf("%s/%s already holds this change", up.remote, up.branch)
 	}
-	made, err := s.seal(ctx, at, tree, change)
+	made, err := s.seal(ctx, at, tree, change, message)
 	return made.commit, err
 }
 

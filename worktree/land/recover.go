@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"troika/worktree"
+	"troika/worktree/ondisk"
 )
 
 // Settled is a landing or an undo that took effect.
@@ -22,7 +23,7 @@ type Settled struct {
 // every landing and undo that took effect but was not acknowledged.
 func Recover(ctx context.Context, repo *worktree.Repo) ([]Settled, error) {
 	s := newSession(repo)
-	if !exists(s.journal()) {
+	if !ondisk.Exists(s.journal()) {
 		return nil, nil
 	}
 	unlock, err := s.lock(ctx)
@@ -72,7 +73,7 @@ func (s *session) settleAll(ctx context.Context) error {
 	// A crash may also have come between marking a record done and clearing up.
 	finished, err := s.records(done)
 	for _, r := range finished {
-		if s.holdsIndex(r) || !exists(r.indexLock()) {
+		if s.holdsIndex(r) || !ondisk.Exists(r.indexLock()) {
 			err = errors.Join(err, s.release(r))
 		}
 	}
@@ -90,7 +91,7 @@ func (s *session) settle(ctx context.Context, r *record) (happened bool, err err
 		}
 		return true, s.conclude(r)
 	}
-	if r.Files != nil && exists(r.stage().fresh("")) {
+	if r.Files != nil && ondisk.Exists(r.stage().fresh("")) {
 		if err := r.stage().swapOut(r.Files); err != nil {
 			return false, err
 		}
@@ -108,7 +109,7 @@ func (s *session) settle(ctx context.Context, r *record) (happened bool, err err
 // happened reports whether the step passed its point of no return.
 func (s *session) happened(ctx context.Context, r *record) (bool, error) {
 	if r.NewTip == "" {
-		return !exists(s.recordFile(r.Landing.ID, pending)), nil
+		return !ondisk.Exists(s.recordFile(r.Landing.ID, pending)), nil
 	}
 	dir := s.user
 	if r.Branch == "" {
@@ -125,12 +126,12 @@ func (s *session) happened(ctx context.Context, r *record) (bool, error) {
 
 // finishIndex brings the index up to a branch that has moved without it.
 func (s *session) finishIndex(ctx context.Context, r *record) error {
-	if r.Root == "" || !exists(r.stage().index()) {
+	if r.Root == "" || !ondisk.Exists(r.stage().index()) {
 		return nil
 	}
 	at := target{branch: r.Branch, root: r.Root, gitDir: r.GitDir, commonDir: r.CommonDir, tip: r.OldTip}
 	file := r.stage().index() + ".replanned"
-	if s.holdsIndex(r) && !exists(file) {
+	if s.holdsIndex(r) && !ondisk.Exists(file) {
 		return os.Rename(r.stage().index(), at.indexFile())
 	}
 	// The user removed the stale lock and may have staged more, so the prepared index is out of date.

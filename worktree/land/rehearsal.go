@@ -12,6 +12,7 @@ import (
 	"troika/worktree"
 	"troika/worktree/git"
 	"troika/worktree/ignore"
+	"troika/worktree/ondisk"
 )
 
 // copyLimit is the size up to which a file of the user's is lent as a copy, not a link.
@@ -77,7 +78,7 @@ func (s *session) makeRepository(ctx context.Context, r *rehearsal, at target) e
 	for name, content := range files {
 		err = errors.Join(err, os.MkdirAll(filepath.Dir(r.gitPath(name)), 0o700), os.WriteFile(r.gitPath(name), []byte(content), 0o600))
 	}
-	if hooks := filepath.Join(at.commonDir, "hooks"); err == nil && exists(hooks) {
+	if hooks := filepath.Join(at.commonDir, "hooks"); err == nil && ondisk.Exists(hooks) {
 		return r.link(hooks, ".git/hooks")
 	}
 	return err
@@ -139,7 +140,7 @@ func (s *session) lend(ctx context.Context, r *rehearsal, at target, tree worktr
 		if _, isTracked := slices.BinarySearch(known, name); isTracked && info.Mode().IsRegular() {
 			overlaid = append(overlaid, name)
 			_ = os.Remove(to)
-		} else if isTracked || exists(to) {
+		} else if isTracked || ondisk.Exists(to) {
 			continue
 		} else {
 			excluded.WriteString(ignore.Literal(name) + "\n")

@@ -1,17 +1,15 @@
 package land
 
 import (
-	"cmp"
-	"context"
 	"errors"
 	"fmt"
 	"io"
 	"io/fs"
 	"os"
-	"path"
 	"path/filepath"
-	"slices"
 	"strconv"
+
+	"troika/worktree/ondisk"
 )
 
 const stageName = "troika-landing"
@@ -55,86 +53,6 @@ type stagedFile struct {
 	Written entry `json:"written"`
 }
 
-// writeFiles has git write the new files into the stage, through the user's filters and line endings.
-func (s *session) writeFiles(ctx context.Context, next *step, into stage) ([]stagedFile, error) {
-	var edits []edit
-	var names []string
-	attributes := false
-	for _, file := range next.files {
-		edits = append(edits, file.edit)
-		attributes = attributes || path.Base(file.path) == ".gitattributes"
-		if file.new.exists() {
-			names = append(names, file.path)
-		}
-	}
-	// Where the files are the commit's, a crash cannot lose them, and the new index lists them.
-	committed := next.tree != "" && slices.Equal(edits, next.index.edits) && next.index.objects == nil
-	listing := into.index()
-	if !committed {
-		listing = filepath.Join(into.own(), "listing")
-		if err := (indexPlan{edits: edits}).write(ctx, borrowing(s.in(next.root), s.objects()), next.target, listing); err != nil {
-			return nil, err
-		}
-	}
-	if len(names) > 0 {
-		dir, prefix := s.in(next.root), filepath.ToSlash(into.fresh(""))+"/"
-		if attributes {
-			// Git prefers the attributes in its working tree, and the checkout still has the old ones.
-			dir, prefix = s.in(into.fresh("")).WithOptions("--git-dir", next.gitDir, "--work-tree", "."), ""
-		}
-		_, err := withIndex(borrowing(dir, s.objects()), listing).
-			Feed(ctx, terminated(names), "checkout-index", "--prefix="+prefix, "--ignore-skip-worktree-bits", "-z", "--stdin")
-		if err != nil {
-			// Git does not say why it could not write. A write of our own does, if the disk is full.
-			return nil, cmp.Or(os.WriteFile(filepath.Join(into.files(), "probe"), make([]byte, 64<<10), 0o600), err)
-		}
-	}
-	staged := make([]stagedFile, len(next.files))
-	for i, file := range next.files {
-		staged[i].Path = []byte(file.path)
-		if !file.new.exists() {
-			continue
-		}
-		err := finishFile(into.fresh(file.path), next.join(file.path), file.old.Mode == file.new.Mode, !committed)
-		if err == nil {
-			staged[i].Written, err = onDisk(into.fresh(file.path), next.tip)
-		}
-		if err != nil {
-			return nil, err
-		}
-	}
-	return staged, nil
-}
-
-// finishFile keeps the old file's permissions, and flushes one that holds lines which no commit has.
-func finishFile(fresh, old string, sameMode, flush bool) error {
-	info, err := os.Lstat(fresh)
-	if err != nil || !info.Mode().IsRegular() {
-		return err
-	}
-	if flush {
-		file, err := os.OpenFile(fresh, os.O_WRONLY, 0)
-		if err != nil {
-			return err
-		}
-		if err := errors.Join(file.Sync(), file.Close()); err != nil {
-			return err
-		}
-	}
-	was, err := os.Lstat(old)
-	if err != nil || !was.Mode().IsRegular() || was.Mode() == info.Mode() {
-		return nil
-	}
-	if sameMode {
-		return os.Chmod(fresh, was.Mode().Perm()) // Without core.fileMode, only the file knows that it is executable.
-	}
-	perm := was.Mode().Perm() &^ 0o111
-	if info.Mode()&0o100 != 0 {
-		perm |= perm & 0o444 >> 2
-	}
-	return os.Chmod(fresh, perm)
-}
-
 // swapIn moves each old file aside and its new one in. It never overwrites, and
 // checks what it moved aside, so a save in the user's editor at any moment survives.
 func (s stage) swapIn(files []swap, like string) error {
@@ -175,7 +93,7 @@ func (s stage) swapIn(files []swap, like string) error {
 func (s stage) swapOut(files []stagedFile) error {
 	for _, file := range files {
 		name := string(file.Path)
-		if !file.Written.exists() || exists(s.fresh(name)) || behindLink(s.root, name) {
+		if !file.Written.exists() || ondisk.Exists(s.fresh(name)) || behindLink(s.root, name) {
 			continue
 		}
 		found, err := onDisk(filepath.Join(s.root, name), file.Written.ID)
@@ -187,12 +105,12 @@ func (s stage) swapOut(files []stagedFile) error {
 		}
 	}
 	for i, file := range files {
-		if !exists(s.aside(i)) {
+		if !ondisk.Exists(s.aside(i)) {
 			s.prune(string(file.Path))
 		}
 	}
 	for i, file := range files {
-		if !exists(s.aside(i)) {
+		if !ondisk.Exists(s.aside(i)) {
 			continue
 		}
 		name := filepath.Join(s.root, string(file.Path))
@@ -245,7 +163,7 @@ func removeEmpty(dir string) {
 
 // renameIfFree is renameNew for a file system that cannot check and rename in one step.
 func renameIfFree(from, to string) error {
-	if exists(to) {
+	if ondisk.Exists(to) {
 		return fs.ErrExist
 	}
 	return os.Rename(from, to)

@@ -13,6 +13,7 @@ import (
 
 	"troika/worktree"
 	"troika/worktree/git"
+	"troika/worktree/ondisk"
 )
 
 // target is a branch as it is now, and the checkout that has it.
@@ -166,7 +167,7 @@ func refuseUnfinished(root, gitDir string) error {
 		{"sequencer", "a cherry-pick or revert", "git cherry-pick --quit"},
 		{"BISECT_LOG", "a bisect", "git bisect reset"},
 	} {
-		if exists(filepath.Join(gitDir, operation.marker)) {
+		if ondisk.Exists(filepath.Join(gitDir, operation.marker)) {
 			return fmt.Errorf("%s is in progress in %s: finish it or run `%s`, then try again", operation.name, root, operation.way)
 		}
 	}

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"troika/worktree"
+	"troika/worktree/ondisk"
 )
 
 // Undo takes a landing back, and says how. It removes the commit if that is the
@@ -99,7 +100,7 @@ func (s *session) chooseWayBack(ctx context.Context, next *step, commit, parent,
 
 // planUndoOfFiles follows the files, which stay in their checkout when the user switches branches.
 func (s *session) planUndoOfFiles(ctx context.Context, landing Landing) (*step, error) {
-	if !exists(landing.Checkout) {
+	if !ondisk.Exists(landing.Checkout) {
 		return nil, fmt.Errorf("the change was applied in %s, which is gone", landing.Checkout)
 	}
 	checkout, err := s.repo.Other(ctx, landing.Checkout)
