@@ -50,6 +50,8 @@ demo:
 	@build/need $(SANDBOX_PACKAGES)
 	@go run ./e2e/demo
 
+# Property tests draw the same cases each time, so that a change is judged on its own. With 0 they draw new ones.
+test: export RAPID_SEED ?= 1
 test: frontend
 	@build/need $(TEST_PACKAGES)
 	go run ./e2e/pins/install >/dev/null

@@ -118,6 +118,9 @@ func prepareAndRun(build bool, sets []string) (int, error) {
 		"GOCACHE=" + goEnv[1], "GOMODCACHE=" + goEnv[2], "GOFLAGS=" + goEnv[3], "GOPROXY=off",
 		programVariable + "=" + program, baseVariable + "=" + base,
 	}
+	if seed, set := os.LookupEnv("RAPID_SEED"); set {
+		cmd.Env = append(cmd.Env, "RAPID_SEED="+seed)
+	}
 	isolate(cmd)
 	code, err := exitCode(cmd.Run())
 	if err != nil {
