@@ -1,7 +1,12 @@
-// Package ondisk tells whether a path is there. One that cannot be looked at is not.
+// Package ondisk answers small questions about a path. One that cannot be looked at is not there.
 package ondisk
 
-import "os"
+import (
+	"net/url"
+	"os"
+	"path/filepath"
+	"strings"
+)
 
 // Exists reports whether anything has this name, even a link that leads nowhere.
 func Exists(path string) bool {
@@ -13,4 +18,9 @@ func Exists(path string) bool {
 func Resolves(path string) bool {
 	_, err := os.Stat(path)
 	return err == nil
+}
+
+// URL writes an absolute path as a file: address. A Windows drive gets its leading slash.
+func URL(path string) string {
+	return (&url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(path), "/")}).String()
 }

@@ -3,7 +3,6 @@ package sandbox
 import (
 	"cmp"
 	"fmt"
-	"net/url"
 	"os"
 	"path/filepath"
 	"runtime"
@@ -103,8 +102,7 @@ func goVariables(env environ.Env) []string {
 	if upstream == "" {
 		return entries
 	}
-	local := url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(downloads), "/")}
-	return append(entries, "GOPROXY="+local.String()+","+upstream)
+	return append(entries, "GOPROXY="+ondisk.URL(downloads)+","+upstream)
 }
 
 // toolchainProxy reads the default proxy from the Go installation.
