@@ -61,7 +61,7 @@ func (s *Service) changesOf(ctx context.Context, w work) (Changes, error) {
 }
 
 // changedFiles lists the files of some work. Counting their lines means reading them
-// all, so a task's latest long list is kept, and its review opens as fast as a short one.
+// all, so the list of a task's latest large change is kept, and its review opens as fast as a small one.
 func (s *Service) changedFiles(ctx context.Context, w work) ([]diff.File, error) {
 	const long = 100
 	type listed struct {
@@ -79,7 +79,7 @@ func (s *Service) changedFiles(ctx context.Context, w work) ([]diff.File, error)
 	if patch != nil {
 		s.lastShort.Store(&shortChange{[3]string{w.repo.Data, w.from, w.to}, slices.Clone(files), patch})
 	}
-	if err != nil || len(files) < long {
+	if err != nil || len(files) == 0 || len(files) < long && patch != nil {
 		return files, err
 	}
 	return files, s.store.Put(key, listed{w.from, w.to, files})

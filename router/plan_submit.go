@@ -90,7 +90,7 @@ func (j *job) asPlan(r *store.Record, written *plan.Plan) error {
 	}
 	r.Title = excerpt.Headline(written.Leaves[0].Prompt)
 	if more := len(written.Leaves) - 1; more > 0 {
-		r.Title = fmt.Sprintf("%s, and %d more", strings.TrimRight(r.Title, ".。"), more)
+		r.Title = fmt.Sprintf("%s (+%d)", strings.TrimRight(r.Title, ".。"), more) // no words, since a title is in the user's language
 	}
 	r.Title = j.Mask(r.Title)
 	return j.adopt(*written, nil)

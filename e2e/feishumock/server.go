@@ -11,7 +11,6 @@ import (
 	"slices"
 	"strings"
 	"sync"
-	"testing"
 	"time"
 )
 
@@ -61,7 +60,7 @@ type Server struct {
 }
 
 // Start serves until the test ends.
-func Start(t testing.TB) *Server {
+func Start(t interface{ Cleanup(func()) }) *Server {
 	s := &Server{Mux: http.NewServeMux(), PerSecond: 5, byKey: map[string]*Message{}, files: map[string]string{}, recent: map[string][]time.Time{}}
 	s.Mux.HandleFunc("POST /open-apis/auth/v3/tenant_access_token/internal", s.grantToken)
 	s.Mux.HandleFunc("POST /open-apis/im/v1/messages", s.api(s.send))
