@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"io"
 	"sync"
+	"syscall"
 	"testing"
 	"time"
 
@@ -61,13 +62,19 @@ func BenchmarkScale(b *testing.B) {
 				w := rig.NewWorld(b)
 				work, pid := input.prepare(w, size), w.EnginePID()
 				defer w.Troika("stop")
+				syscall.Sync() // or writing out the input would be timed too
 				return timed(work), engineMiB(w, pid, "VmHWM")
 			}
-			tenth, tenthPeak := measure(input.size / 10)
-			whole, peak := measure(input.size)
-			b.ReportMetric(0, "ns/op")
-			b.ReportMetric(whole.Seconds(), "s")
-			b.ReportMetric(whole.Seconds()/tenth.Seconds(), "ratio")
+			var tenths, wholes []time.Duration
+			var tenthPeak, peak float64
+			for range min(*rounds, 3) {
+				took, used := measure(input.size / 10)
+				tenths, tenthPeak = append(tenths, took), max(tenthPeak, used)
+				took, used = measure(input.size)
+				wholes, peak = append(wholes, took), max(peak, used)
+			}
+			reportRatio(b, 10, median(wholes).Seconds()/median(tenths).Seconds())
+			b.ReportMetric(median(wholes).Seconds(), "s")
 			b.ReportMetric(peak, "peak-MiB")
 			b.ReportMetric(tenthPeak, "tenth-peak-MiB")
 		})
