@@ -145,8 +145,8 @@ func (j *job) land(ctx context.Context, record *store.Record, request LandReques
 			markLanded(r, landing)
 		case conflicted:
 			r.State, r.Conflicts, r.Error, r.Notices = task.Conflict, conflict.Paths, err.Error(), nil
-		case errors.Is(err, errCancelled), errors.Is(err, errInterrupted):
-			r.State = fallback
+		case errors.Is(err, errCancelled), errors.Is(err, errInterrupted), CodeOf(err) == Invalid && !live:
+			r.State = fallback // a mistyped path is no fault of the task's
 		case fallback == task.Review || fallback == task.Conflict:
 			r.State, r.Error = task.Review, j.Mask(err.Error())
 		default:

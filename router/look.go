@@ -12,10 +12,10 @@ import (
 // The size of a page of tasks or events, by default and at most.
 const (
 	defaultPage = 200
-	largestPage = 10_000
+	LargestPage = 10_000
 )
 
-func pageSize(asked int) int { return min(cmp.Or(max(asked, 0), defaultPage), largestPage) }
+func pageSize(asked int) int { return min(cmp.Or(max(asked, 0), defaultPage), LargestPage) }
 
 // Show returns a task.
 func (s *Service) Show(ctx context.Context, caller Caller, ref Ref) (task.Task, error) {

@@ -36,7 +36,7 @@ func (s *Service) Choose(ctx context.Context, caller Caller, request ChooseReque
 
 func requireAttempt(record *store.Record, number int) error {
 	if number < 1 || number > len(record.Attempts) {
-		return Errorf(Invalid, "task %s has %d attempts, so there is no attempt %d", record.ID, len(record.Attempts), number)
+		return Errorf(Invalid, "task %s has no attempt %d; it has %d, counted from 1", record.ID, number, len(record.Attempts))
 	}
 	return nil
 }
@@ -53,7 +53,7 @@ func (s *Service) Rewind(ctx context.Context, caller Caller, request ChooseReque
 	}
 	checkpoints := record.Attempt(record.Chosen).Checkpoints
 	if request.Number < 1 || request.Number > len(checkpoints) {
-		return task.Task{}, Errorf(Invalid, "task %s has %d checkpoints, so there is no checkpoint %d", record.ID, len(checkpoints), request.Number)
+		return task.Task{}, Errorf(Invalid, "task %s has no checkpoint %d; it has %d, counted from 1", record.ID, request.Number, len(checkpoints))
 	}
 	repo, err := s.openRepo(ctx, caller, record.Repo)
 	if err != nil {

@@ -32,7 +32,11 @@ func writeTimeline(w io.Writer, attempt task.Attempt, events iter.Seq[task.Event
 			return err
 		}
 	}
-	_, err := fmt.Fprintf(w, "\nOutcome: %s. Turns: %d. Cost: %s.\n", cmp.Or(attempt.Outcome, "under way"), attempt.Turns, attempt.Cost)
+	turns := "unknown"
+	if attempt.Turns > 0 {
+		turns = fmt.Sprint(attempt.Turns)
+	}
+	_, err := fmt.Fprintf(w, "\nOutcome: %s. Turns: %s. Cost: %s.\n", cmp.Or(attempt.Outcome, "under way"), turns, attempt.Cost)
 	return err
 }
 

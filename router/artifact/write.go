@@ -62,11 +62,17 @@ func resultOf(attempt task.Attempt) any {
 	if score, judged := map[task.Verdict]float64{task.Passed: 1, task.Rejected: 0}[attempt.Verdict]; judged && result.Score == nil {
 		result.Score = &score
 	}
+	var turns *int
+	if attempt.Turns > 0 {
+		turns = &attempt.Turns
+	}
 	return struct {
 		Result
+		// Turns is null where the harness did not count them.
+		Turns   *int         `json:"turns"`
 		Outcome task.Outcome `json:"outcome"`
 		Error   string       `json:"error,omitempty"`
 		Adapter string       `json:"adapter"`
 		Model   string       `json:"model"`
-	}{result, attempt.Outcome, attempt.Error, attempt.Adapter, attempt.Model}
+	}{result, turns, attempt.Outcome, attempt.Error, attempt.Adapter, attempt.Model}
 }
