@@ -24,13 +24,10 @@ func Find() (Home, error) {
 	if err != nil {
 		return Home{}, err
 	}
-	data := settings
-	switch runtime.GOOS {
-	case "darwin":
-	case "windows":
+	// Not Application Support on macOS: a space in a tree's path breaks builds that work in the checkout.
+	data := cmp.Or(os.Getenv("XDG_DATA_HOME"), filepath.Join(os.Getenv("HOME"), ".local", "share"))
+	if runtime.GOOS == "windows" {
 		data = cmp.Or(os.Getenv("LOCALAPPDATA"), settings) // trees must not roam
-	default:
-		data = cmp.Or(os.Getenv("XDG_DATA_HOME"), filepath.Join(os.Getenv("HOME"), ".local", "share"))
 	}
 	return Home{filepath.Join(settings, "troika", "config.yaml"), filepath.Join(data, "troika")}, nil
 }
