@@ -2,13 +2,11 @@ package cli
 
 import (
 	"bufio"
-	"context"
 	"encoding/json"
 	"fmt"
 	"io"
 	"os"
 	"strings"
-	"time"
 
 	"github.com/mattn/go-runewidth"
 	"golang.org/x/term"
@@ -27,9 +25,6 @@ const (
 	yellow style = "33"
 	cyan   style = "36"
 )
-
-// pastePause is longer than the gap between two lines of a paste, and shorter than a person's.
-const pastePause = 100 * time.Millisecond
 
 // console is the terminal, or the pipes in its place.
 type console struct {
@@ -118,6 +113,37 @@ func oneLine(text string) string { return strings.Join(strings.Fields(plain(text
 
 func fit(text string, width int) string { return runewidth.Truncate(oneLine(text), width, "…") }
 
+// wrap breaks text at spaces, to fit a terminal beside a margin. A longer word stays whole, so that a path can be copied.
+func (c *console) wrap(text string, margin int) string {
+	if !c.screen {
+		return text
+	}
+	return wrap(plain(text), c.width()-margin)
+}
+
+func wrap(text string, width int) string {
+	var wrapped strings.Builder
+	for line := range strings.Lines(text) {
+		used := 0
+		for i, word := range strings.Split(line, " ") {
+			length := runewidth.StringWidth(word)
+			if used > 0 && used+1+length > width {
+				wrapped.WriteByte('\n')
+				used = 0
+			} else if i > 0 {
+				wrapped.WriteByte(' ')
+				used++
+			}
+			wrapped.WriteString(word)
+			used += length
+		}
+	}
+	return wrapped.String()
+}
+
+// say prints a paragraph.
+func (c *console) say(s style, text string) { c.println(c.paint(s, c.wrap(text, 0))) }
+
 func indent(text, prefix string) string {
 	return prefix + strings.ReplaceAll(strings.TrimRight(text, "\n"), "\n", "\n"+prefix)
 }
@@ -154,75 +180,4 @@ func (c *console) printTable(headings []string, rows [][]cell) {
 		table.WriteString(strings.TrimRight(line+c.paint(last.style, fit(last.text, max(room-used-1, 20))), " ") + "\n")
 	}
 	c.printf("%s", table.String())
-}
-
-// typed returns the lines that are waiting, and those that follow them at once, as in a paste.
-func (c *console) typed() (lines []string) {
-	if c.lines == nil {
-		c.lines = make(chan string, 64)
-		go func() {
-			defer close(c.lines)
-			for input := bufio.NewScanner(os.Stdin); input.Scan(); {
-				c.lines <- input.Text()
-			}
-		}()
-	}
-	for {
-		select {
-		case line, open := <-c.lines:
-			if !open {
-				return lines
-			}
-			lines = append(lines, line)
-		case <-time.After(pastePause):
-			return lines
-		}
-	}
-}
-
-// ask prompts for a line. ok is false when input or ctx ends first.
-func (c *console) ask(ctx context.Context, prompt string) (line string, ok bool) {
-	c.typed() // what was typed before the question was on the screen is no answer to it
-	c.printf("%s ", c.paint(bold, prompt))
-	select {
-	case line, ok = <-c.lines:
-	case <-ctx.Done():
-	}
-	if !ok {
-		c.println("")
-	}
-	return strings.TrimSpace(line), ok
-}
-
-// askText is ask for words, which may be pasted as several lines.
-func (c *console) askText(ctx context.Context, prompt string) (text string, ok bool) {
-	if text, ok = c.ask(ctx, prompt); ok {
-		text = strings.TrimSpace(text + "\n" + strings.Join(c.typed(), "\n"))
-	}
-	return text, ok
-}
-
-// choose prompts until one of the choices is given, or the start of one. No two start with the same letter.
-func (c *console) choose(ctx context.Context, question string, choices ...string) (choice string, ok bool) {
-	var prompt strings.Builder
-	prompt.WriteString(question)
-	for _, choice := range choices {
-		fmt.Fprintf(&prompt, "  [%s]%s", choice[:1], choice[1:])
-	}
-	for {
-		line, ok := c.ask(ctx, prompt.String()+" ›")
-		if !ok {
-			return "", false
-		}
-		for _, choice := range choices {
-			if line != "" && strings.HasPrefix(strings.ToLower(choice), strings.ToLower(line)) {
-				return choice, true
-			}
-		}
-	}
-}
-
-func (c *console) confirm(ctx context.Context, question string) bool {
-	choice, _ := c.choose(ctx, question, "yes", "no")
-	return choice == "yes"
 }

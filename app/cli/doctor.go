@@ -41,21 +41,21 @@ func (a *app) printDiagnosis(found router.Diagnosis) {
 		a.printCheck("", channel.Name+": "+channel.Detail, "", !channel.OK)
 	}
 	for _, notice := range found.Notices {
-		a.println(a.paint(yellow, notice))
+		a.say(yellow, notice)
 	}
 	for _, problem := range found.Problems {
-		a.println(a.paint(red, "Problem: "+problem))
+		a.say(red, "Problem: "+problem)
 	}
 }
 
 func (a *app) printHarness(h router.HarnessReport, sandbox string) {
 	detail := func(s style, text string) {
 		if text != "" {
-			a.println("    " + a.paint(s, text))
+			a.println(indent(a.paint(s, a.wrap(text, 4)), "    "))
 		}
 	}
 	if h.Missing != "" {
-		a.println(a.paint(dim, "- "+h.Name+"  "+h.Missing))
+		a.say(dim, "- "+h.Name+"  "+h.Missing)
 		detail(dim, h.Install)
 		return
 	}

@@ -14,9 +14,6 @@ import (
 	"troika/router/task"
 )
 
-// longestPage is the most tasks that the engine lists at once.
-const longestPage = 10_000
-
 func (a *app) lsCommand() *cobra.Command {
 	var request router.ListRequest
 	var states []string
@@ -31,8 +28,8 @@ func (a *app) lsCommand() *cobra.Command {
 				}
 				request.States = append(request.States, task.State(state))
 			}
-			if request.Limit < 1 || request.Limit > longestPage {
-				return usageError("--limit must be from 1 to %d; --before gives the next page", longestPage)
+			if request.Limit < 1 || request.Limit > router.LargestPage {
+				return usageError("--limit must be from 1 to %d; --before gives the next page", router.LargestPage)
 			} else if !cmd.Flags().Changed("limit") && a.json {
 				request.Limit = 200
 			}
@@ -110,7 +107,7 @@ func (a *app) waitCommand() *cobra.Command {
 		}
 		emit(a, t, func(t task.Task) {
 			if t.Summary != "" && (t.State == task.Answered || t.State == task.Review) {
-				a.println(plain(t.Summary))
+				a.say("", t.Summary)
 			}
 			a.printOutcome(t)
 		})

@@ -34,8 +34,11 @@ func (f *follower) askApproval(ctx context.Context) (goOn bool, err error) {
 		return asking.Err() != nil, nil
 	}
 	if _, err = api.Call(ctx, f.client, api.Answer, answer); err != nil && router.CodeOf(err) != api.Unreachable && ctx.Err() == nil {
-		f.println(f.paint(yellow, err.Error()))
+		f.say(yellow, err.Error())
 		return true, nil
+	}
+	if err == nil {
+		_ = os.Remove(f.planFile()) // it is there only if a plan was edited
 	}
 	return true, err
 }
@@ -88,9 +91,13 @@ func (f *follower) readAnswer(ctx context.Context, request task.Approval) (answe
 	return answer, ok
 }
 
+func (f *follower) planFile() string {
+	return filepath.Join(f.home.Data, "plan-"+short(f.task.Approval.ID)+".yaml")
+}
+
 // editPlan puts a plan in a file, and reads it back when the person says that they are done.
 func (f *follower) editPlan(ctx context.Context, plan string) (edited string, ok bool) {
-	file := filepath.Join(f.home.Data, "plan-"+short(f.task.Approval.ID)+".yaml")
+	file := f.planFile()
 	// An edit that was refused is still there, to be mended.
 	if _, err := os.Stat(file); err != nil {
 		_ = os.WriteFile(file, []byte(plan), 0o600) // reading it back reports the trouble
@@ -103,7 +110,7 @@ func (f *follower) editPlan(ctx context.Context, plan string) (edited string, ok
 		if err == nil {
 			return edited, true
 		}
-		f.println(f.paint(red, err.Error()))
+		f.say(red, err.Error())
 	}
 }
 
@@ -132,7 +139,7 @@ func (f *follower) offerReview(ctx context.Context) (goOn bool, err error) {
 		choice, _ := f.choose(ctx, "What now?", choices...)
 		after, err := f.act(ctx, choice)
 		if refusal, ok := errors.AsType[*router.Error](err); ok && refusal.Code != api.Unreachable {
-			f.println(f.paint(red, refusal.Message))
+			f.say(red, refusal.Message)
 			// A hook or another client may have changed the task, and then it is reviewed anew.
 			if now, err := look(ctx, f.app, api.Show, f.ref()); err != nil || now.Revision != f.task.Revision || now.State != f.task.State {
 				return true, err

@@ -94,7 +94,7 @@ func (a *app) printStanding(t task.Task) {
 		a.println(plain(t.PullRequest))
 	}
 	if t.Error != "" {
-		a.println(a.paint(red, t.Error))
+		a.say(red, t.Error)
 	}
 	notices := t.Notices
 	if t.State == task.Review && t.Verdict == task.Unverified {
@@ -104,7 +104,7 @@ func (a *app) printStanding(t task.Task) {
 		notices = append(notices, "The change touches tests or CI files.")
 	}
 	for _, notice := range notices {
-		a.println(a.paint(yellow, notice))
+		a.say(yellow, notice)
 	}
 }
 
@@ -164,7 +164,7 @@ func (a *app) printTask(t task.Task) {
 		a.printHosts(t)
 	}
 	if t.Summary != "" {
-		a.printf("\n%s\n", plain(t.Summary))
+		a.say("", "\n"+t.Summary)
 	}
 	a.println("")
 	for _, check := range t.Checks {

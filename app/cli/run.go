@@ -151,7 +151,8 @@ func (a *app) printDecision(decision route.Decision) {
 		choice = a.paint(red, "Nothing can take this task.")
 	}
 	shape := decision.Fingerprint
-	a.printf("%s\n%s\n", choice, plain(decision.Reason))
+	a.println(choice)
+	a.say("", decision.Reason)
 	a.println(a.paint(dim, fmt.Sprintf("Kind %s, complexity %s, autonomy %s, about %s. Decided by: %s.",
 		shape.Kind, shape.Complexity, shape.Autonomy, count(shape.FileEstimate, "file"), cmp.Or(string(decision.Layer), "hard limits"))))
 	var rows [][]cell

@@ -37,18 +37,19 @@ func (a *app) printEvent(event task.Event, start time.Time, full bool) {
 	block := func(mark, text string) {
 		a.println(stamp + strings.TrimPrefix(indent(mark+text, eventMargin), eventMargin))
 	}
+	prose := func(s style) string { return a.paint(s, a.wrap(event.Text, len(eventMargin))) }
 	switch event.Kind {
 	case task.EventPrompt:
 		if full {
 			block(a.paint(bold, "› "), plain(event.Text))
 		}
 	case task.EventRouted:
-		block(a.paint(cyan, "→ "+event.Tool+"  "), a.paint(dim, event.Text))
+		block(a.paint(cyan, "→ "+event.Tool)+"\n", prose(dim))
 	case task.EventSaid:
-		block("", plain(event.Text))
+		block("", prose(""))
 	case task.EventThought:
 		if full {
-			block("", a.paint(dim, event.Text))
+			block("", prose(dim))
 		}
 	case task.EventCalled:
 		block(a.paint(cyan, "• "), fit(strings.TrimSpace(event.Tool+" "+event.Text), a.width()-10))
@@ -59,7 +60,7 @@ func (a *app) printEvent(event task.Event, start time.Time, full bool) {
 			a.printOutput(event.Text, 3)
 		}
 	case task.EventNoted:
-		block("", a.paint(yellow, event.Text))
+		block("", prose(yellow))
 	case task.EventAnswered:
 		if event.Failed {
 			block(a.paint(red, "denied "), fit(event.Text, a.width()/2)+a.paint(dim, " ("+event.By+")"))

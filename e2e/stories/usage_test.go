@@ -56,6 +56,8 @@ func TestIDAfterTwoDashesIsStillTheID(t *testing.T) {
 	require.Equal(t, older.ID, w.Expect(task.Discarded, "discard", "--", string(older.ID)).ID)
 	w.Task("reply", "--", "-three")
 	w.Expect(task.Review, "wait")
+	refused(t, w, "nothing.txt", "land", "--", "nothing.txt")
+	require.Empty(t, w.Expect(task.Review, "show").Error)
 	w.Expect(task.Landed, "land", "--", "asked.txt")
 	require.Contains(t, w.Read("asked.txt"), "-three")
 }
