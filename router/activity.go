@@ -43,6 +43,9 @@ type shownState struct {
 	working  bool
 }
 
+// inLine is the state of an activity that waits for another task's checks to end. Its task shows as checking.
+const inLine task.State = "in line"
+
 func working(state task.State) bool { return state == task.Running || state == task.Checking }
 
 // work waits for a slot, unless the activity has one, and goes on in this state.
@@ -63,20 +66,33 @@ func (a *activity) work(ctx context.Context, state task.State) error {
 	return context.Cause(ctx)
 }
 
-// takeSlots waits for a place among its adapter's, and then the engine's: in that
-// order, so that waiting for one adapter holds up no other.
+// takeSlots waits for a place among its adapter's, its plan's and the engine's: in
+// that order, so that waiting for the narrower holds up nobody else in the wider.
 func (a *activity) takeSlots(ctx context.Context) (release func(), err error) {
+	type slots struct {
+		name  string
+		limit int
+	}
 	j := a.job
-	leaveOwn, err := j.gates.Enter(ctx, "adapter/"+a.adapter, cmp.Or(j.config.Adapters[a.adapter].Concurrency, a.places), a.queue)
-	if err != nil {
-		return nil, err
+	wanted := []slots{{"adapter/" + a.adapter, cmp.Or(j.config.Adapters[a.adapter].Concurrency, a.places)}}
+	if root := j.root(); root.conducts {
+		wanted = append(wanted, slots{"plan/" + string(root.id), j.config.Plans.Concurrency})
 	}
-	leave, err := j.gates.Enter(ctx, "engine", j.config.Concurrency, a.queue)
-	if err != nil {
-		leaveOwn()
-		return nil, err
+	var taken []func()
+	release = func() {
+		for _, leave := range slices.Backward(taken) {
+			leave()
+		}
 	}
-	return func() { leave(); leaveOwn() }, nil
+	for _, kind := range append(wanted, slots{"engine", j.config.Concurrency}) {
+		leave, err := j.gates.Enter(ctx, kind.name, kind.limit, a.queue)
+		if err != nil {
+			release()
+			return nil, err
+		}
+		taken = append(taken, leave)
+	}
+	return release, nil
 }
 
 func (a *activity) queue() { a.become(task.Queued, nil) }
@@ -145,15 +161,22 @@ func (j *job) shift(from, to task.State, answered, asked *question) {
 		j.asking = append(j.asking, asked)
 	}
 
-	next := shownState{state: j.shown.state, working: j.doing[task.Running]+j.doing[task.Checking] > 0}
+	next := shownState{working: j.doing[task.Running]+j.doing[task.Checking] > 0}
 	j.clock.Set(next.working, j.deadline)
-	urgency := []task.State{task.Waiting, task.Running, task.Checking, task.Queued}
-	if i := slices.IndexFunc(urgency, func(state task.State) bool { return j.doing[state] > 0 }); i >= 0 {
-		next.state = urgency[i]
-	} else if next.state != task.Waiting {
-		return // between two steps
-	} else {
+	if j.idles != nil {
+		j.idles(!next.working && j.doing[task.Waiting]+j.doing[inLine] > 0)
+	}
+	switch {
+	case j.doing[task.Waiting] > 0:
+		next.state = task.Waiting
+	case j.doing[task.Running] > 0:
+		next.state = task.Running
+	case j.doing[task.Checking]+j.doing[inLine] > 0:
+		next.state = task.Checking
+	case j.doing[task.Queued] > 0 || j.shown.state == task.Waiting:
 		next.state = task.Queued
+	default:
+		return // between two steps
 	}
 	if len(j.asking) > 0 {
 		next.question = j.asking[0]

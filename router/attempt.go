@@ -34,6 +34,8 @@ type attempt struct {
 	inherits int
 	// dispatched says that the harness was reached, so a failure may be its own.
 	dispatched bool
+	// rival says that the attempt runs in a best-of-N.
+	rival bool
 	// fresh says that the attempt has not yet taught the learner anything.
 	fresh bool
 }
@@ -80,6 +82,16 @@ func (j *job) addAttempt(decision route.Decision, harness run.Harness) (*attempt
 	}
 	a.mayRepair, a.fresh = decision.Repair, true
 	return a, nil
+}
+
+// record returns the task as the attempt may know it. Rivals all answer the same
+// brief, so a message that comes during their race is kept for its winner.
+func (a *attempt) record() (*store.Record, error) {
+	record, err := a.job.record()
+	if err == nil && a.rival {
+		record.Private.FollowUps = record.Private.FollowUps[:record.Private.Delivered]
+	}
+	return record, err
 }
 
 func (a *attempt) stored() (task.Attempt, error) {

@@ -27,9 +27,7 @@ func (a *attempt) check(ctx context.Context) error {
 	if err := a.activity.work(ctx, task.Checking); err != nil {
 		return err
 	}
-	results, err := a.runChecks(ctx, a.tree, stored.Base, stored.Revision, func(result task.Check) task.Event {
-		return a.checked(result, a.number)
-	})
+	results, err := a.runChecks(ctx, a.activity, a.number, a.tree, stored.Base, stored.Revision)
 	if err != nil {
 		return err
 	}
@@ -42,6 +40,19 @@ func (a *attempt) check(ctx context.Context) error {
 		return checksFailed(results)
 	}
 	return nil
+}
+
+// awaitChecks gives up the activity's slot while it waits for its turn. It takes none
+// afterwards: the turn is limit enough, and would lie unused behind every queued task.
+// A landing has no activity, and so nothing to give up.
+func (a *activity) awaitChecks(waiting bool) {
+	switch {
+	case a == nil:
+	case waiting:
+		a.become(inLine, nil)
+	default:
+		a.become(task.Checking, nil)
+	}
 }
 
 func checksFailed(results []task.Check) error {
@@ -60,8 +71,9 @@ func (j *job) checked(result task.Check, attempt int) task.Event {
 	return event
 }
 
-// runChecks judges files against their base. They are in tree, or else get a tree of their own.
-func (j *job) runChecks(ctx context.Context, tree *worktree.Tree, base worktree.Base, files worktree.Revision, event func(task.Check) task.Event) ([]task.Check, error) {
+// runChecks judges files against their base, and logs the results as those of an attempt, or of
+// none for 0. The files are in tree, or else get a tree of their own.
+func (j *job) runChecks(ctx context.Context, checker *activity, attempt int, tree *worktree.Tree, base worktree.Base, files worktree.Revision) ([]task.Check, error) {
 	changes, err := diff.Files(ctx, j.repo.Store(), string(base.Files), string(files))
 	if err != nil {
 		return nil, err
@@ -73,7 +85,8 @@ func (j *job) runChecks(ctx context.Context, tree *worktree.Tree, base worktree.
 	suite := check.Suite{
 		Repo: repoKey(j.repo), Checks: j.config.Checks, Change: changed, Base: unchanged, Vital: j.vital,
 		Setting: fmt.Sprint(j.config.Setup, j.config.Copy, j.config.Sandbox, j.Env.Get("PATH")),
-		Report:  func(result task.Check) { j.log(event(result)) },
+		Report:  func(result task.Check) { j.log(j.checked(result, attempt)) },
+		Waits:   checker.awaitChecks,
 	}
 	for _, file := range changes {
 		if suite.Changed = append(suite.Changed, file.Path); file.OldPath != "" {

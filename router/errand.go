@@ -29,6 +29,8 @@ type errand struct {
 	readOnly bool
 	// lane, if set, names the path of the first attempt's tree.
 	lane string
+	// idles, if set, is told whether the errand only waits.
+	idles func(bool)
 	// barred says why a harness may not have the errand, or is nil.
 	barred func(run.Profile) string
 }
@@ -84,7 +86,7 @@ func (j *job) childFor(e errand, record *store.Record) *job {
 	}
 	child := j.jobFor(&site{j.Caller, j.repo, &loaded}, record, e.text, j.candidates)
 	child.parent, child.about, child.readOnly, child.vital = j, cmp.Or(e.about, e.text), e.readOnly, e.checks
-	child.lane = e.lane
+	child.lane, child.idles = e.lane, e.idles
 	if e.barred != nil {
 		for _, harness := range j.candidates {
 			child.declined[harness.Profile().Name] = e.barred(harness.Profile())
@@ -135,21 +137,4 @@ func (j *job) consult(ctx context.Context, e errand) (*store.Record, error) {
 // dismiss frees the trees of an errand, unless it is live.
 func (s *Service) dismiss(repo *worktree.Repo, id task.ID) error {
 	return s.release(repo, id, reopenable...)
-}
-
-// dismissStranded frees the trees of the errands that were stopped and will not
-// go on, since the task that sent them has got past them.
-func (s *Service) dismissStranded(repo *worktree.Repo) error {
-	owners, err := repo.Owners()
-	for _, name := range owners {
-		id := ownerTask(name)
-		root, missing := s.store.Get(id)
-		for missing == nil && root.Parent != "" {
-			root, missing = s.store.Get(root.Parent)
-		}
-		if missing == nil && root.ID != id && (succeeded(root) || root.State == task.Discarded || root.State == task.Conflict) {
-			err = errors.Join(err, s.dismiss(repo, id))
-		}
-	}
-	return err
 }

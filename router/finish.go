@@ -45,7 +45,7 @@ func (s *Service) Discard(ctx context.Context, caller Caller, ref Ref) (task.Tas
 func (s *Service) finish(repo *worktree.Repo, id task.ID) {
 	logFailure("learn from a task", id, s.learnFromFate(repo, id, false))
 	s.background.Go(func() {
-		logFailure("free a task's trees", id, errors.Join(s.release(repo, id, task.Landed, task.Discarded), s.dismissStranded(repo)))
+		logFailure("free a task's trees", id, errors.Join(s.release(repo, id, task.Landed, task.Discarded), s.releaseUnwanted(repo, keptTrees)))
 	})
 }
 

@@ -38,6 +38,8 @@ type job struct {
 	conducts bool
 	// lane, if set, names the path of the first attempt's tree.
 	lane string
+	// idles, if set, is told whether the job only waits: for a person, or for its turn at the checks.
+	idles func(bool)
 	// unasked says that the job goes on by itself after a restart, so its deadline does not start anew.
 	unasked bool
 	// tried counts the attempts of this job, against max_attempts.
@@ -93,7 +95,7 @@ func (j *job) start(ctx context.Context, work func(context.Context)) {
 	}
 	j.mu.Lock()
 	defer j.mu.Unlock()
-	if j.closed {
+	if j.lifetime.Err() != nil {
 		j.stop(errInterrupted)
 	}
 	j.jobs[j.id] = j
@@ -112,18 +114,16 @@ func (j *job) rest(change func(*store.Record)) {
 		stopClock(r)
 		r.Approval = nil
 		change(r)
-	}) != nil && !j.isClosed() {
-		time.Sleep(time.Second)
+	}) != nil && j.sleep(time.Second) {
 	}
+	j.retire()
+}
+
+// retire has the engine forget the job.
+func (j *job) retire() {
 	j.mu.Lock()
 	defer j.mu.Unlock()
 	delete(j.jobs, j.id)
-}
-
-func (s *Service) isClosed() bool {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	return s.closed
 }
 
 // root is the job of the task that the user sent.

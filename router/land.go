@@ -134,6 +134,7 @@ func (j *job) land(ctx context.Context, record *store.Record, request LandReques
 	defer unlock()
 
 	ctx = context.WithoutCancel(ctx)
+	stopped := errors.Is(err, errCancelled) || errors.Is(err, errInterrupted)
 	conflict, conflicted := errors.AsType[*land.ConflictError](err)
 	if rewritten, ok := errors.AsType[*land.RewrittenError](err); ok {
 		err, fallback = errors.Join(err, j.adoptRewrite(ctx, record, change.Files, rewritten.Files)), task.Review
@@ -145,7 +146,7 @@ func (j *job) land(ctx context.Context, record *store.Record, request LandReques
 			markLanded(r, landing)
 		case conflicted:
 			r.State, r.Conflicts, r.Error, r.Notices = task.Conflict, conflict.Paths, err.Error(), nil
-		case errors.Is(err, errCancelled), errors.Is(err, errInterrupted), CodeOf(err) == Invalid && !live:
+		case stopped, CodeOf(err) == Invalid && !live:
 			r.State = fallback // a mistyped path is no fault of the task's
 		case fallback == task.Review || fallback == task.Conflict:
 			r.State, r.Error = task.Review, j.Mask(err.Error())
@@ -153,17 +154,20 @@ func (j *job) land(ctx context.Context, record *store.Record, request LandReques
 			r.State = fallback
 		}
 	}
+	var unrecorded error
 	if live {
 		j.rest(outcome)
-	} else if unrecorded := j.leave(outcome); unrecorded != nil && err == nil {
-		return j.recordLater(j.repo, "the change has landed", unrecorded)
-	} else if unrecorded != nil {
-		conflicted = false
+	} else {
+		// The task never looked live, so there is no need to wait out a full disk.
+		unrecorded = j.update(outcome)
+		j.retire()
 	}
 	switch {
-	case conflicted:
+	case err == nil && unrecorded != nil:
+		return j.recordLater(j.repo, "the change has landed", unrecorded)
+	case conflicted && unrecorded == nil:
 		return nil
-	case errors.Is(err, errCancelled), errors.Is(err, errInterrupted):
+	case stopped:
 		return Errorf(Refused, "the landing was stopped, and nothing was changed")
 	case err != nil:
 		return &Error{CodeOf(err), j.Mask(err.Error())}
@@ -180,15 +184,6 @@ func (j *job) confinedHook(ctx context.Context, dir, script string) (string, boo
 		// Only the private copy may be written, never a checkout.
 		policy.ReadOnlyTree = !strings.HasPrefix(dir, j.repo.OwnCache())
 	})
-}
-
-// leave ends a job whose task never looked live. Unlike rest, it does not wait out a full disk.
-func (j *job) leave(change func(*store.Record)) error {
-	err := j.update(change)
-	j.mu.Lock()
-	defer j.mu.Unlock()
-	delete(j.jobs, j.id)
-	return err
 }
 
 // adoptRewrite adds what a hook made of the offered files to the task's work, for another review.

@@ -111,7 +111,7 @@ func (j *job) checkBatch(ctx context.Context, batch []*queuedLanding) (tip strin
 	if err != nil {
 		return "", err
 	}
-	results, err := j.runChecks(ctx, nil, merge.Base, merge.Files, func(result task.Check) task.Event { return j.checked(result, 0) })
+	results, err := j.runChecks(ctx, nil, 0, nil, merge.Base, merge.Files)
 	if err != nil {
 		return "", err
 	}

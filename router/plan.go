@@ -82,7 +82,7 @@ func (j *job) checkWhole(ctx context.Context, g *graph.Graph) error {
 		if err := checker.work(ctx, task.Checking); err != nil {
 			return err
 		}
-		results, err = j.runChecks(ctx, nil, record.Base, record.Revision, func(result task.Check) task.Event { return j.checked(result, 1) })
+		results, err = j.runChecks(ctx, checker, 1, nil, record.Base, record.Revision)
 		if err != nil {
 			return err
 		}

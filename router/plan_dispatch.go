@@ -6,6 +6,7 @@ import (
 	"errors"
 	"slices"
 	"sync"
+	"sync/atomic"
 
 	"troika/router/cost"
 	"troika/router/graph"
@@ -14,6 +15,10 @@ import (
 	"troika/router/task"
 	"troika/worktree"
 )
+
+// mostIdleLeaves may wait without counting against their plan's concurrency. Each holds
+// a tree and perhaps a harness, so a long plan that nobody answers must not start them all.
+const mostIdleLeaves = 8
 
 // dispatcher runs a plan's leaves. It is plain code: no model decides what runs.
 type dispatcher struct {
@@ -25,8 +30,8 @@ type dispatcher struct {
 	merged  worktree.Revision
 	queue   []int
 	workers map[string]*worker
-	// caps holds the limit of each adapter that has one, and busy the workers that name it.
-	caps, busy map[string]int
+	// stable holds the adapters that have one tree, which a leaf keeps even while it waits.
+	stable map[string]bool
 	// lanes holds, by adapter, the tree paths that done leaves have left. A harness puts its
 	// path in its prompt, so a leaf on the same path finds that prompt in the model's cache.
 	lanes map[string][]string
@@ -39,8 +44,11 @@ type dispatcher struct {
 
 // worker is a leaf's claim, while it runs.
 type worker struct {
-	stop context.CancelCauseFunc
-	done chan struct{}
+	adapter string
+	stop    context.CancelCauseFunc
+	done    chan struct{}
+	// idle is set while the leaf waits for a person, or for its turn at the checks.
+	idle atomic.Bool
 }
 
 // runLeaves runs every leaf that can run, and returns once none is running.
@@ -73,14 +81,11 @@ func (j *job) newDispatcher() (*dispatcher, error) {
 	}
 	d := &dispatcher{
 		job: j, merged: record.Attempt(1).Revision, workers: map[string]*worker{}, wake: make(chan struct{}, 1),
-		caps: map[string]int{}, busy: map[string]int{}, lanes: map[string][]string{},
+		stable: map[string]bool{}, lanes: map[string][]string{},
 	}
 	for _, harness := range j.candidates {
-		if profile := harness.Profile(); profile.StableTree {
-			d.caps[profile.Name] = 1
-		} else {
-			d.caps[profile.Name] = j.config.Adapters[profile.Name].Concurrency
-		}
+		profile := harness.Profile()
+		d.stable[profile.Name] = profile.StableTree
 	}
 	if d.Graph, err = j.loadGraph(j.id); err != nil {
 		return nil, err
@@ -131,10 +136,20 @@ func (d *dispatcher) nudgeLoop() {
 // startReady starts queued leaves, oldest first. One whose adapter is at its cap holds up no other.
 func (d *dispatcher) startReady(ctx context.Context) error {
 	limit := cmp.Or(d.config.Plans.Concurrency, d.config.Concurrency)
-	for at := 0; at < len(d.queue) && len(d.workers) < limit; {
+	idle, busy := 0, map[string]int{}
+	for _, w := range d.workers {
+		waits := w.idle.Load()
+		if waits {
+			idle++
+		}
+		if !waits || d.stable[w.adapter] {
+			busy[w.adapter]++
+		}
+	}
+	for at := 0; at < len(d.queue) && len(d.workers) < limit+min(idle, mostIdleLeaves); {
 		i := d.queue[at]
 		adapter := d.leafOptions(d.Leaves[i].Spec).Adapter
-		if most := d.caps[adapter]; most > 0 && d.busy[adapter] >= most {
+		if most := d.config.Adapters[adapter].Concurrency; most > 0 && busy[adapter] >= most || d.stable[adapter] && busy[adapter] > 0 {
 			at++
 			continue
 		}
@@ -145,6 +160,7 @@ func (d *dispatcher) startReady(ctx context.Context) error {
 		case d.Blocked(i): // a skipped need is being retried
 			err = d.swap(d.Leaves[i], func(leaf *store.Leaf) { leaf.State = task.LeafPending })
 		default:
+			busy[adapter]++
 			err = d.claim(ctx, i, adapter)
 		}
 		if err != nil {
@@ -179,9 +195,13 @@ func (d *dispatcher) claim(ctx context.Context, i int, adapter string) error {
 		e.lane, d.lanes[adapter] = d.lanes[adapter][0], d.lanes[adapter][1:]
 	}
 	ctx, stop := context.WithCancelCause(ctx)
-	w := &worker{stop, make(chan struct{})}
+	w := &worker{adapter: adapter, stop: stop, done: make(chan struct{})}
+	e.idles = func(idle bool) {
+		if w.idle.Swap(idle) != idle {
+			d.nudgeLoop()
+		}
+	}
 	d.workers[claimed.ID] = w
-	d.busy[adapter]++
 	go func() {
 		defer close(w.done)
 		defer stop(nil)
@@ -196,7 +216,6 @@ func (d *dispatcher) claim(ctx context.Context, i int, adapter string) error {
 			d.lanes[adapter] = append(d.lanes[adapter], e.lane)
 		}
 		delete(d.workers, claimed.ID)
-		d.busy[adapter]--
 		d.nudgeLoop()
 	}()
 	return nil

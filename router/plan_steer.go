@@ -145,6 +145,8 @@ func (j *job) restartPlan(ctx context.Context, afresh bool, revived ...task.Leaf
 	switch whole := len(g.Leaves) > 0 && unfinished(g) == nil; {
 	case whole && j.draft.Verdict == task.Rejected:
 		j.nudge = repairPrompt(*j.draft.Attempt(1))
+	case j.draft.State == task.Interrupted:
+		j.conducts = true // even a whole plan has yet to reach its review
 	case whole && j.draft.Attempt(1).Outcome == task.OutcomeSuccess && j.draft.Private.Delivered == len(j.draft.Private.FollowUps):
 		return task.Task{}, Errorf(Stale, "task %s has no leaf left to run; `troika reply` has a harness go on from their work", j.id)
 	default:

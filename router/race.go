@@ -31,6 +31,7 @@ func (j *job) race(ctx context.Context) error {
 	}
 	var running sync.WaitGroup
 	for _, a := range rivals {
+		a.rival = true
 		running.Go(func() {
 			failure := a.try(ctx)
 			a.conclude(cmp.Or(context.Cause(ctx), failure))
@@ -149,7 +150,6 @@ func (j *job) judge(ctx context.Context) error {
 			r.Attempt(a.Number).Score = &scores[i]
 		}
 		r.Chosen, r.Private.Judged = winner.Number, true
-		r.Private.Delivered = winner.FollowUps // a message that only a loser got is still due
 	}, j.event(j.id, task.EventNoted, fmt.Sprintf("Attempt %d (%s) wins, with a score of %.2f.", winner.Number, pairOf(winner), slices.Max(scores))))
 	logFailure("learn from a race", j.id, j.learnFromFate(j.repo, j.id, false))
 	return err

@@ -45,16 +45,9 @@ func (s *Service) insist(repair func() error) error {
 	}
 	if err != nil {
 		s.background.Go(func() {
-			const tick, longest = 100 * time.Millisecond, 30 * time.Second
-			for pause, due := time.Second, time.Now().Add(time.Second); !s.isClosed(); time.Sleep(tick) {
-				if time.Now().Before(due) {
-					continue
-				}
-				if repair() == nil {
-					return
-				}
+			const longest = 30 * time.Second
+			for pause := time.Second; s.sleep(pause) && repair() != nil; {
 				pause = min(pause+time.Second, longest)
-				due = time.Now().Add(pause)
 			}
 		})
 	}

@@ -31,7 +31,7 @@ func (j *job) review(ctx context.Context, failure error) {
 		unlock()
 	}
 	if j.parent == nil {
-		j.tidy(j.repo, j.config.DiskCapMB)
+		j.tidy()
 	}
 }
 

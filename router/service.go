@@ -84,17 +84,20 @@ type Service struct {
 	// locks serialise what commands do to one task, request or config file.
 	locks    turns.Locks
 	landings turns.Keyed[string, landingQueue]
-	tidying  tidying
+	// capDue says that the disk cap is about to be applied.
+	capDue atomic.Bool
 
 	lastShort atomic.Pointer[shortChange]
 
 	learning sync.Mutex
 	learner  *route.Learner
 
+	// lifetime ends when the engine starts to stop.
+	lifetime context.Context
+	expire   context.CancelFunc
 	// background counts jobs and their cleanup.
 	background sync.WaitGroup
 	mu         sync.Mutex
-	closed     bool
 	jobs       map[task.ID]*job
 	questions  map[string]*question
 }
@@ -122,8 +125,7 @@ func Open(options Options) (*Service, error) {
 		jobs:      map[task.ID]*job{},
 		questions: map[string]*question{},
 	}
-	// The first tasks after a start should not share the disk with a clean-up.
-	s.tidying.last = time.Now().Add(time.Minute - tidyEvery)
+	s.lifetime, s.expire = context.WithCancel(context.Background())
 	if err := s.loadLearner(); err != nil {
 		return nil, errors.Join(err, db.Close())
 	}
@@ -133,7 +135,7 @@ func Open(options Options) (*Service, error) {
 // Interrupt stops every task, now and from now on, and returns when their work is saved.
 func (s *Service) Interrupt() {
 	s.mu.Lock()
-	s.closed = true
+	s.expire()
 	jobs := slices.Collect(maps.Values(s.jobs))
 	s.mu.Unlock()
 	for _, j := range jobs {
@@ -150,6 +152,16 @@ func (s *Service) Close() error {
 	s.background.Wait()
 	s.trees.Close()
 	return s.store.Close()
+}
+
+// sleep reports whether the engine is still running after a pause.
+func (s *Service) sleep(pause time.Duration) bool {
+	select {
+	case <-s.lifetime.Done():
+		return false
+	case <-time.After(pause):
+		return true
+	}
 }
 
 // Live counts the tasks that are under way or waiting.

@@ -6,10 +6,8 @@ import (
 	"log/slog"
 	"os"
 	"slices"
-	"sync"
 	"time"
 
-	"troika/router/store"
 	"troika/router/task"
 	"troika/worktree"
 )
@@ -18,18 +16,13 @@ const (
 	// keptTrees is how many tasks that need no review keep their trees in one
 	// repository, so that a follow-up finds its conversation.
 	keptTrees = 8
-	// tidyEvery spaces out the measuring of the disk, which walks every tree.
-	tidyEvery = 10 * time.Minute
+	// Measuring the disk walks every tree, so it is rare, and keeps out of the way of the review that follows a task.
+	capEvery = 10 * time.Minute
+	capDelay = time.Minute
 )
 
 // dormant are the states in which a task may never be touched again.
 var dormant = []task.State{task.Answered, task.Failed, task.Cancelled, task.Landed, task.Discarded}
-
-// tidying remembers when the disk cap was last applied.
-type tidying struct {
-	mu   sync.Mutex
-	last time.Time
-}
 
 // release frees a task's trees if it is in one of these states. Their work is saved first.
 func (s *Service) release(repo *worktree.Repo, id task.ID, states ...task.State) error {
@@ -63,51 +56,65 @@ func releaseTree(repo *worktree.Repo, name string) error {
 	return tree.Release(context.Background())
 }
 
-// releaseDormant frees the trees of all but the newest keep dormant tasks.
-func (s *Service) releaseDormant(repo *worktree.Repo, keep int) error {
+// releaseUnwanted frees the trees of stranded errands, and of all but the newest keep dormant tasks.
+func (s *Service) releaseUnwanted(repo *worktree.Repo, keep int) error {
+	// Tasks that end together would otherwise each work through the same list.
+	defer s.locks.Lock("tidy/" + repo.Data)()
 	owners, err := repo.Owners()
-	if err != nil || len(owners) <= keep {
-		return err
-	}
-	var resting []*store.Record
+	var resting []task.ID
 	for _, name := range owners {
-		if s.job(ownerTask(name)) != nil {
-			continue
-		}
-		record, err := s.store.Get(ownerTask(name))
-		if errors.Is(err, store.ErrNotFound) {
-			continue // a trial of the setup
-		} else if err != nil {
-			return err
-		}
-		if slices.Contains(dormant, record.State) && !slices.ContainsFunc(resting, func(r *store.Record) bool { return r.ID == record.ID }) {
-			resting = append(resting, record)
+		if id := ownerTask(name); s.job(id) == nil {
+			resting = append(resting, id)
 		}
 	}
-	slices.SortFunc(resting, func(a, b *store.Record) int { return b.Updated.Compare(a.Updated) })
-	for _, record := range resting[min(keep, len(resting)):] {
-		err = errors.Join(err, s.release(repo, record.ID, dormant...))
+	holders, unread := s.store.Rows(resting)
+	for _, holder := range holders {
+		if s.stranded(holder) {
+			err = errors.Join(err, s.dismiss(repo, holder.ID))
+		} else if slices.Contains(dormant, holder.State) {
+			if keep--; keep < 0 {
+				err = errors.Join(err, s.release(repo, holder.ID, dormant...))
+			}
+		}
 	}
-	return err
+	return errors.Join(err, unread)
+}
+
+// stranded reports whether an errand will not go on, since the task that sent it has got past it.
+func (s *Service) stranded(errand task.Row) bool {
+	for above := errand.Parent; above != ""; {
+		sender, err := s.store.Get(above)
+		if err != nil {
+			return false
+		}
+		if above = sender.Parent; above == "" {
+			return succeeded(sender) || sender.State == task.Discarded || sender.State == task.Conflict
+		}
+	}
+	return false
 }
 
 // tidy keeps the disk in bounds after a task has come to rest.
-func (s *Service) tidy(repo *worktree.Repo, capMB int) {
+func (j *job) tidy() {
+	j.background.Go(func() { logFailure("free old trees", j.id, j.releaseUnwanted(j.repo, keptTrees)) })
+	j.capDisk(j.config.DiskCapMB)
+}
+
+// capDisk has spares and caches removed soon, until no more than the cap is in use.
+func (s *Service) capDisk(megabytes int) {
+	if s.capDue.Swap(true) {
+		return
+	}
 	s.background.Go(func() {
-		err := errors.Join(s.dismissStranded(repo), s.releaseDormant(repo, keptTrees))
-		s.tidying.mu.Lock()
-		due := time.Since(s.tidying.last) > tidyEvery
-		if due {
-			s.tidying.last = time.Now()
+		defer s.locks.Lock("disk cap")()
+		if !s.sleep(capDelay) {
+			return
 		}
-		s.tidying.mu.Unlock()
-		if due {
-			_, failed := s.trees.Collect(context.Background(), int64(capMB)<<20)
-			err = errors.Join(err, failed)
+		s.capDue.Store(false)
+		if _, err := s.trees.Collect(s.lifetime, int64(megabytes)<<20); err != nil && s.lifetime.Err() == nil {
+			slog.Error("apply the disk cap", "error", err)
 		}
-		if err != nil {
-			slog.Error("tidy up", "repo", repo.Root, "error", err)
-		}
+		s.sleep(capEvery - capDelay)
 	})
 }
 
@@ -121,7 +128,7 @@ func (s *Service) Collect(ctx context.Context, caller Caller, _ struct{}) (Colle
 	roots, err := s.store.Repos()
 	for _, root := range roots {
 		if repo, gone := s.openRepo(ctx, caller, root); gone == nil {
-			err = errors.Join(err, s.dismissStranded(repo), s.releaseDormant(repo, 0))
+			err = errors.Join(err, s.releaseUnwanted(repo, 0))
 		}
 	}
 	freed, failed := s.trees.Collect(ctx, 0)

@@ -11,11 +11,11 @@ import (
 	"time"
 
 	"github.com/bmatcuk/doublestar/v4"
-	"golang.org/x/sync/semaphore"
 
 	"troika/router/config"
 	"troika/router/store"
 	"troika/router/task"
+	"troika/router/turns"
 	"troika/worktree"
 )
 
@@ -31,18 +31,14 @@ const verdictPrefix = "verdict/"
 // Suites runs checks, one suite at a time in each repository, and remembers their verdicts.
 type Suites struct {
 	store *store.Store
+	// turns lets in one suite of each repository, since suites share databases and ports.
+	turns turns.Gates
 	mu    sync.Mutex
-	repos map[string]*repository
-}
-
-type repository struct {
-	// turn is held by the running suite, since suites share databases and ports.
-	turn *semaphore.Weighted
-	took time.Duration
+	took  map[string]time.Duration
 }
 
 // NewSuites returns a runner that keeps its verdicts in db.
-func NewSuites(db *store.Store) *Suites { return &Suites{store: db, repos: map[string]*repository{}} }
+func NewSuites(db *store.Store) *Suites { return &Suites{store: db, took: map[string]time.Duration{}} }
 
 // Subject is a set of files that checks can run on.
 type Subject struct {
@@ -62,6 +58,8 @@ type Suite struct {
 	// Base is where a failed check is tried next, unless its command is in Vital. Those run whatever changed.
 	Base  Subject
 	Vital []string
+	// Waits is told when the suite starts to wait for another, and when it has its turn.
+	Waits func(bool)
 	// Report is told each result as it comes.
 	Report func(task.Check)
 }
@@ -76,12 +74,13 @@ func (s *Suites) Run(ctx context.Context, suite Suite) ([]task.Check, error) {
 	checks := slices.DeleteFunc(slices.Clone(suite.Checks), func(check config.Check) bool {
 		return !applies(check, suite.Changed) && !slices.Contains(suite.Vital, check.Run)
 	})
-	repo := s.repository(suite.Repo)
 	if slices.ContainsFunc(checks, func(check config.Check) bool { return !check.Parallel }) {
-		if err := repo.turn.Acquire(ctx, 1); err != nil {
-			return nil, context.Cause(ctx)
+		leave, err := s.turns.Enter(ctx, suite.Repo, 1, func() { suite.Waits(true) })
+		if err != nil {
+			return nil, err
 		}
-		defer repo.turn.Release(1)
+		defer leave()
+		suite.Waits(false)
 	}
 	results := []task.Check{}
 	var took time.Duration
@@ -100,7 +99,7 @@ func (s *Suites) Run(ctx context.Context, suite Suite) ([]task.Check, error) {
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	repo.took = took
+	s.took[suite.Repo] = took
 	return results, nil
 }
 
@@ -126,23 +125,13 @@ func (s *Suites) verdict(ctx context.Context, suite Suite, subject Subject, chec
 
 // Typical returns how long the repository's last suite ran, or 0.
 func (s *Suites) Typical(repo string) time.Duration {
-	known := s.repository(repo)
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	return known.took
+	return s.took[repo]
 }
 
 // Forget drops every remembered verdict.
 func (s *Suites) Forget() error { return s.store.DeleteAll(verdictPrefix) }
-
-func (s *Suites) repository(key string) *repository {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if s.repos[key] == nil {
-		s.repos[key] = &repository{turn: semaphore.NewWeighted(1)}
-	}
-	return s.repos[key]
-}
 
 // applies reports whether a check is called for. A pattern also matches below a folder that it names.
 func applies(check config.Check, changed []string) bool {

@@ -115,7 +115,7 @@ func (s *Store) List(filter Filter) ([]task.Row, error) {
 	}
 	if len(filter.States) > 0 {
 		query = strings.Replace(query, "tasks", "tasks INDEXED BY tasks_by_state", 1)
-		where(inStates(filter.States))
+		where(among("state", filter.States))
 	}
 	for _, word := range filter.Words {
 		pattern := strings.NewReplacer(`\`, `\\`, `%`, `\%`, `_`, `\_`).Replace(word) + "%"
@@ -127,14 +127,20 @@ func (s *Store) List(filter Filter) ([]task.Row, error) {
 	return all[task.Row](s.db, query+` ORDER BY number DESC LIMIT ?`, append(args, filter.Limit)...)
 }
 
-func inStates(states []task.State) (condition string, list string) {
-	text, _ := json.Marshal(states) // a list of strings always encodes
-	return `state IN (SELECT value FROM json_each(?))`, string(text)
+func among[T ~string](column string, values []T) (condition string, list string) {
+	text, _ := json.Marshal(values) // a list of strings always encodes
+	return column + ` IN (SELECT value FROM json_each(?))`, string(text)
+}
+
+// Rows returns those of the tasks that exist, the last changed first.
+func (s *Store) Rows(ids []task.ID) ([]task.Row, error) {
+	condition, list := among("id", ids)
+	return all[task.Row](s.db, `SELECT row FROM tasks WHERE `+condition+` ORDER BY version DESC`, list)
 }
 
 // InState returns every task in one of these states, leaves included.
 func (s *Store) InState(states ...task.State) ([]*Record, error) {
-	condition, list := inStates(states)
+	condition, list := among("state", states)
 	return all[*Record](s.db, `SELECT record FROM tasks JOIN records USING (id) WHERE `+condition+` ORDER BY number`, list)
 }
 
