@@ -3,7 +3,6 @@ package router
 import (
 	"cmp"
 	"errors"
-	"log/slog"
 	"slices"
 	"strconv"
 	"time"
@@ -64,6 +63,7 @@ func (j *job) addAttempt(decision route.Decision, harness run.Harness) (*attempt
 	}
 	routed := j.event(j.id, task.EventRouted, decision.Reason)
 	routed.Tool = decision.String()
+	// The attempt's number is known only inside the change, which the store makes before it reads the events.
 	events := []task.Event{routed}
 	err := j.update(func(r *store.Record) {
 		stored.Number = len(r.Attempts) + 1
@@ -145,20 +145,21 @@ func (a *attempt) conclude(failure error) {
 		err = a.learnFromAttempt(a.repo, record, a.number)
 	}
 	if a.fresh = false; err != nil {
-		slog.Error("conclude an attempt", "task", a.id, "error", err)
+		logFailure("conclude an attempt", a.id, err)
 		a.notify("The attempt's files could not all be written: " + err.Error())
 	}
 }
 
 // explain words a failure for the user, with the next step where there is one.
 func (a *attempt) explain(failure error) string {
-	switch {
-	case failure == nil:
+	if failure == nil {
 		return ""
-	case causeOf(failure) == run.Login:
-		return excerpt.Clip(a.Mask(failure.Error()), 2000) + "; after that, `troika resume` goes on"
 	}
-	return excerpt.Clip(a.Mask(failure.Error()), 2000)
+	message := excerpt.Clip(a.Mask(failure.Error()), 2000)
+	if causeOf(failure) == run.Login {
+		message += "; after that, `troika resume` goes on"
+	}
+	return message
 }
 
 func outcomeOf(failure error) task.Outcome {

@@ -6,7 +6,6 @@ import (
 	"net/url"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"troika/router/approval"
@@ -81,7 +80,7 @@ func (a *attempt) account(record *store.Record) string {
 
 // repairPrompt says what is wrong with an attempt: the verifier's faults, or else the failed checks.
 func repairPrompt(stored task.Attempt) string {
-	if faults := slices.DeleteFunc(slices.Clone(stored.Findings), func(finding task.Comment) bool { return !finding.Fault }); len(faults) > 0 {
+	if faults := faultsAmong(stored.Findings); len(faults) > 0 {
 		return withComments("A reviewer found faults. Fix those that are real, and say which are not.", faults)
 	}
 	var text strings.Builder

@@ -201,10 +201,7 @@ func (s *Service) takeInEdits(ctx context.Context, repo *worktree.Repo, id task.
 	if err != nil || record.State != task.Answered || record.Revision == record.Base.Files {
 		return record, err
 	}
-	return s.store.Update(id, func(r *store.Record) error {
-		r.State = task.Review
-		return nil
-	})
+	return s.store.Update(id, func(r *store.Record) { r.State = task.Review })
 }
 
 // ContentsRequest asks for the hunks of some files that Changes listed.

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"log/slog"
 	"slices"
 	"strings"
 	"time"
@@ -116,11 +115,8 @@ func (j *job) subject(tree *worktree.Tree, base worktree.Base, files worktree.Re
 		return result, err
 	}
 	return check.Subject{Files: files, Run: run}, func() {
-		if borrowed || tree == nil {
-			return
-		}
-		if err := tree.Release(context.Background()); err != nil {
-			slog.Error("release a tree of checks", "task", j.id, "error", err)
+		if !borrowed && tree != nil {
+			logFailure("release a tree of checks", j.id, tree.Release(context.Background()))
 		}
 	}
 }

@@ -24,14 +24,9 @@ func (a *attempt) collect(ctx context.Context) error {
 	return err
 }
 
+// saveLeftWork is collect for an attempt that is not under way.
 func (s *Service) saveLeftWork(ctx context.Context, repo *worktree.Repo, id task.ID, number int) error {
-	tree, err := repo.Tree(ctx, owner(id, number))
-	if errors.Is(err, worktree.ErrNoTree) {
-		return nil
-	} else if err != nil {
-		return err
-	}
-	return s.capture(ctx, repo, tree, id, number)
+	return withTree(ctx, repo, owner(id, number), func(tree *worktree.Tree) error { return s.capture(ctx, repo, tree, id, number) })
 }
 
 // capture records a tree's files as an attempt's revision.
@@ -53,12 +48,11 @@ func (s *Service) revise(ctx context.Context, repo *worktree.Repo, id task.ID, n
 	if err != nil {
 		return err
 	}
-	_, err = s.store.Update(id, func(r *store.Record) error {
+	_, err = s.store.Update(id, func(r *store.Record) {
 		stored := r.Attempt(number)
 		stored.Revision, stored.Change = revision, diff.Sum(files)
 		stored.Checkpoints = append(stored.Checkpoints, revision)
 		stored.Checks, stored.Verdict, stored.Findings = []task.Check{}, "", nil
-		return nil
 	})
 	return err
 }

@@ -122,12 +122,9 @@ func (s *Service) withLeaves(record *store.Record) (shown task.Task, err error) 
 
 // move changes a resting task and returns it as clients see it.
 func (s *Service) move(id task.ID, change func(*store.Record), events ...task.Event) (task.Task, error) {
-	_, err := s.store.Update(id, func(r *store.Record) error {
-		change(r)
-		return nil
-	}, events...)
+	record, err := s.store.Update(id, change, events...)
 	if err != nil {
 		return task.Task{}, err
 	}
-	return s.view(id)
+	return s.withLeaves(record)
 }

@@ -100,6 +100,7 @@ func (s *Service) seizeLatest(ctx context.Context, caller Caller, ref Ref, state
 
 func markUndone(r *store.Record, notice string) {
 	r.State, r.Commit, r.Private.Landing, r.Notices = task.Review, nil, nil, nil
+	r.Options.Land = false // what a follow-up makes of work that was taken back is for review
 	addNotice(r, notice)
 }
 

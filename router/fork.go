@@ -55,6 +55,17 @@ func treeOf(ctx context.Context, at *site, id task.ID, stored task.Attempt, fork
 	return tree, err
 }
 
+// withTree acts on an owner's tree, if it still has one.
+func withTree(ctx context.Context, repo *worktree.Repo, name string, act func(*worktree.Tree) error) error {
+	tree, err := repo.Tree(ctx, name)
+	if errors.Is(err, worktree.ErrNoTree) {
+		return nil
+	} else if err != nil {
+		return err
+	}
+	return act(tree)
+}
+
 func moveTo(stored *task.Attempt, tree *worktree.Tree) {
 	if stored.Worktree != tree.Path {
 		// A harness finds its conversations by folder.

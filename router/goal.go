@@ -5,15 +5,15 @@ import (
 	"fmt"
 	"slices"
 
+	"troika/router/check"
 	"troika/router/excerpt"
 	"troika/router/store"
-	"troika/router/task"
 )
 
 // nextRound readies another round of a goal whose checks still fail, or says why it has stopped making progress.
 func (a *attempt) nextRound(record *store.Record, failure error) error {
 	stored, rounds := record.Attempt(a.number), record.Private.Rounds
-	failing := len(slices.DeleteFunc(slices.Clone(stored.Checks), func(check task.Check) bool { return check.OK }))
+	failing := check.Failing(stored.Checks)
 	rounds.Stalled, rounds.Fruitless = rounds.Stalled+1, rounds.Fruitless+1
 	if stored.Revision != stored.Base.Files && !slices.Contains(rounds.Seen, stored.Revision) {
 		rounds.Stalled, rounds.Seen = 0, append(rounds.Seen, stored.Revision)

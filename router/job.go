@@ -3,7 +3,6 @@ package router
 import (
 	"context"
 	"fmt"
-	"log/slog"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -141,10 +140,7 @@ func (j *job) update(change func(*store.Record), events ...task.Event) error {
 	if j.unrecorded {
 		return nil
 	}
-	_, err := j.store.Update(j.id, func(r *store.Record) error {
-		change(r)
-		return nil
-	}, events...)
+	_, err := j.store.Update(j.id, change, events...)
 	return j.stopOn(err)
 }
 
@@ -159,7 +155,7 @@ func (j *job) log(events ...task.Event) {
 
 func (j *job) stopOn(err error) error {
 	if err != nil {
-		slog.Error("record a task", "task", j.id, "error", err)
+		logFailure("record a task", j.id, err)
 		j.stop(fmt.Errorf("could not record the task (%w): %w", err, errInterrupted))
 	}
 	return err

@@ -89,7 +89,7 @@ func (j *job) refuseMarkers(ctx context.Context, record *store.Record, change la
 	marked, err := j.repo.Store().Fields(ctx, "diff-tree", "-r", "-z", "--name-only", "--pickaxe-regex", "-S^(<{7,} ours|>{7,} theirs)",
 		string(change.Base.Files), string(change.Files))
 	if len(marked) > 0 {
-		return Errorf(Unchecked, "there are still conflict markers in %s; have them resolved with `troika reply`, or `troika land --anyway`", strings.Join(marked, ", "))
+		return Errorf(Unchecked, "there are still conflict markers in %s; have them resolved with `troika reply`, or `troika land --anyway`", excerpt.Some(marked))
 	}
 	return err
 }

@@ -32,11 +32,7 @@ func (j *job) handBack(ctx context.Context, advice string) (task.Task, error) {
 	if err := j.repo.Keep(ctx, name+"-before-"+newID(), record.Base.Files, record.Revision, merge.Base.Files, merge.Files); err != nil {
 		return task.Task{}, err
 	}
-	if tree, err := j.repo.Tree(ctx, name); err == nil {
-		if err := tree.Rebase(ctx, merge.Base, merge.Files); err != nil {
-			return task.Task{}, err
-		}
-	} else if !errors.Is(err, worktree.ErrNoTree) {
+	if err := withTree(ctx, j.repo, name, func(tree *worktree.Tree) error { return tree.Rebase(ctx, merge.Base, merge.Files) }); err != nil {
 		return task.Task{}, err
 	}
 	return j.restart(ctx, func(r *store.Record) {

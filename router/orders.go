@@ -119,7 +119,7 @@ type RetryRequest struct {
 
 // Retry starts a new attempt on a fresh tree. The earlier attempts stay reviewable.
 func (s *Service) Retry(ctx context.Context, caller Caller, request RetryRequest) (task.Task, error) {
-	record, unlock, err := s.seize(ctx, caller, request.Ref, task.Failed, task.Review, task.Interrupted, task.Cancelled, task.Conflict, task.Answered)
+	record, unlock, err := s.seize(ctx, caller, request.Ref, reopenable...)
 	if err != nil {
 		return task.Task{}, err
 	}
@@ -190,7 +190,7 @@ func (j *job) restart(ctx context.Context, change func(*store.Record), events ..
 	if err := j.takeBackPlan(ctx); err != nil {
 		return task.Task{}, err
 	}
-	record, err := j.store.Update(j.id, func(r *store.Record) error {
+	record, err := j.store.Update(j.id, func(r *store.Record) {
 		r.State, r.Options, r.Error, r.Conflicts, r.Notices = task.Queued, j.draft.Options, "", nil, nil
 		if !j.unasked {
 			r.Private.DeadlineFromMS = r.WorkedMS
@@ -200,7 +200,6 @@ func (j *job) restart(ctx context.Context, change func(*store.Record), events ..
 		if change != nil {
 			change(r)
 		}
-		return nil
 	}, events...)
 	if err != nil {
 		return task.Task{}, err
@@ -228,7 +227,7 @@ func (j *job) stillAllowed(stored *task.Attempt) error {
 	if err != nil {
 		return err
 	}
-	if vendor := harness.Profile().Vendor; j.config.Vendors != nil && !slices.Contains(j.config.Vendors, vendor) {
+	if vendor := harness.Profile().Vendor; !j.config.Allows(vendor) {
 		return Errorf(NoHarness, "%s now sends the code to %s, which `vendors` does not allow; use `troika retry` to try another", stored.Adapter, vendor)
 	}
 	return nil

@@ -112,13 +112,12 @@ func (j *job) concludePlan(ctx context.Context, failure error) error {
 	if err != nil {
 		return cmp.Or(failure, err)
 	}
-	record, err = j.store.Update(j.id, func(r *store.Record) error {
+	record, err = j.store.Update(j.id, func(r *store.Record) {
 		whole := r.Attempt(1)
 		whole.Outcome, whole.Change, whole.Summary, whole.Findings = outcomeOf(failure), diff.Sum(files), planSummary(r.Title, g), nil
 		for _, i := range g.Finished {
 			whole.Findings = append(whole.Findings, g.Leaves[i].Findings...)
 		}
-		return nil
 	})
 	if err == nil {
 		record.Attempt(1).Cost = record.Cost

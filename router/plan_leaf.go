@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"slices"
 	"strings"
 
 	"troika/router/excerpt"
@@ -166,7 +165,7 @@ func failureOf(record *store.Record) string {
 	}
 	failure := "its outcome was " + string(record.Attempt(record.Chosen).Outcome)
 	switch {
-	case slices.ContainsFunc(record.Findings, func(finding task.Comment) bool { return finding.Fault }):
+	case len(faultsAmong(record.Findings)) > 0:
 		failure += "; the verifier found a fault"
 	case record.Verdict == task.Rejected:
 		failure += "; " + checksFailed(record.Checks).Error()

@@ -69,7 +69,7 @@ func (j *job) checkPlan(written plan.Plan) error {
 		if err != nil {
 			return Errorf(Invalid, "leaf %q names the adapter %q, which is not configured or not installed; `troika doctor` lists them", leaf.ID, adapter)
 		}
-		if vendor := harness.Profile().Vendor; j.config.Vendors != nil && !slices.Contains(j.config.Vendors, vendor) {
+		if !j.config.Allows(harness.Profile().Vendor) {
 			return Errorf(Invalid, "leaf %q names the adapter %q, whose vendor is not among your `vendors`; name another", leaf.ID, adapter)
 		}
 		usable[adapter] = true

@@ -119,7 +119,7 @@ func (s *Service) recoverTask(ctx context.Context, caller Caller, id task.ID) er
 			unsaved = s.saveLeftWork(ctx, repo, record.ID, number)
 		}
 	}
-	record, err = s.store.Update(record.ID, func(r *store.Record) error {
+	record, err = s.store.Update(record.ID, func(r *store.Record) {
 		// The engine's last sign of life is the best guess at when work stopped.
 		if !r.WorkingSince.IsZero() {
 			r.WorkedMS += r.Updated.Sub(r.WorkingSince).Milliseconds()
@@ -131,7 +131,6 @@ func (s *Service) recoverTask(ctx context.Context, caller Caller, id task.ID) er
 		for _, number := range unfinished {
 			r.Attempt(number).Outcome = task.OutcomeInterrupted
 		}
-		return nil
 	})
 	if err == nil && record.Private.Planned {
 		err = s.reviveLeaves(record.ID, false, task.LeafRunning) // their leases died with the engine

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"slices"
 
+	"troika/router/check"
 	"troika/router/store"
 	"troika/router/task"
 )
@@ -70,7 +71,7 @@ func bestAttempt(r *store.Record) int {
 		case a.Revision == a.Base.Files, a.MergesLeaves(): // any attempt after a plan holds its work too
 			return 1 << 20
 		case a.Outcome == task.OutcomeSuccess || a.Outcome == task.OutcomeChecksFailed:
-			return len(slices.DeleteFunc(slices.Clone(a.Checks), func(c task.Check) bool { return c.OK }))
+			return check.Failing(a.Checks)
 		}
 		return 1 << 10
 	}

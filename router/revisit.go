@@ -35,6 +35,9 @@ func (s *Service) Choose(ctx context.Context, caller Caller, request ChooseReque
 }
 
 func requireAttempt(record *store.Record, number int) error {
+	if len(record.Attempts) == 0 {
+		return Errorf(Stale, "no harness has worked on task %s yet, so it has no files", record.ID)
+	}
 	if number < 1 || number > len(record.Attempts) {
 		return Errorf(Invalid, "task %s has no attempt %d; it has %d, counted from 1", record.ID, number, len(record.Attempts))
 	}
@@ -75,11 +78,8 @@ func (s *Service) rewind(ctx context.Context, repo *worktree.Repo, record *store
 	if err := repo.Keep(ctx, name+"-"+string(files), files); err != nil {
 		return err
 	}
-	tree, err := repo.Tree(ctx, name)
-	if err == nil {
-		err = tree.Reset(ctx, files)
-	}
-	if err != nil && !errors.Is(err, worktree.ErrNoTree) {
+	err := withTree(ctx, repo, name, func(tree *worktree.Tree) error { return tree.Reset(ctx, files) })
+	if err != nil {
 		return err
 	}
 	if err := s.revise(ctx, repo, record.ID, record.Chosen, files); err != nil {

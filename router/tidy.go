@@ -47,13 +47,8 @@ func (s *Service) release(repo *worktree.Repo, id task.ID, states ...task.State)
 }
 
 func releaseTree(repo *worktree.Repo, name string) error {
-	tree, err := repo.Tree(context.Background(), name)
-	if errors.Is(err, worktree.ErrNoTree) {
-		return nil
-	} else if err != nil {
-		return err
-	}
-	return tree.Release(context.Background())
+	ctx := context.Background()
+	return withTree(ctx, repo, name, func(tree *worktree.Tree) error { return tree.Release(ctx) })
 }
 
 // releaseUnwanted frees the trees of stranded errands, and of all but the newest keep dormant tasks.
@@ -106,7 +101,11 @@ func (s *Service) capDisk(megabytes int) {
 		return
 	}
 	s.background.Go(func() {
-		defer s.locks.Lock("disk cap")()
+		leave, err := s.gates.Enter(s.lifetime, "disk cap", 1, func() {})
+		if err != nil {
+			return
+		}
+		defer leave()
 		if !s.sleep(capDelay) {
 			return
 		}

@@ -61,10 +61,8 @@ func (a *attempt) verify(ctx context.Context) error {
 		},
 	})
 	var findings []task.Comment
-	if err == nil {
-		if json.Unmarshal([]byte(plan.Fenced(answer.Summary)), &findings) != nil {
-			err = errors.New("its answer was not a list of findings")
-		}
+	if err == nil && json.Unmarshal([]byte(plan.Fenced(answer.Summary)), &findings) != nil {
+		err = errors.New("its answer was not a list of findings")
 	}
 	if err != nil {
 		a.notify(fmt.Sprintf("The verifier could not review the change: %v", err))
@@ -75,7 +73,7 @@ func (a *attempt) verify(ctx context.Context) error {
 	for i := range findings {
 		findings[i].Author = answer.Adapter
 	}
-	faults := slices.DeleteFunc(slices.Clone(findings), func(finding task.Comment) bool { return !finding.Fault })
+	faults := faultsAmong(findings)
 	a.set(func(r *store.Record) {
 		// An earlier review of the same files no longer counts.
 		reviewed := r.Attempt(a.number)
@@ -91,3 +89,7 @@ func (a *attempt) verify(ctx context.Context) error {
 
 // vendorOf tells harnesses apart by who makes their model. One that does not say stands for itself.
 func vendorOf(profile run.Profile) string { return cmp.Or(profile.Vendor, profile.Name) }
+
+func faultsAmong(findings []task.Comment) []task.Comment {
+	return slices.DeleteFunc(slices.Clone(findings), func(finding task.Comment) bool { return !finding.Fault })
+}

@@ -102,6 +102,7 @@ func (k *killer) during(goal task.State, args ...string) task.Task {
 
 func TestKillsAtRandomMomentsLoseNothingAndLandNothingTwice(t *testing.T) {
 	k := &killer{story: begin(t, ""), random: rand.New(rand.NewPCG(*seed, 0)), took: map[string]time.Duration{}, outcomes: map[string]int{}}
+	defer func() { t.Logf("-seed %d, %d kills: %v", *seed, k.count, k.outcomes) }()
 	k.makeBusy()
 	mine := k.uncommitted()
 	k.Expect(task.Landed, "land", k.review("mkdir -p many; cd many; seq 60 | xargs touch"))
@@ -145,7 +146,6 @@ func TestKillsAtRandomMomentsLoseNothingAndLandNothingTwice(t *testing.T) {
 		}
 	}
 	k.Git("fsck", "--full")
-	t.Logf("seed %d, %d kills: %v", *seed, k.count, k.outcomes)
 }
 
 func (k *killer) runToReview(script, mark string) string {

@@ -9,6 +9,7 @@ import (
 
 	"troika/e2e/rig"
 	"troika/router/task"
+	"troika/worktree/ondisk"
 )
 
 // withTally configures checks that may write to $TALLY, a folder outside every tree.
@@ -62,17 +63,25 @@ func TestChecksFollowPathsAndTimeOutAndLeaveNothingInTheDiff(t *testing.T) {
 	require.NotContains(t, w.Troika("diff").Stdout, "litter")
 }
 
-func TestOneSuiteRunsAtATimeAndTheDiffIsReadableMeanwhile(t *testing.T) {
-	w, tally := withTally(t, `cat > asked`, `- 'mkdir $TALLY/busy && until [ -e $TALLY/go ]; do sleep 0.02; done && rmdir $TALLY/busy'`)
-	first, _ := w.Task("run", "-d", "first")
-	second, _ := w.Task("run", "-d", "second")
-	for _, started := range []task.Task{first, second} {
+func TestOneSuiteRunsAtATimeWhileTheRestHoldNoSlotAndShowTheirDiffs(t *testing.T) {
+	w, tally := withTally(t, `cat > asked`, `- 'mkdir $TALLY/busy && until [ -e $TALLY/go ]; do sleep 0.1; done && rmdir $TALLY/busy'`+"\nconcurrency: 2")
+	var ids []string
+	// The third starts only if the second gives up its slot.
+	for _, text := range []string{"first", "second", "third"} {
+		started, _ := w.Task("run", "-d", text)
+		ids = append(ids, string(started.ID))
 		w.Await(started.ID, task.Checking)
-		require.Contains(t, w.Troika("diff", string(started.ID)).Stdout, "+"+started.Title)
+		require.Contains(t, w.Troika("diff", string(started.ID)).Stdout, "+"+text)
+		w.Until("its suite runs, or its clock stands still", func() bool {
+			if text == "first" {
+				return ondisk.Exists(filepath.Join(tally, "busy"))
+			}
+			return w.Expect(task.Checking, "show").WorkingSince.IsZero()
+		})
 	}
 	w.Write(filepath.Join(tally, "go"), "")
-	for _, started := range []task.Task{first, second} {
-		check := w.Expect(task.Review, "wait", string(started.ID)).Checks[0]
+	for _, id := range ids {
+		check := w.Expect(task.Review, "wait", id).Checks[0]
 		require.True(t, check.OK && !check.Flaky, check.Output)
 	}
 }

@@ -106,8 +106,13 @@ func TestCancelEndsEveryProcessAndKeepsTheWork(t *testing.T) {
 }
 
 func TestDeadlineStopsAHangingHarnessAndItsWorkCanStillLand(t *testing.T) {
-	w := worldWith(t, `echo half > half.txt; sleep 4000`, "")
-	failed, code := w.Task("run", "--deadline", "3s", "go")
+	w := worldWith(t, `[ -e half.txt ] || echo half > half.txt; sleep 4000`, "")
+	// The work is done with no deadline, so that a slow machine has the time for it.
+	w.Task("run", "--detach", "go")
+	w.Until("the harness hangs", func() bool { return w.Started("sleep 4000") })
+	w.Expect(task.Cancelled, "cancel")
+	w.Task("resume", "--deadline", "1s")
+	failed, code := w.Task("wait")
 	require.Equal(t, 1, code)
 	require.Equal(t, task.Failed, failed.State)
 	require.Equal(t, task.OutcomeLimit, failed.Attempts[0].Outcome)
@@ -183,4 +188,13 @@ adapters:
 		}
 		return nil
 	}))
+}
+
+func TestVendorsMatchInAnyCaseForAFollowUpToo(t *testing.T) {
+	w := worldWith(t, ``, "")
+	w.Config("vendors: [Acme]\nadapters: {mine: {kind: cli-stdin, bin: tee, args: [said], vendor: acme}}")
+	w.Expect(task.Landed, "run", "--land", "one")
+	w.Expect(task.Review, "undo")
+	w.Expect(task.Queued, "reply", "two")
+	require.Nil(t, w.Expect(task.Review, "wait").Commit, "after an undo, nothing lands unreviewed")
 }

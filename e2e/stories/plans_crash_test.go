@@ -18,13 +18,16 @@ import (
 	"troika/router/task"
 )
 
-var graphs = flag.Int("graphs", 3, "how many random plans to run through failures and kills")
+var (
+	graphs    = flag.Int("graphs", 3, "how many random plans to run through failures and kills")
+	firstSeed = flag.Uint64("seed", 0, "the seed of the first of them")
+)
 
 // Each leaf notes which leaves' files it was given. Those must be exactly its ancestors.
 func TestRandomPlansSurviveFailuresAndKills(t *testing.T) {
-	for seed := range *graphs {
+	for seed := *firstSeed; seed < *firstSeed+uint64(*graphs); seed++ {
 		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
-			random := rand.New(rand.NewPCG(uint64(seed), 8))
+			random := rand.New(rand.NewPCG(seed, 8))
 			w, shared := planWorld(t, "")
 			var written plan.Plan
 			ancestors, expected := map[string]map[string]bool{}, map[string]task.LeafState{}
@@ -32,7 +35,7 @@ func TestRandomPlansSurviveFailuresAndKills(t *testing.T) {
 				leaf := plan.Leaf{ID: fmt.Sprintf("n%02d", i)}
 				leaf.Prompt = fmt.Sprintf("echo %s >> $SHARED/runs; mkdir -p out; rm -f out/%[1]s; SAW=$(ls out); echo $SAW > out/%[1]s", leaf.ID)
 				ancestors[leaf.ID], expected[leaf.ID] = map[string]bool{}, task.LeafDone
-				if random.IntN(7) == 0 {
+				if random.IntN(7) == 0 && i > 0 { // one leaf passes, so that there is something to land
 					leaf.Checks, expected[leaf.ID] = []string{"false"}, task.LeafFailed
 				}
 				for _, earlier := range written.Leaves {
@@ -53,7 +56,13 @@ func TestRandomPlansSurviveFailuresAndKills(t *testing.T) {
 			w.Task("plan", "run", "-d", planFile(w, string(text)))
 			runsWhenDone := map[string]int{}
 			for range 4 {
-				time.Sleep(time.Duration(random.IntN(150)) * time.Millisecond)
+				// Going by progress and not by time, the kills are as spread out on a slow machine as on a fast one.
+				due := runs("\n") + random.IntN(6)
+				w.Until("more leaves have run, or the last", func() bool {
+					shown, _ := w.Task("show")
+					return runs("\n") >= due || !shown.State.UnderWay()
+				})
+				time.Sleep(time.Duration(random.IntN(20)) * time.Millisecond)
 				w.KillEngine()
 				after, _ := w.Task("show")
 				require.Contains(t, []task.State{task.Interrupted, task.Failed, task.Review}, after.State, after.Error)

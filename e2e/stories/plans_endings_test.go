@@ -1,6 +1,7 @@
 package stories
 
 import (
+	"errors"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -9,6 +10,7 @@ import (
 
 	"troika/e2e/rig"
 	"troika/router"
+	"troika/router/store"
 	"troika/router/task"
 )
 
@@ -197,4 +199,41 @@ func TestOfferedPlanOutlastsACrashAndCanBeSentBack(t *testing.T) {
 	w.Expect(task.Waiting, "wait")
 	w.Task("approve")
 	require.Equal(t, "short:done", leafStates(w.Expect(task.Review, "wait")))
+}
+
+func TestLeafThatWaitsForAPersonHoldsUpNoOther(t *testing.T) {
+	// Moving from a subscription to metered prices needs an answer.
+	w, shared := planWorld(t, `  included: {kind: cli-stdin, bin: "false", billing: subscription}
+  paid: {kind: cli-stdin, bin: sh, args: [-c, "echo paid >> $SHARED/runs"], billing: metered}
+plans: {concurrency: 1}
+rules: [{if: {has_keyword: [costly]}, then: {adapter: included, fallback: [paid]}}]`)
+	allowTwoAttempts(w)
+	w.Expect(task.Waiting, "plan", "run", planFile(w, `
+leaves:
+  - {id: asks, prompt: costly}
+  - {id: other, adapter: mine, prompt: "`+untilGo+`; echo other >> $SHARED/runs"}`))
+	w.Until("the other leaf runs", func() bool { return w.Running(untilGo) })
+
+	asks, _ := w.Task("approve")
+	w.Until("the answered leaf queues for its plan's one slot", func() bool {
+		leaf, _ := w.Task("show", string(asks.Leaves[0].Task))
+		return leaf.State == task.Queued && len(leaf.Attempts) == 2
+	})
+	w.Write(filepath.Join(shared, "go"), "")
+	w.Expect(task.Answered, "wait")
+	require.Equal(t, "other\npaid\n", w.Read(filepath.Join(shared, "runs")))
+}
+
+func TestPlanThatCrashesJustBeforeItsReviewGetsThere(t *testing.T) {
+	w, _ := planWorld(t, "")
+	done := w.Expect(task.Review, "plan", "run", planFile(w, "leaves: [{id: a, prompt: touch a}]"))
+	w.KillEngine()
+	// The moment is too short to hit, so the last write is taken back.
+	db, err := store.Open(filepath.Join(w.TroikaHome, "troika.db"))
+	require.NoError(t, err)
+	_, err = db.Update(done.ID, func(r *store.Record) { r.State = task.Checking })
+	require.NoError(t, errors.Join(err, db.Close()))
+
+	w.Expect(task.Queued, "resume")
+	require.Equal(t, done.Revision, w.Expect(task.Review, "wait").Revision)
 }

@@ -25,6 +25,11 @@ func planWorld(t *testing.T, more string) (w *rig.World, shared string) {
 	return w, shared
 }
 
+func allowTwoAttempts(w *rig.World) {
+	config := filepath.Join(w.TroikaHome, "config.yaml")
+	w.Write(config, strings.Replace(w.Read(config), "max_attempts: 1", "max_attempts: 2", 1))
+}
+
 func planFile(w *rig.World, yaml string) string {
 	file := filepath.Join(w.Root, "the plan.yaml")
 	w.Write(file, yaml)

@@ -3,6 +3,7 @@ package stories
 import (
 	"fmt"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -89,7 +90,27 @@ func TestGoalStopsWithoutProgressAndAMessageReplacesItsInstruction(t *testing.T)
 
 func TestDeadlineEndsTheSlowRivalAndTheOtherWins(t *testing.T) {
 	w := worldWith(t, "touch quick", shellAdapter("slow", "sleep 4000"))
-	require.Equal(t, "mine", w.Expect(task.Review, "run", "--best-of", "2", "--deadline", "8s", "go").Adapter)
+	// The quick one finishes with no deadline, so that a slow machine has the time for it.
+	w.Task("run", "-d", "--best-of", "2", "go")
+	w.Until("one rival has passed", func() bool {
+		shown, _ := w.Task("show")
+		return slices.Contains(attemptsOf(shown), "mine success")
+	})
+	w.Expect(task.Cancelled, "cancel")
+	w.Task("resume", "--deadline", "1s")
+	done := w.Expect(task.Review, "wait")
+	require.Equal(t, "mine", done.Adapter)
+	require.ElementsMatch(t, []string{"mine success", "slow limit"}, attemptsOf(done))
+}
+
+func TestMessageDuringARaceGoesToItsWinnerOnce(t *testing.T) {
+	w, shared := planWorld(t, "concurrency: 1")
+	w.Task("run", "-d", "--best-of", "2", "echo task >> $SHARED/runs; touch a; "+untilGo)
+	w.Until("one rival runs", func() bool { return w.Read(filepath.Join(shared, "runs")) != "" })
+	w.Task("reply", "echo message >> $SHARED/runs")
+	w.Write(filepath.Join(shared, "go"), "")
+	w.Expect(task.Review, "wait")
+	require.Equal(t, "task\ntask\nmessage\n", w.Read(filepath.Join(shared, "runs")))
 }
 
 func TestVerifierThatIsTalkedRoundClearsItsFault(t *testing.T) {
@@ -97,8 +118,7 @@ func TestVerifierThatIsTalkedRoundClearsItsFault(t *testing.T) {
 	w, _ := planWorld(t, shellAdapter("author", "touch a")+shellAdapter("second",
 		`[ -e $SHARED/seen ] && echo '[]' || { touch $SHARED/seen; echo '[{"path": "a", "line": 1, "text": "empty", "fault": true}]'; }`)+
 		"rules: [{if: {has_keyword: [go]}, then: {adapter: author, fallback: [second]}}]")
-	config := filepath.Join(w.TroikaHome, "config.yaml")
-	w.Write(config, strings.Replace(w.Read(config), "max_attempts: 1", "max_attempts: 2", 1))
+	allowTwoAttempts(w)
 	done := w.Expect(task.Review, "run", "--verify", "go")
 	require.Equal(t, 1, done.Attempts[0].Repairs)
 	require.Empty(t, done.Verdict)

@@ -108,13 +108,15 @@ func TestSavedWorkOutlivesBothKindsOfGC(t *testing.T) {
 	var collected struct {
 		Freed int64 `json:"freed_bytes"`
 	}
-	require.Zero(t, w.JSON(&collected, "gc"))
+	w.Until("gc finds a spare that is not just being made ready", func() bool {
+		require.Zero(t, w.JSON(&collected, "gc"))
+		return collected.Freed > 0
+	})
 	w.Git("rm", "-q", "rewritten")
 	w.Git("commit", "-q", "--amend", "--allow-empty", "-m", "Amended")
 	w.Git("reflog", "expire", "--expire=now", "--all")
 	w.Git("gc", "-q", "--prune=now")
 
-	require.Positive(t, collected.Freed)
 	require.NoDirExists(t, failed.Worktree)
 	require.DirExists(t, inReview.Worktree)
 	require.Equal(t, "mine", w.Read(filepath.Join(outside, "precious")))

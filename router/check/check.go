@@ -159,3 +159,8 @@ func Verdict(results []task.Check) task.Verdict {
 	}
 	return verdict
 }
+
+// Failing counts the checks that did not pass, for whatever reason.
+func Failing(results []task.Check) int {
+	return len(slices.DeleteFunc(slices.Clone(results), func(result task.Check) bool { return result.OK }))
+}

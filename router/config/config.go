@@ -3,6 +3,7 @@ package config
 
 import (
 	"errors"
+	"slices"
 	"strings"
 	"time"
 
@@ -136,4 +137,9 @@ type Budgets struct {
 	Month string `json:"month,omitempty" format:"money"`
 	// DiscoveredDay caps the metered spend of each harness that no config names.
 	DiscoveredDay string `json:"discovered_day,omitempty" format:"money"`
+}
+
+// Allows reports whether a vendor may see the code.
+func (c *Config) Allows(vendor string) bool {
+	return c.Vendors == nil || slices.ContainsFunc(c.Vendors, func(allowed string) bool { return strings.EqualFold(allowed, vendor) })
 }

@@ -4,7 +4,7 @@ import "errors"
 
 // Plans configures plans, best-of-N, the verifier and goals.
 type Plans struct {
-	// Concurrency caps the leaves of one plan that run at once. The default is the engine's cap.
+	// Concurrency caps the harnesses of one plan that run at once. The default is the engine's cap.
 	Concurrency int `json:"concurrency,omitempty" min:"1"`
 	// Conductor names the adapter that writes plans. By default the router chooses.
 	Conductor string `json:"conductor,omitempty"`

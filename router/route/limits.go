@@ -60,7 +60,7 @@ func (r *routing) hardLimit(o *option) string {
 		return notInRoute
 	case o.Excluded != "":
 		return o.Excluded
-	case r.Config.Vendors != nil && !slices.ContainsFunc(r.Config.Vendors, func(v string) bool { return strings.EqualFold(v, o.Vendor) }):
+	case !r.Config.Allows(o.Vendor):
 		if o.Vendor == "" {
 			return "its vendor is unknown and vendors limits who may see the code: give the adapter a vendor"
 		}

@@ -10,6 +10,7 @@ import (
 	"io/fs"
 	"iter"
 	"net/url"
+	"os"
 	"path/filepath"
 	"sync"
 
@@ -28,6 +29,7 @@ var ErrNotFound = errors.New("not found")
 // been taken must be recorded even when its task is being cancelled.
 type Store struct {
 	db      *sql.DB
+	path    string
 	reserve reserve
 
 	// writing orders all writes, so that a cursor never skips one.
@@ -61,7 +63,7 @@ func open(path string, spare reserve) (*Store, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &Store{db: db, reserve: spare, changed: make(chan struct{}), touched: map[task.ID]Change{}}
+	s := &Store{db: db, path: path, reserve: spare, changed: make(chan struct{}), touched: map[task.ID]Change{}}
 	if err = s.migrate(); err == nil {
 		err = db.QueryRow(`SELECT max(coalesce((SELECT max(seq) FROM events), 0), coalesce((SELECT max(version) FROM tasks), 0))`).Scan(&s.cursor)
 	}
@@ -112,8 +114,14 @@ func (s *Store) Shrink() {
 
 // Sync makes every write so far survive a power cut, not only a crash.
 func (s *Store) Sync() error {
-	_, err := s.db.Exec(`PRAGMA wal_checkpoint(PASSIVE)`)
-	return err
+	// Not a checkpoint, which flushes nothing while a reader or another checkpoint is in its way.
+	log, err := os.OpenFile(s.path+"-wal", os.O_RDWR, 0)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil // the last connection flushed it as it closed
+	} else if err != nil {
+		return err
+	}
+	return errors.Join(log.Sync(), log.Close())
 }
 
 // Cursor returns the position of the newest change, and a channel that closes at the next one.

@@ -47,17 +47,14 @@ func get(from querier, id task.ID) (*Record, error) {
 // Update changes a task and appends events in one step. change sees the stored
 // task and no other write comes between, so it can compare before it swaps; it
 // must not call the store. A move that the state table lacks is a *StateError.
-func (s *Store) Update(id task.ID, change func(*Record) error, events ...task.Event) (*Record, error) {
+func (s *Store) Update(id task.ID, change func(*Record), events ...task.Event) (*Record, error) {
 	var record *Record
 	err := s.write(func(tx *sql.Tx) (err error) {
 		if record, err = get(tx, id); err != nil {
 			return err
 		}
 		from := record.State
-		if err := change(record); err != nil {
-			return err
-		}
-		if !from.CanBecome(record.State) {
+		if change(record); !from.CanBecome(record.State) {
 			return &StateError{id, from, record.State}
 		}
 		if record.State != from {

@@ -24,11 +24,8 @@ func create(t *testing.T, db *store.Store, id task.ID, state task.State) {
 	require.NoError(t, db.Create(&store.Record{Task: task.Task{ID: id, State: state}}, "text"))
 }
 
-func become(state task.State) func(*store.Record) error {
-	return func(r *store.Record) error {
-		r.State = state
-		return nil
-	}
+func become(state task.State) func(*store.Record) {
+	return func(r *store.Record) { r.State = state }
 }
 
 func TestStateMovesOnlyAlongTheTable(t *testing.T) {
