@@ -35,7 +35,7 @@ type checks struct {
 
 func checksOf(lines []string) (all checks) {
 	for _, line := range lines {
-		for _, c := range parseScript(line, "").calls {
+		for _, c := range parseScript(line, "", Bash).calls {
 			if c.guessed {
 				continue
 			}

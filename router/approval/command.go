@@ -7,7 +7,7 @@ import (
 )
 
 func (j *judge) command(request Request) {
-	line := parseScript(request.Detail, request.Dir)
+	line := parseScript(request.Detail, request.Dir, request.Shell)
 	j.restrict(func(r rule) match { return certainIf(r.foundIn(request.Detail)) })
 	for _, c := range line.calls {
 		j.restrict(func(r rule) match { return r.restricts(c) })

@@ -7,10 +7,11 @@ import (
 
 const (
 	shells      = "sh bash zsh dash ksh ash"
-	otherShells = "fish csh tcsh pwsh powershell cmd"
+	powerShells = "pwsh powershell"
+	otherShells = "fish csh tcsh cmd " + powerShells
 	// launchers run a command that is given somewhere among their arguments.
 	launchers = "env command builtin exec nohup nice time timeout stdbuf setsid ionice sudo doas su xargs find watch " +
-		"parallel flock chroot unshare strace busybox npx bunx uvx eval trap alias"
+		"parallel flock chroot unshare strace busybox npx bunx uvx eval trap alias wsl"
 	// managers do the same after run or exec.
 	managers = "npm pnpm yarn bun uv poetry pipenv bundle conda mise direnv"
 )
@@ -18,7 +19,7 @@ const (
 // run records a call. A wrapper that changes nothing is judged by what it wraps.
 func (s *script) run(c call) {
 	if len(s.calls) >= maxCalls {
-		s.cannotTell("the command is too long to judge")
+		s.cannotTell(tooLong)
 		return
 	}
 	c.guessed = s.guessing
@@ -27,26 +28,40 @@ func (s *script) run(c call) {
 		return
 	}
 	inner, wraps := unwrap(c)
-	text, isScript := shellScript(c)
-	if wraps || isScript {
+	text, parse := s.scriptOf(c)
+	if wraps || parse != nil {
 		c.guessed = true
 	}
 	s.calls = append(s.calls, c)
 	switch {
 	case wraps:
 		s.run(inner)
-	case isScript:
+	case parse != nil:
 		s.here = c.dirs
-		s.parse(text)
+		parse(text)
 	default:
 		s.guessLaunched(c)
 	}
+}
+
+// scriptOf returns the script that a call plainly hands to a shell, and what reads it. That is nil for any other call.
+func (s *script) scriptOf(c call) (text string, parse func(string)) {
+	if text, ok := shellScript(c); ok {
+		return text, s.parse
+	}
+	if text, ok := powerShellScript(c); ok {
+		return text, s.parsePowerShell
+	}
+	return "", nil
 }
 
 // unwrap removes a wrapper, or git's own options, where their meaning is plain.
 func unwrap(c call) (inner call, ok bool) {
 	args := c.words[1:]
 	skip := 0
+	if c.powerShell && c.program() != "git" {
+		return c, false // behind a wrapper, cat is a program and not the cmdlet
+	}
 	switch c.program() {
 	case "command", "nohup", "nice", "time":
 	case "timeout":
@@ -108,16 +123,34 @@ func (s *script) guessLaunched(c call) {
 	if name == "xargs" {
 		args = append(slices.Clip(args), word{unknown: true})
 	}
+	switch {
+	case listed(powerShells, name):
+		if slices.ContainsFunc(args, encodesScript) {
+			s.cannotTell("the script is encoded")
+		}
+		c.powerShell = true
+		s.guessArguments(c, args, s.parsePowerShell)
+	case takesScript:
+		s.guessArguments(c, args, s.parse)
+	default:
+		s.guessArguments(c, args, nil)
+	}
+}
+
+// guessArguments takes each argument of a call for the start of a command, or, given parse, for a script.
+func (s *script) guessArguments(c call, args []word, parse func(string)) {
 	was := s.guessing
 	s.guessing = true
 	for i, arg := range args {
 		switch {
-		case takesScript && strings.ContainsAny(arg.text, " ;\n"):
-			s.parse(strings.TrimPrefix(arg.text, "-S"))
+		case len(s.calls) >= maxCalls:
+			s.cannotTell(tooLong)
+		case parse != nil && strings.ContainsAny(arg.text, " ;\n"):
+			parse(strings.TrimPrefix(arg.text, "-S"))
 		case arg.fixed() && !arg.isFlag() && !listed(launchers, call{words: args[i:]}.anyProgram()):
 			s.run(c.with(args[i:]))
 		case arg.fixed() && !arg.isFlag():
-			takesScript = true
+			parse = s.parse
 			s.calls = append(s.calls, call{words: args[i:], guessed: true})
 		}
 	}

@@ -24,7 +24,7 @@ func Narrow(request Request) []string {
 			return []string{request.Tool}
 		}
 	case Command:
-		return narrowCommand(parseScript(request.Detail, ""))
+		return narrowCommand(parseScript(request.Detail, "", request.Shell))
 	}
 	return nil
 }
@@ -61,7 +61,7 @@ func narrowCall(c call) (rule string, ok bool) {
 	interprets := listed(interpreters+" "+shells+" "+otherShells, name)
 	runsFile := len(c.words) > 1 && (!strings.HasPrefix(c.words[1].text, "-") || c.words[1].text == "-m") && !strings.HasPrefix(c.words[1].text, "/dev/")
 	launches := listed(launchers, name) && !listed("npx bunx uvx", name)
-	if !allFixed(c.spelled()) || launches || listed(neverAlways, name) || interprets && !runsFile {
+	if !allFixed(c.spelled()) || launches || listed(neverAlways, name) || listed(neverAlways, groupOf(name)) || interprets && !runsFile {
 		return "", false
 	}
 	var words []string

@@ -26,11 +26,18 @@ func newPolicy(t testing.TB) Policy {
 	}
 }
 
+// linesOf makes a command of each line, where ⏎ is a line break and ´ a backtick.
+func linesOf(p Policy, text string) (lines []string) {
+	for line := range strings.Lines(strings.TrimSpace(text)) {
+		lines = append(lines, strings.NewReplacer("⏎", "\n", "´", "`", "TREE", filepath.ToSlash(p.Tree)).Replace(strings.TrimSpace(line)))
+	}
+	return lines
+}
+
 // expect judges each line of text as a command.
 func expect(t *testing.T, p Policy, want Verdict, lines string) {
 	t.Helper()
-	for line := range strings.SplitSeq(strings.TrimSpace(lines), "\n") {
-		line = strings.NewReplacer("⏎", "\n", "´", "`", "TREE", filepath.ToSlash(p.Tree)).Replace(strings.TrimSpace(line))
+	for _, line := range linesOf(p, lines) {
 		t.Run(want.String(), func(t *testing.T) {
 			got, reason := p.Decide(Request{Kind: Command, Tool: "shell", Detail: line})
 			require.Equal(t, want.String(), got.String(), "%.200s\n%s", line, reason)

@@ -48,7 +48,11 @@ func readOnly(c call) (files []word, ok bool) {
 		return nil, false
 	}
 	line := strings.Join(texts(args), " ")
-	switch {
+	switch group := c.cmdlet(); {
+	case group != "" && group != "cd":
+		known, reads := cmdlets[group]
+		files, ok = known.reads(args)
+		return files, ok && reads
 	case listed(printers, name):
 		return slices.DeleteFunc(slices.Clone(args), word.fixed), true // a glob lists files
 	case listed(toolchains, name) && line == "--version", name == "go" && line == "version", name == "date" && line == "":

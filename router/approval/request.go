@@ -25,6 +25,17 @@ const (
 	Plan Kind = "plan"
 )
 
+// Shell is the language of a command.
+type Shell int
+
+// The shells. Bash also stands for those like it.
+const (
+	Bash Shell = iota
+	PowerShell
+	// AnyShell is for a harness on Windows that does not say. The command must pass in each.
+	AnyShell
+)
+
 // Request is something that may not happen without an answer.
 type Request struct {
 	Kind Kind `json:"kind"`
@@ -36,6 +47,8 @@ type Request struct {
 	Reason string `json:"reason,omitempty"`
 	// Dir is the folder that a command runs in, where the harness says.
 	Dir string `json:"dir,omitempty"`
+	// Shell is what reads a command.
+	Shell Shell `json:"-"`
 	// Paths are the files that an edit or read touches, absolute or relative to the tree.
 	Paths []string `json:"paths,omitempty"`
 	// Patch shows an edit as a unified diff.

@@ -132,13 +132,19 @@ func (w word) admits(arg word) bool {
 	if !strings.Contains(w.mask, star) {
 		return !arg.unknown && w.mask == arg.mask
 	}
-	return !arg.unknown && fits(w.mask, arg.text) && !slices.Contains(strings.Split(arg.text, "/"), "..")
+	return !arg.unknown && fits(w.mask, arg.text) && !slices.Contains(strings.Split(strings.ReplaceAll(arg.text, `\`, "/"), "/"), "..")
 }
 
 // restricts matches loosely, so that no other spelling gets round a deny rule: the
 // program by any path, the rule's flags in any place, and its other words in order.
 func (r rule) restricts(c call) match {
-	if len(r.call.words) == 0 || !fits(strings.ReplaceAll(r.call.anyProgram(), "*", star), c.anyProgram()) {
+	if len(r.call.words) == 0 {
+		return none
+	}
+	if group := c.cmdlet(); group != "" && group == groupOf(r.call.anyProgram()) {
+		r.call, c = r.call.asAlias(), c.asAlias()
+	}
+	if !fits(strings.ReplaceAll(r.call.anyProgram(), "*", star), c.anyProgram()) {
 		return none
 	}
 	result := certain

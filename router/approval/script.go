@@ -15,6 +15,8 @@ const (
 	maxCalls   = 1000
 	maxFolders = 16
 	maxNesting = 8
+
+	tooLong = "the command is too long to judge"
 )
 
 // script is everything that a command line would do.
@@ -35,14 +37,23 @@ type script struct {
 	guessing      bool
 }
 
-func parseScript(line, dir string) script {
+func parseScript(line, dir string, shell Shell) script {
 	s := script{here: []string{dir}, visited: []string{dir}, whole: strings.TrimSpace(line)}
-	if c, ok := loneCall(line); ok {
-		if text, ok := shellScript(c); ok {
+	if c, ok := loneCall(line); ok && shell == Bash {
+		if text, parse := s.scriptOf(c); parse != nil {
 			s.whole = strings.TrimSpace(text)
 		}
 	}
-	s.parse(line)
+	if shell != PowerShell {
+		s.parse(line)
+	}
+	if shell != Bash {
+		s.parsePowerShell(line)
+	}
+	// To cmd.exe, single quotes, semicolons and # are ordinary characters, and % and ^ are not.
+	if shell == AnyShell && (strings.ContainsAny(line, "%^;#") || strings.Contains(line, "'") && strings.ContainsAny(line, "&|<>")) {
+		s.cannotTell("what it does depends on which shell runs it")
+	}
 	return s
 }
 
@@ -172,6 +183,11 @@ func (s *script) simple(expression *syntax.CallExpr) {
 		}
 		return
 	}
+	s.runHere(c)
+}
+
+// runHere records a call that the shell itself makes, which may change its folder.
+func (s *script) runHere(c call) {
 	s.run(c)
 	if len(c.words) == 2 && c.words[0].text == "cd" && c.words[1].fixed() {
 		s.changeFolder(c.words[1].text)

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"maps"
+	"runtime"
 	"slices"
 	"strings"
 
@@ -144,6 +145,11 @@ func (t *toolCall) request(tree string) approval.Request {
 	switch paths := t.paths(); {
 	case t.Kind == "execute" && t.shell() != "", t.command != "":
 		request.Kind, request.Detail, request.Dir = approval.Command, t.shell(), cmp.Or(t.text("cwd", "workdir", "directory", "dir_path"), t.dir)
+		if t.name == "pwsh" {
+			request.Shell = approval.PowerShell
+		} else if runtime.GOOS == "windows" {
+			request.Shell = approval.AnyShell // even a tool named bash may run PowerShell or cmd.exe there
+		}
 	case len(paths) > 0 && slices.Contains([]string{"edit", "delete", "move"}, t.Kind):
 		request.Kind, request.Detail, request.Paths, request.Patch = approval.Edit, listed(tree, paths), paths, t.patch(tree, paths[0])
 	case len(paths) > 0 && t.Kind == "read":

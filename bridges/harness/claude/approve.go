@@ -59,6 +59,9 @@ func Describe(tree, tool string, input json.RawMessage, reason string) approval.
 		if given.Command != "" {
 			described.Kind, described.Detail, described.Reason = approval.Command, given.Command, cmp.Or(given.Description, reason)
 		}
+		if tool == "PowerShell" {
+			described.Shell = approval.PowerShell
+		}
 	case "Read", "Glob", "Grep":
 		described.Kind, described.Paths, described.Detail = approval.Read, []string{path}, harness.Relative(tree, path)
 	case "Write", "Edit", "MultiEdit", "NotebookEdit":
