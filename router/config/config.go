@@ -3,6 +3,7 @@ package config
 
 import (
 	"errors"
+	"maps"
 	"slices"
 	"strings"
 	"time"
@@ -62,6 +63,9 @@ type Config struct {
 	Toolbox    Toolbox    `json:"toolbox,omitzero" format:"template"`
 	Plans      Plans      `json:"plans,omitzero"`
 	Classifier Classifier `json:"classifier,omitzero" format:"template"`
+
+	// adapterOrder holds the keys of Adapters as the files first give them.
+	adapterOrder []string
 }
 
 func defaults() Config {
@@ -80,6 +84,12 @@ func defaults() Config {
 
 // Discovers reports whether installed harnesses are used without being named.
 func (c *Config) Discovers() bool { return c.Discover == nil || *c.Discover }
+
+// AdapterNames lists the adapters in the order in which they were written, which settles ties between them.
+func (c *Config) AdapterNames() []string {
+	names := slices.DeleteFunc(slices.Clone(c.adapterOrder), func(name string) bool { _, set := c.Adapters[name]; return !set })
+	return unite(names, slices.Sorted(maps.Keys(c.Adapters)))
+}
 
 // PriceTable returns the built-in prices with the user's own on top.
 func (c *Config) PriceTable() cost.Table {

@@ -23,6 +23,8 @@ type decoder struct {
 	file string
 	// lines holds the line of each key that has a value, by its dotted path.
 	lines map[string]int
+	// names holds the keys of each map in the file's order, by the map's path.
+	names map[string][]string
 	// secrets are the credentials that the file's templates use.
 	secrets []secretUse
 	// steps and depth bound what aliases may expand to.
@@ -36,7 +38,7 @@ func decode(name string, data []byte, into any) (*decoder, error) {
 	if err != nil {
 		return nil, err
 	}
-	d := &decoder{file: name, lines: map[string]int{}, steps: 100_000 + 4*len(text)}
+	d := &decoder{file: name, lines: map[string]int{}, names: map[string][]string{}, steps: 100_000 + 4*len(text)}
 	if document == nil {
 		return d, nil
 	}
@@ -165,6 +167,7 @@ func (d *decoder) table(node *yaml.Node, into reflect.Value, at slot) error {
 			return err
 		}
 		into.SetMapIndex(reflect.ValueOf(pair.key.Value).Convert(into.Type().Key()), value)
+		d.names[at.path] = append(d.names[at.path], pair.key.Value)
 	}
 	return nil
 }

@@ -127,6 +127,18 @@ func TestVendorsNeverWiden(t *testing.T) {
 	}
 }
 
+func TestVendorsMeetInAnyCase(t *testing.T) {
+	require.Equal(t, []string{"Acme"}, mustLoad(t, Files{User: saved(t, "vendors: [Acme, b]"), Repo: saved(t, "vendors: acme")}).Vendors)
+}
+
+func TestAdaptersKeepTheOrderOfTheFiles(t *testing.T) {
+	loaded := mustLoad(t, Files{
+		User: saved(t, "adapters: {z: , b: }"),
+		Repo: saved(t, "adapters: {y: , z: }\nrules: [{else: {then: {adapter: a}}}]"),
+	})
+	require.Equal(t, []string{"z", "b", "y", "a"}, loaded.WithRuledAdapters().AdapterNames())
+}
+
 func TestAnchorsAndMergeKeys(t *testing.T) {
 	loaded := mustLoad(t, Files{User: saved(t, "adapters:\n  a: &a {kind: acp, bin: x}\n  b: {bin: y, <<: *a}\n  c: *a")})
 	require.Equal(t, Adapter{Kind: "acp", Bin: "y"}, loaded.Adapters["b"])
@@ -152,6 +164,7 @@ func TestErrorsNameFileLineAndFix(t *testing.T) {
 		{"checks: [{timeout: 1m}]", 1, "no command"},
 		{"checks:\n  - a\n  -\n", 3, "empty item"},
 		{"checks:\n  - ! grep TODO x\n", 2, "in quotes"},
+		{"setup:\n  - echo fixes #42 too", 2, `would end before "#42 too"`},
 		{"budgets:\n  day: 5", 2, "5cny or 2usd"},
 		{"prefer: cheap", 1, "balanced or cost or quality"},
 		{"version: 2", 1, "use 1"},

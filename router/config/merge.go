@@ -3,6 +3,7 @@ package config
 import (
 	"reflect"
 	"slices"
+	"strings"
 )
 
 // mergeInto lays the keys that this file sets over the settings so far.
@@ -13,6 +14,7 @@ func (l *layer) mergeInto(merged *Config) {
 			delete(merged.Adapters, name)
 		}
 	}
+	merged.adapterOrder = unite(merged.adapterOrder, l.names["adapters"])
 	l.merge(reflect.ValueOf(merged).Elem(), reflect.ValueOf(l.config), "", "")
 }
 
@@ -41,20 +43,26 @@ func (l *layer) merge(into, from reflect.Value, path, how string) {
 	case how == "first":
 		into.Set(reflect.AppendSlice(from, into))
 	case how == "unite":
-		earlier := into.Interface().([]string)
-		added := keep(from.Interface().([]string), earlier, false)
-		into.Set(reflect.ValueOf(append(earlier, added...)))
+		into.Set(reflect.ValueOf(unite(into.Interface().([]string), from.Interface().([]string))))
 	case how == "intersect":
-		into.Set(reflect.ValueOf(keep(into.Interface().([]string), from.Interface().([]string), true)))
+		into.Set(reflect.ValueOf(intersect(into.Interface().([]string), from.Interface().([]string))))
 	default:
 		into.Set(from)
 	}
 }
 
-// keep returns the items that are in other, or those that are not. An empty result
-// is not nil, since no vendors differs from any vendor.
-func keep(items, other []string, present bool) []string {
-	return slices.DeleteFunc(append([]string{}, items...), func(item string) bool {
-		return slices.Contains(other, item) != present
+// unite adds the later items that the earlier list lacks.
+func unite(earlier, later []string) []string {
+	has := make(map[string]bool, len(earlier))
+	for _, item := range earlier {
+		has[item] = true
+	}
+	return append(slices.Clip(earlier), slices.DeleteFunc(slices.Clone(later), func(item string) bool { return has[item] })...)
+}
+
+// intersect ignores case, as routing does. An empty result is not nil, since no vendors differs from any vendor.
+func intersect(earlier, later []string) []string {
+	return slices.DeleteFunc(append([]string{}, earlier...), func(item string) bool {
+		return !slices.ContainsFunc(later, func(other string) bool { return strings.EqualFold(item, other) })
 	})
 }

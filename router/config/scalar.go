@@ -11,6 +11,7 @@ import (
 	"strconv"
 	"strings"
 	"time"
+	"unicode"
 
 	"github.com/bmatcuk/doublestar/v4"
 	"go.yaml.in/yaml/v3"
@@ -21,6 +22,10 @@ import (
 func (d *decoder) scalar(node *yaml.Node, into reflect.Value, at slot) error {
 	if node.Kind != yaml.ScalarNode {
 		return d.at(node).errorf("%s must be a single value; if it is text with a colon or brackets, put it in quotes", at.name())
+	}
+	// YAML would drop the end of "Fix bug #42 in the parser" without a word.
+	if comment := node.LineComment; node.Style == 0 && into.Kind() == reflect.String && len(comment) > 1 && unicode.IsDigit(rune(comment[1])) {
+		return d.at(node).errorf("%s would end before %.20q, where a comment starts; put the value in quotes, or a space after the #", at.name(), comment)
 	}
 	if err := setScalar(node.Value, into, at.tag); err != nil {
 		return d.at(node).errorf("%s: %v", at.name(), err)

@@ -46,11 +46,11 @@ var kinds = map[string]constructor{
 	window.Kind:      window.New,
 }
 
-// Harnesses returns the adapters that cfg names, then, unless discovery is off,
+// Harnesses returns the adapters that cfg names, in its order, then, unless discovery is off,
 // every other built-in. Those that are not installed say so in their profile.
 func Harnesses(cfg *config.Config, env environ.Env) ([]run.Harness, error) {
 	var harnesses []run.Harness
-	for _, name := range slices.Sorted(maps.Keys(cfg.Adapters)) {
+	for _, name := range cfg.AdapterNames() {
 		settings := cfg.Adapters[name]
 		settings.App = cmp.Or(settings.App, bot.PairedApp(cfg))
 		named, err := build(name, settings, env)
@@ -59,7 +59,7 @@ func Harnesses(cfg *config.Config, env environ.Env) ([]run.Harness, error) {
 		}
 		harnesses = append(harnesses, named)
 	}
-	if cfg.Discover != nil && !*cfg.Discover {
+	if !cfg.Discovers() {
 		return harnesses, nil
 	}
 	for _, name := range BuiltIn() {

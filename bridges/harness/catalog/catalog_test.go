@@ -1,6 +1,7 @@
 package catalog
 
 import (
+	"os"
 	"path/filepath"
 	"testing"
 
@@ -38,6 +39,18 @@ func TestDiscovery(t *testing.T) {
 
 	cfg.Discover = new(false)
 	require.Len(t, profiles(t, cfg), 1)
+}
+
+func TestTheConfigsOrderSettlesTies(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "config.yaml")
+	require.NoError(t, os.WriteFile(path, []byte("adapters:\n  qwen-native:\n  codex-native:\n"), 0o600))
+	loaded, err := config.Load(config.Files{User: path})
+	require.NoError(t, err)
+	harnesses, err := Harnesses(&loaded.Config, bare(t))
+	require.NoError(t, err)
+	for i, name := range []string{"qwen-native", "codex-native", "claude-native"} {
+		require.Equal(t, name, harnesses[i].Profile().Name)
+	}
 }
 
 func TestUnknownAdapterIsExplained(t *testing.T) {
