@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"troika/router/excerpt"
+	"troika/worktree/diff"
 )
 
 const largestPreview = 2 << 20
@@ -31,7 +32,7 @@ func (s *Service) Preview(ctx context.Context, caller Caller, ref Ref) (Preview,
 		return Preview{}, err
 	}
 	patch := excerpt.Head{Limit: largestPreview}
-	err = w.repo.Store().WithOptions("-c", "core.quotePath=false").Stream(ctx, nil, &patch, "diff-tree", "--patch", "--find-renames", w.from, w.to)
+	err = diff.Text(ctx, w.repo.Store(), w.from, w.to, &patch)
 	if !patch.Cut && err != nil {
 		return Preview{}, err
 	}
