@@ -3,7 +3,6 @@
 package openapi
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"encoding/json"
@@ -14,6 +13,8 @@ import (
 	"strings"
 	"sync"
 	"time"
+
+	"troika/bridges/harness"
 )
 
 // The two services' API roots.
@@ -63,7 +64,7 @@ func (c *Client) Token(ctx context.Context) (string, error) {
 		Token  string `json:"tenant_access_token"`
 		Expire int    `json:"expire"`
 	}
-	body := Encode(map[string]string{"app_id": c.AppID, "app_secret": c.AppSecret})
+	body := harness.Compact(map[string]string{"app_id": c.AppID, "app_secret": c.AppSecret})
 	if err := c.do(ctx, call{http.MethodPost, "/auth/v3/tenant_access_token/internal", jsonType, body}, "", &granted); err != nil {
 		return "", err
 	}
@@ -72,8 +73,7 @@ func (c *Client) Token(ctx context.Context) (string, error) {
 }
 
 type call struct {
-	method, path, contentType string
-	body                      []byte
+	method, path, contentType, body string
 }
 
 // asApp makes a call with the app's token, and once more with a new one if that is refused.
@@ -108,10 +108,10 @@ type refusal interface {
 }
 
 // exchange makes a request, and reads what comes back as a refusal or else as the answer.
-func (c *Client) exchange(ctx context.Context, method, address string, header http.Header, body []byte, no refusal, answer any) error {
+func (c *Client) exchange(ctx context.Context, method, address string, header http.Header, body string, no refusal, answer any) error {
 	ctx, cancel := context.WithTimeout(ctx, callLimit)
 	defer cancel()
-	request, err := http.NewRequestWithContext(ctx, method, address, bytes.NewReader(body))
+	request, err := http.NewRequestWithContext(ctx, method, address, strings.NewReader(body))
 	if err != nil {
 		return err
 	}
@@ -121,25 +121,16 @@ func (c *Client) exchange(ctx context.Context, method, address string, header ht
 		return err
 	}
 	defer response.Body.Close()
-	if body, err = io.ReadAll(io.LimitReader(response.Body, largestAnswer)); err != nil {
+	text, err := io.ReadAll(io.LimitReader(response.Body, largestAnswer))
+	if err != nil {
 		return err
 	}
-	if unreadable := json.Unmarshal(body, no); no.given(response.StatusCode) {
+	if unreadable := json.Unmarshal(text, no); no.given(response.StatusCode) {
 		return no
 	} else if unreadable != nil || response.StatusCode != http.StatusOK {
 		return &Error{Message: "HTTP " + response.Status + ", which is not an answer of the API", Status: response.StatusCode}
 	}
-	return json.Unmarshal(body, answer)
-}
-
-// Encode returns JSON with <, > and & as they are, since size limits count bytes.
-// It is for maps, lists and structs of plain values, which always encode.
-func Encode(value any) []byte {
-	var text bytes.Buffer
-	encoder := json.NewEncoder(&text)
-	encoder.SetEscapeHTML(false)
-	_ = encoder.Encode(value)
-	return bytes.TrimSpace(text.Bytes())
+	return json.Unmarshal(text, answer)
 }
 
 // The error codes that callers act on.

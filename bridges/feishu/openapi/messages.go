@@ -1,13 +1,15 @@
 package openapi
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"errors"
 	"mime/multipart"
 	"net/http"
 	"net/url"
+	"strings"
+
+	"troika/bridges/harness"
 )
 
 // Message is one message to send.
@@ -25,12 +27,12 @@ type Message struct {
 
 // Send sends a message and returns its id.
 func (c *Client) Send(ctx context.Context, message Message) (id string, err error) {
-	request := call{http.MethodPost, "/im/v1/messages?receive_id_type=" + cmp.Or(message.ToType, "open_id"), jsonType, Encode(struct {
+	request := call{http.MethodPost, "/im/v1/messages?receive_id_type=" + cmp.Or(message.ToType, "open_id"), jsonType, harness.Compact(struct {
 		To      string `json:"receive_id"`
 		Type    string `json:"msg_type"`
 		Content string `json:"content"`
 		UUID    string `json:"uuid,omitempty"`
-	}{message.To, message.Type, string(Encode(message.Content)), message.UUID})}
+	}{message.To, message.Type, harness.Compact(message.Content), message.UUID})}
 	var sent struct {
 		Data struct {
 			ID string `json:"message_id"`
@@ -46,13 +48,13 @@ func (c *Client) Send(ctx context.Context, message Message) (id string, err erro
 
 // Patch replaces a card that the app sent within the last 14 days.
 func (c *Client) Patch(ctx context.Context, id string, card any) error {
-	body := Encode(map[string]string{"content": string(Encode(card))})
+	body := harness.Compact(map[string]string{"content": harness.Compact(card)})
 	return c.asApp(ctx, call{http.MethodPatch, "/im/v1/messages/" + url.PathEscape(id), jsonType, body}, &struct{}{})
 }
 
 // Upload stores a file of up to 30 MB, and returns the key that a file message takes.
 func (c *Client) Upload(ctx context.Context, name, content string) (key string, err error) {
-	var body bytes.Buffer
+	var body strings.Builder
 	form := multipart.NewWriter(&body)
 	if err := errors.Join(form.WriteField("file_type", "stream"), form.WriteField("file_name", name)); err != nil {
 		return "", err
@@ -70,6 +72,6 @@ func (c *Client) Upload(ctx context.Context, name, content string) (key string, 
 			Key string `json:"file_key"`
 		}
 	}
-	err = c.asApp(ctx, call{http.MethodPost, "/im/v1/files", form.FormDataContentType(), body.Bytes()}, &stored)
+	err = c.asApp(ctx, call{http.MethodPost, "/im/v1/files", form.FormDataContentType(), body.String()}, &stored)
 	return stored.Data.Key, err
 }

@@ -81,5 +81,5 @@ func (c *Client) oauth(ctx context.Context, address string, form url.Values, ans
 	} else {
 		header.Set("Authorization", "Basic "+base64.StdEncoding.EncodeToString([]byte(c.AppID+":"+c.AppSecret)))
 	}
-	return c.exchange(ctx, http.MethodPost, address, header, []byte(form.Encode()), &OAuthError{}, answer)
+	return c.exchange(ctx, http.MethodPost, address, header, form.Encode(), &OAuthError{}, answer)
 }

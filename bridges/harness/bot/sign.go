@@ -8,7 +8,7 @@ import (
 	"strconv"
 	"time"
 
-	"troika/bridges/feishu/openapi"
+	"troika/bridges/harness"
 )
 
 // signed returns the body to post, with the signature in it or in the header.
@@ -18,12 +18,12 @@ func (p *post) signed(now time.Time) []byte {
 		// Feishu has the key hold everything, and signs an empty message.
 		p.body["timestamp"], p.body["sign"] = stamp, base64.StdEncoding.EncodeToString(mac(stamp+"\n"+p.secret, ""))
 	}
-	body := openapi.Encode(p.body)
+	body := harness.Compact(p.body)
 	if p.secret != "" && !p.feishu {
 		p.header.Set("X-Troika-Timestamp", stamp)
-		p.header.Set("X-Troika-Signature", "sha256="+hex.EncodeToString(mac(p.secret, stamp+"."+string(body))))
+		p.header.Set("X-Troika-Signature", "sha256="+hex.EncodeToString(mac(p.secret, stamp+"."+body)))
 	}
-	return body
+	return []byte(body)
 }
 
 func mac(key, message string) []byte {

@@ -13,7 +13,6 @@ import (
 	"strings"
 	"time"
 
-	"troika/bridges/feishu/openapi"
 	"troika/bridges/harness"
 	"troika/credentials/environ"
 	"troika/router/config"
@@ -47,7 +46,7 @@ func (w *webhook) Run(ctx context.Context, request run.Request, host run.Host) (
 		// As with a refused login, a fallback may take the task.
 		return run.Result{}, &run.Failure{Cause: run.Login, Message: err.Error()}
 	}
-	if size := len(openapi.Encode(post.body)); post.feishu && size > largestFeishuPost {
+	if size := len(harness.Compact(post.body)); post.feishu && size > largestFeishuPost {
 		return run.Result{}, fmt.Errorf("the post is %d KB and Feishu takes 20; send {{POINTER}} in place of {{PROMPT_CONTENT}}", size>>10)
 	}
 	if err := w.AskToSend(ctx, request, host, "by a post to "+post.address.Host); err != nil {
