@@ -5,6 +5,7 @@ import (
 	"strconv"
 	"strings"
 	"unicode"
+	"unicode/utf8"
 
 	"golang.org/x/text/width"
 )
@@ -88,34 +89,62 @@ func parseNumber(text string) (parsed, bool) {
 	return parsed{intent: numbered, number: number, words: strings.TrimLeft(words, ",，、 ")}, true
 }
 
+// cutID takes a task's id from the start of text. It is empty if there is none.
+func cutID(text string) (id, words string) {
+	const shortest = 4
+	rest := strings.TrimLeftFunc(text, func(r rune) bool { return unicode.Is(unicode.Hex_Digit, r) })
+	id = width.Fold.String(text[:len(text)-len(rest)])
+	next, size := utf8.DecodeRuneInString(rest)
+	switch {
+	case len(id) < shortest:
+	case strings.Trim(rest, ".。!！") == "":
+		return id, ""
+	case strings.ContainsRune(":：,，", next):
+		return id, strings.TrimSpace(rest[size:])
+	case unicode.IsSpace(next), unicode.Is(unicode.Han, next):
+		return id, strings.TrimSpace(rest)
+	}
+	return "", text
+}
+
 func parseCommand(text string) (parsed, bool) {
 	word, rest := cutWord(text)
+	// Chinese puts no space between a verb and its id.
+	if after := strings.TrimLeftFunc(text, func(r rune) bool { return unicode.Is(unicode.Han, r) }); after != text {
+		if id, _ := cutID(after); id != "" {
+			word, rest = text[:len(text)-len(after)], after
+		}
+	}
 	name, slashed := strings.CutPrefix(strings.ToLower(width.Fold.String(word)), "/")
-	id, words := cutWord(rest)
-	isID := len(id) >= 4 && strings.Trim(strings.ToLower(id), "0123456789abcdef") == ""
+	id, words := cutID(rest)
 	does := func(verb verb, target, words string) parsed {
 		return parsed{intent: command, verb: verb, target: target, words: words}
 	}
+	if rest == "" {
+		switch strings.TrimRight(name, ".。｡!") {
+		case "list", "ls", "tasks", "status", "列表", "任务", "状态":
+			return does(showList, "", ""), true
+		case "repo", "repos", "仓库":
+			return does(showRepos, "", ""), true
+		case "help", "?", "帮助", "new", "新任务", "show", "diff", "查看", "reply", "回复": // a verb alone is no task
+			return does(showHelp, "", ""), true
+		}
+		return does(showHelp, "", ""), slashed && !strings.Contains(name, "/")
+	}
 	switch name {
-	case "help", "?", "帮助":
-		return does(showHelp, "", ""), rest == ""
 	case "pair": // the greeting that named the owner may be delivered again
 		return does(showHelp, "", ""), slashed
-	case "list", "ls", "tasks", "status", "列表", "任务", "状态":
-		return does(showList, "", ""), rest == ""
 	case "repo", "repos", "仓库":
-		if rest == "" {
-			return does(showRepos, "", ""), true
-		}
-		return does(pickRepo, rest, ""), slashed || words == "" || strings.ContainsAny(id, `/\~`)
+		first, more := cutWord(rest)
+		return does(pickRepo, rest, ""), slashed || more == "" || strings.ContainsAny(first, `/\~`)
 	case "new", "新任务":
 		return does(start, "", rest), slashed
 	case "show", "diff", "查看":
-		return does(showTask, id, ""), isID && words == ""
+		return does(showTask, id, ""), id != "" && words == ""
 	case "cancel", "stop", "停止", "取消":
-		return does(cancel, id, ""), isID && words == ""
+		return does(cancel, id, ""), id != "" && words == ""
 	case "reply", "回复":
-		return does(reply, id, words), isID
+		return does(reply, id, words), id != ""
 	}
-	return does(showHelp, "", ""), slashed && rest == "" && !strings.Contains(name, "/")
+	return parsed{}, false
 }

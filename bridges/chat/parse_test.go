@@ -1,6 +1,7 @@
 package chat
 
 import (
+	"slices"
 	"strconv"
 	"strings"
 	"testing"
@@ -11,29 +12,38 @@ import (
 )
 
 var messages = map[string]parsed{
-	"12":                     {intent: choice, number: 12},
-	" １２。\n":                 {intent: choice, number: 12},
-	"12: use tabs":           {intent: choice, number: 12, words: "use tabs"},
-	"12：先跑测试":                {intent: choice, number: 12, words: "先跑测试"},
-	"12 not ok":              {intent: numbered, number: 12, words: "not ok"},
-	"12不同意":                  {intent: numbered, number: 12, words: "不同意"},
-	"404 page is blank":      {intent: numbered, number: 404, words: "page is blank"},
-	"10:30 job fails":        {intent: numbered, number: 10, words: ":30 job fails"},
-	"OK!":                    {intent: verdict},
-	"not  ok":                {intent: verdict},
-	"不同意。":                   {intent: verdict},
-	"👍":                      {intent: verdict},
-	"":                       {intent: verdict},
-	"cancel":                 {intent: verdict},
-	"？":                      {intent: command, verb: showHelp},
-	"/frobnicate":            {intent: command, verb: showHelp},
-	"/pair ABCD2345":         {intent: command, verb: showHelp},
-	"List":                   {intent: command, verb: showList},
-	"仓库":                     {intent: command, verb: showRepos},
-	"repo ~/my code":         {intent: command, verb: pickRepo, target: "~/my code"},
-	"停止\u3000a1b2":           {intent: command, verb: cancel, target: "a1b2"},
-	"reply a1b2c3 add\ntest": {intent: command, verb: reply, target: "a1b2c3", words: "add\ntest"},
-	"/new list":              {intent: command, verb: start, words: "list"},
+	"12":                       {intent: choice, number: 12},
+	" １２。\n":                   {intent: choice, number: 12},
+	"12: use tabs":             {intent: choice, number: 12, words: "use tabs"},
+	"12：先跑测试":                  {intent: choice, number: 12, words: "先跑测试"},
+	"12 not ok":                {intent: numbered, number: 12, words: "not ok"},
+	"12不同意":                    {intent: numbered, number: 12, words: "不同意"},
+	"404 page is blank":        {intent: numbered, number: 404, words: "page is blank"},
+	"10:30 job fails":          {intent: numbered, number: 10, words: ":30 job fails"},
+	"OK!":                      {intent: verdict},
+	"not  ok":                  {intent: verdict},
+	"不同意。":                     {intent: verdict},
+	"👍":                        {intent: verdict},
+	"":                         {intent: verdict},
+	"cancel":                   {intent: verdict},
+	"？":                        {intent: command, verb: showHelp},
+	"/frobnicate":              {intent: command, verb: showHelp},
+	"/pair ABCD2345":           {intent: command, verb: showHelp},
+	"List":                     {intent: command, verb: showList},
+	"仓库":                       {intent: command, verb: showRepos},
+	"repo ~/my code":           {intent: command, verb: pickRepo, target: "~/my code"},
+	"停止\u3000a1b2":             {intent: command, verb: cancel, target: "a1b2"},
+	"reply a1b2c3 add\ntest":   {intent: command, verb: reply, target: "a1b2c3", words: "add\ntest"},
+	"reply a1b2c3: add a test": {intent: command, verb: reply, target: "a1b2c3", words: "add a test"},
+	"回复a1b2c3，加个测试":            {intent: command, verb: reply, target: "a1b2c3", words: "加个测试"},
+	"停止ａ１ｂ２":                   {intent: command, verb: cancel, target: "a1b2"},
+	"Cancel a1b2c3.":           {intent: command, verb: cancel, target: "a1b2c3"},
+	"List.":                    {intent: command, verb: showList},
+	"列表。":                      {intent: command, verb: showList},
+	"diff":                     {intent: command, verb: showHelp},
+	"/show":                    {intent: command, verb: showHelp},
+	"/new":                     {intent: command, verb: showHelp},
+	"/new list":                {intent: command, verb: start, words: "list"},
 }
 
 func TestParse(t *testing.T) {
@@ -43,6 +53,7 @@ func TestParse(t *testing.T) {
 	for _, task := range []string{
 		"cancel the subscription when a card fails", "list all users in the admin page", "repo settings page crashes", "new button for export",
 		"/api/users returns 500", "help me fix the build", "ok button is misaligned", "99999999999999999999 overflows",
+		"show face.png in the header", "reply faster to pings", "查看1000条记录时崩溃", "/status returns 500", "停止服务时丢数据",
 	} {
 		require.Equal(t, parsed{words: task}, parse(task))
 	}
@@ -56,6 +67,13 @@ func FuzzParse(f *testing.F) {
 	f.Fuzz(func(t *testing.T, text string) {
 		got := parse(text)
 		require.NotContains(t, []verb{allow, answer, land, accept, discard}, got.verb)
+		require.Contains(t, text, got.words, "words are passed on as they were written")
+		if got.intent == prose {
+			require.Equal(t, strings.TrimSpace(text), got.words)
+		}
+		if slices.Contains([]verb{showTask, cancel, reply}, got.verb) {
+			require.Regexp(t, "^[0-9a-fA-F]{4,}$", got.target, "with no id, the router would pick a task")
+		}
 		if got.intent != choice {
 			return
 		}
