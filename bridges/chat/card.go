@@ -90,8 +90,15 @@ func (c *conversation) seal(card Card) Card {
 	card.Title, card.Subtitle = c.line(card.Title, longestLine), c.line(card.Subtitle, longestLine)
 	card.Quote = clip(strings.TrimSpace(c.clean(card.Quote)), longestQuote)
 	card.Lines, card.Choices = slices.Clone(card.Lines), slices.Clone(card.Choices)
+	total := 0
 	for i, line := range card.Lines {
 		card.Lines[i] = c.line(line, longestLine)
+		total += utf8.RuneCountInString(card.Lines[i])
+	}
+	if total > c.provider.Room { // many long lines together would pass the service's limit
+		for i, line := range card.Lines {
+			card.Lines[i] = clip(line, c.provider.Room/len(card.Lines))
+		}
 	}
 	for i, choice := range card.Choices {
 		card.Choices[i].Label = c.line(choice.Label, longestLabel)

@@ -71,8 +71,8 @@ func (r *courier) run(ctx context.Context) {
 	for ctx.Err() == nil {
 		cursor, changed := r.service.Store().Cursor()
 		r.collect(ctx, cursor)
-		wait := r.deliver(ctx)
 		r.sweep()
+		wait := r.deliver(ctx)
 		if wait <= 0 {
 			continue
 		}

@@ -11,8 +11,11 @@ import (
 	"troika/router/task"
 )
 
-// reserve is how many of a ration's last messages are kept for requests and answers.
+// reserve is how many of a ration's last messages are kept from the results that the owner did not ask for.
 const reserve = 3
+
+// fileTries is how often a card's file is tried before the card goes without it.
+const fileTries = 3
 
 // rank orders the outbox. Each rank below aside may start a message.
 type rank int
@@ -20,6 +23,7 @@ type rank int
 const (
 	rankRequest rank = iota
 	rankAnswer
+	rankFollowed
 	rankResult
 	rankAside
 )
@@ -36,8 +40,10 @@ func (p parcel) rank() rank {
 		return rankRequest
 	case p.Aside:
 		return rankAside
-	case p.thread == nil || p.thread.Followed:
+	case p.thread == nil:
 		return rankAnswer
+	case p.thread.Followed:
+		return rankFollowed
 	}
 	return rankResult
 }
@@ -67,7 +73,7 @@ func (r *courier) deliver(ctx context.Context) time.Duration {
 		case !p.Sent:
 			unsent = append(unsent, parcel{p, th})
 		// A card that only shows progress is edited seldom, since a tenant's calls are counted by the month.
-		case p.stale && p.Message != "" && (unasked || p.Closed || !later(8*r.provider.Gap-time.Since(p.edited))):
+		case p.stale && p.Message != "" && (p.Closed || !th.now.State.Live() || unasked || !later(8*r.provider.Gap-time.Since(p.edited))):
 			outdated = append(outdated, parcel{p, th})
 		}
 	}
@@ -127,15 +133,16 @@ func (r *courier) send(ctx context.Context, due []parcel, last bool) {
 	cards := []Card{r.draw(ctx, due[0])}
 	if p := due[0]; cards[0].file != nil && r.editor != nil && !p.Attached {
 		err := r.editor.Attach(ctx, p.Key+"-file", *cards[0].file)
-		p.Attached = err == nil || errors.Is(err, ErrContent)
 		r.called(ctx, err)
+		// The card has the same text in pages, so a link too slow for the file must not hold up the outbox.
+		p.Attached = err == nil || errors.Is(err, ErrContent) || r.failures >= fileTries && !unreached(err)
 		r.keep(p)
 		return
 	}
+	if r.editor != nil {
+		due = due[:1] // a card that is to be edited needs a message of its own
+	}
 	for _, p := range due[1:] {
-		if r.editor != nil {
-			break
-		}
 		more := append(cards, r.draw(ctx, p)) //nolint:gocritic // cards stays as it is unless more fits
 		if !r.transport.Fits(more) {
 			break

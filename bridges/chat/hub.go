@@ -197,7 +197,7 @@ func (h *Hub) keep(ctx context.Context, ch *channel) {
 	var refused Account
 	pause := 30 * time.Second
 	for later := time.After(pause); ctx.Err() == nil; {
-		h.options.LoginEnv()
+		h.options.LoginEnv() // a slow login shell must not count as a slow secret
 		began, retry := time.Now(), ch.retry
 		account, site, err := h.account(ctx, ch.provider)
 		if time.Since(began) > 2*time.Second {

@@ -65,7 +65,7 @@ var (
 	conflictsIn   = phrase{"Conflicts: %s", "冲突文件：%s"}
 	landedAs      = phrase{"Landed on %s as %.10s.", "已合入 %s，提交 %.10s。"}
 	landedInFiles = phrase{"Landed in your working files, with no commit.", "已合入你的工作区文件，没有创建提交。"}
-	diffCut       = phrase{"The diff is too long for a chat, and is cut short.", "改动太大，这里只显示前面的部分。"}
+	diffCut       = phrase{"The diff is too long for a chat, and is cut short. Read the rest at your desk.", "改动太大，这里只显示前面的部分，其余请在电脑上查看。"}
 	noDiff        = phrase{"The diff cannot be read: %s", "无法读取改动：%s"}
 	contentBarred = phrase{"The chat service refused this card's content. See task %s at your desk.", "聊天服务拒收了这张卡片的内容，请在电脑上查看任务 %s。"}
 	noteBarred    = phrase{"The chat service refused the content of Troika's answer.", "聊天服务拒收了 Troika 这条回复的内容。"}

@@ -47,12 +47,7 @@ func render(cards []chat.Card) string {
 	return strings.Join(texts, "\n\n")
 }
 
-func length(text string) (units int) {
-	for _, r := range text {
-		units += utf16.RuneLen(r)
-	}
-	return units
-}
+func length(text string) int { return len(utf16.Encode([]rune(text))) }
 
 // split cuts a text into messages, between lines. No card has a line longer than a message.
 func split(text string) (parts []string) {

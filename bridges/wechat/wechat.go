@@ -24,6 +24,8 @@ const (
 	ration = 8
 	// window is a little under the 24 hours in which the bot may write.
 	window = 24*time.Hour - 5*time.Minute
+	// gap keeps under the rate of sends that brings a penalty.
+	gap = 1500 * time.Millisecond
 	// proven is how long a poll must stay open to count as a connection, since it answers only with news.
 	proven = time.Second
 )
@@ -32,7 +34,7 @@ const (
 func Provider() chat.Provider {
 	return chat.Provider{
 		Name: "wechat",
-		Gap:  1500 * time.Millisecond,
+		Gap:  gap,
 		Room: 1800,
 		Account: func(channels config.Channels) *chat.Account {
 			if w := channels.WeChat; w != nil {
@@ -188,6 +190,12 @@ func (*transport) Fits(cards []chat.Card) bool {
 
 func (t *transport) Send(ctx context.Context, key string, cards []chat.Card) (id string, err error) {
 	for i, part := range split(render(cards)) {
+		if i > 0 {
+			select {
+			case <-ctx.Done():
+			case <-time.After(gap):
+			}
+		}
 		if id, err = t.send(ctx, fmt.Sprint("troika-", key, "-", i), part); err != nil {
 			return "", err
 		}

@@ -223,7 +223,7 @@ func TestAPlanIsOneTaskWithOneReview(t *testing.T) {
 		}
 		return t.write(name+".txt", name+"\n")
 	}, p)
-	_, err := d.service.SubmitPlan(t.Context(), d.caller(), router.PlanSubmission{
+	plan, err := d.service.SubmitPlan(t.Context(), d.caller(), router.PlanSubmission{
 		Submission: router.Submission{Text: "leaves:\n  - {id: a, prompt: Write left}\n  - {id: b, prompt: Write right}\n"},
 	})
 	require.NoError(t, err)
@@ -233,7 +233,7 @@ func TestAPlanIsOneTaskWithOneReview(t *testing.T) {
 	}
 	p.choose(p.await("Ready to review", "2 of 2 steps done", "+left", "+right"), "Land", "")
 	p.await("Landed on main")
-	require.Len(t, p.screens(), 3, "two requests, and the plan's own card")
+	require.Len(t, p.matching(string(plan.ID)[:6]), 3, "two requests, and the plan's own card")
 }
 
 func TestAStoppedTaskCanBeResumedFromTheSameCardAgain(t *testing.T) {
@@ -245,7 +245,7 @@ func TestAStoppedTaskCanBeResumedFromTheSameCardAgain(t *testing.T) {
 		p.choose(p.await("Stopped", "Resume"), "Resume", "")
 	}
 	p.await("Running")
-	require.Len(t, p.screens(), 1, "one card, updated in place")
+	require.Len(t, p.matching("Work until"), 1, "one card, updated in place")
 }
 
 func TestAnOldCardNeitherDiscardsAFollowUpNorUndoesALanding(t *testing.T) {

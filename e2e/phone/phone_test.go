@@ -151,15 +151,21 @@ func (s screen) button(t *testing.T, label string) feishumock.Button {
 	return s.buttons[i]
 }
 
-// choose taps a card's button, until the tap gets through, or replies with its number. It returns any toast.
+// tap repeats a tap until it gets through, since a card can come before the connection does.
+func (p *phone) tap(click *feishumock.Event) (toast string) {
+	p.t.Helper()
+	p.w.Until("the tap to get through", func() (acknowledged bool) {
+		toast, acknowledged = p.feishu.Deliver(click)
+		return acknowledged
+	})
+	return toast
+}
+
+// choose taps a card's button, or replies with its number. It returns any toast.
 func (p *phone) choose(s screen, label, words string) (toast string) {
 	p.t.Helper()
 	if p.feishu != nil {
-		p.w.Until("the tap to get through", func() (acknowledged bool) {
-			toast, acknowledged = p.feishu.Deliver(feishumock.Click(feishumock.Owner, s.button(p.t, label), words))
-			return acknowledged
-		})
-		return toast
+		return p.tap(feishumock.Click(feishumock.Owner, s.button(p.t, label), words))
 	}
 	_, err := strconv.Atoi(s.numbers[label])
 	require.NoError(p.t, err, "no choice %q on:\n%s", label, s.text)
