@@ -1,7 +1,10 @@
 package toolbox
 
 import (
+	"fmt"
 	"os"
+	"strings"
+	"syscall"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -30,6 +33,7 @@ func TestGoSymbolsStayCurrent(t *testing.T) {
 	w := newWorld(t, "approvals: {deny: ['Read(secret.go)']}")
 	addGoModule(w)
 	w.Write("secret.go", "package shop\n\nvar hidden = new(Cart).Total()\n")
+	w.Write("open.go", "package shop\n\nvar shown = hidden\n")
 	c := connect(t, w)
 	require.Equal(t, "cart.go:3:6: struct Cart\ncart.go:6:16: method Cart.Total\ncart.go:8:6: struct Order\ncart.go:10:16: method Order.Total",
 		c.call("code.symbols", object{"path": "cart.go"}))
@@ -50,6 +54,24 @@ func TestGoSymbolsStayCurrent(t *testing.T) {
 	require.NotContains(t, c.call("code.references", uses), "new.go")
 	w.Write("make.go", "package shop\n\nfunc build() *Cart { return nil }\n") // a file that does not hold the name
 	require.Equal(t, declared+"new.go:3:17: var n = build().Total()", c.call("code.references", uses))
+
+	require.Equal(t, "Uses of the one at a place that a rule hides:\nopen.go:3:13: var shown = hidden", c.call("code.references", object{"symbol": "hidden"}))
+	require.True(t, w.Running("gopls"))
+	for _, process := range w.Processes() {
+		if strings.Contains(process.Command, "gopls") {
+			_ = syscall.Kill(process.PID, syscall.SIGKILL) // one may have taken the next with it
+		}
+	}
+	require.Contains(t, c.call("code.references", uses), declared, "a server that has died starts again")
+}
+
+func TestTheOwnerFindsAMethodAmongManyNamesakes(t *testing.T) {
+	w := newWorld(t, "")
+	w.Write("go.mod", "module shop\n\ngo 1.22\n")
+	for n := range 120 {
+		w.Write(fmt.Sprintf("t%03d.go", n), fmt.Sprintf("package shop\n\ntype T%d int\n\nfunc (T%[1]d) Close() {}\n", n))
+	}
+	require.Regexp(t, `^t119.go:5:13: func \(T119\) Close`, connect(t, w).call("code.definition", object{"symbol": "T119.Close(ctx)"}))
 }
 
 func TestTypeScriptSymbolsStayCurrent(t *testing.T) {
@@ -81,5 +103,12 @@ func TestWithNoServerTheTextIsSearched(t *testing.T) {
 		c.call("code.definition", object{"symbol": "合计", "path": "tool.py"}))
 	require.Regexp(t, `^By text search.*no-such-server.*\ncart.go:8:6: type Order struct{}$`, c.call("code.definition", object{"symbol": "Order"}))
 	require.Regexp(t, `^By text search.*no answer within 1s.*\nlib.rs:1:8: `, c.call("code.references", object{"symbol": "count"}))
+
+	w.Write("gbk.c", "// \xd6\xd0\xce\xc4\n#define LIMIT 3\n"+strings.Repeat("use(LIMIT);\n", 250))
+	require.Regexp(t, `:\ngbk.c:2:9: #define LIMIT 3$`, c.call("code.definition", object{"symbol": "LIMIT"}))
+	require.Regexp(t, `\ngbk.c:201:5: use\(LIMIT\);\nand 51 more`, c.call("code.references", object{"symbol": "LIMIT"}))
+	w.Write("node_modules/a/index.py", "def a(): pass\n")
+	require.Contains(t, c.refused("code.symbols", object{"path": "node_modules"}), "by its own path")
+	require.Contains(t, c.call("code.symbols", object{"path": "node_modules/a/index.py"}), "def a()")
 	require.Equal(t, "Nothing was found.", c.call("code.references", object{"symbol": "absent"}))
 }

@@ -72,7 +72,7 @@ func (x *Index) Symbols(ctx context.Context, asked Outline) (string, error) {
 		return "", errors.New("give a path, a query or both")
 	}
 	part := strings.ToLower(asked.Query)
-	mention := func(line string) int { return strings.Index(strings.ToLower(line), lastPart(part)) }
+	mention := func(text string) int { return strings.Index(strings.ToLower(text), lastPart(part)) }
 	return x.answer(ctx, search{within: asked.Path, find: mention, declarations: true}, func(ctx context.Context, q *query, s *server, found []mentions) error {
 		declared, err := declaredIn(ctx, s, found, func(d declaration) bool { return strings.Contains(strings.ToLower(d.name), part) })
 		for _, each := range declared {
@@ -118,8 +118,9 @@ func (x *Index) follow(ctx context.Context, asked Symbol, declarations bool, rep
 	if asked.Line != 0 && asked.Path == "" {
 		return "", errors.New("a line needs the path of its file")
 	}
-	mention := func(line string) int { return wordAt(line, lastPart(name)) }
-	wanted := search{within: asked.Path, onLine: asked.Line, find: mention, declarations: declarations, everywhere: !declarations}
+	mention := func(text string) int { return wordAt(text, lastPart(name)) }
+	owner := lastPart(strings.TrimSuffix(strings.TrimSuffix(name, lastPart(name)), "."))
+	wanted := search{within: asked.Path, onLine: asked.Line, find: mention, owner: owner, declarations: declarations, everywhere: !declarations}
 	return x.answer(ctx, wanted, func(ctx context.Context, q *query, s *server, found []mentions) error {
 		symbols, err := resolve(ctx, q, s, found, name, asked.Line == 0)
 		if len(symbols) > mostSymbols {
@@ -148,17 +149,16 @@ func resolve(ctx context.Context, q *query, s *server, found []mentions, name st
 		}
 	}
 	var spelled, others []place
-	for _, file := range found {
-		for _, mention := range file.places {
-			if line := q.line(mention); strings.Contains(line, name) {
-				start := strings.Index(line, name) + len(name) - len(lastPart(name))
-				if name != lastPart(name) {
-					mention.Character = units(line[:start])
-				}
-				spelled = append(spelled, mention)
-			} else if !declared {
-				others = append(others, mention)
+	for file, each := range q.everyMention(found) {
+		if start := strings.Index(each.line, name); start >= 0 {
+			if name != lastPart(name) {
+				each.at = start + len(name) - len(lastPart(name))
 			}
+			if spelled = append(spelled, each.in(file)); len(spelled) == mostTries {
+				break
+			}
+		} else if !declared {
+			others = append(others, each.in(file))
 		}
 	}
 	tries := slices.Concat(spelled, others)

@@ -30,8 +30,8 @@ func qualified(within, name string) string {
 		_, after, _ := strings.Cut(generic, "]")
 		name = before + after
 	}
-	if before, _, ok := strings.Cut(name, "("); ok && before != "" && !strings.ContainsAny(before, " .") {
-		name = before // some servers add the parameters
+	if before, _, ok := strings.Cut(name, "("); ok && before != "" && !strings.Contains(before, " ") && !strings.HasSuffix(before, ".") {
+		name = before // some servers add the parameters, and so do models
 	}
 	name = strings.NewReplacer("(*", "", "(", "", ")", "", "::", ".").Replace(name)
 	return strings.TrimPrefix(within+"."+name, ".")

@@ -62,12 +62,12 @@ type server struct {
 }
 
 // consult runs a query on the named server, once that knows the tree as it is and has the wanted files open.
-// A server that hangs or dies is stopped, and starts again for the next query.
+// A server that hangs or dies is stopped, and what it said is dropped. One that died since the last query starts again at once.
 func (q *query) consult(name string, wanted []string, ask func(context.Context, *server) error) error {
 	ctx, cancel := context.WithTimeoutCause(q.ctx, q.Timeout, fmt.Errorf("it gave no answer within %s", q.Timeout))
 	defer cancel()
 	s := q.running[name]
-	fresh := s == nil
+	fresh, before := s == nil, len(q.said)
 	if fresh {
 		process, err := q.Start(ctx, q.Servers[name])
 		if err != nil {
@@ -85,12 +85,18 @@ func (q *query) consult(name string, wanted []string, ask func(context.Context, 
 		err = s.catchUp(ctx, q.entries, wanted)
 	}
 	if err == nil {
-		if err = ask(ctx, s); err == nil || refusal(err) {
+		if err = ask(ctx, s); err != nil {
+			q.said = q.said[:before]
+		}
+		if err == nil || refusal(err) {
 			return err
 		}
 	}
 	s.process.Stop()
 	delete(q.running, name)
+	if !fresh && ctx.Err() == nil {
+		return q.consult(name, wanted, ask)
+	}
 	if said := harness.Tail(s.process.Stderr(), 300); ctx.Err() == nil && !refusal(err) && said != "" {
 		return errors.New(said)
 	}
@@ -131,7 +137,7 @@ func (s *server) catchUp(ctx context.Context, entries []index.Entry, wanted []st
 		s.version++
 		document := object{"uri": uriOf(s.Tree.Path(name)), "version": s.version}
 		sent, isOpen := s.open[name]
-		text, unread := s.text(name)
+		text, unread := s.Tree.Text(name)
 		switch {
 		case unread != nil || len(names) > mostOpen && !slices.Contains(wanted, name):
 			if delete(s.open, name); isOpen {

@@ -26,8 +26,11 @@ import (
 	"troika/worktree/scan"
 )
 
-// Largest is the most that is read of one file.
-const Largest = 8 << 20
+// largest is the most that is read of one file.
+const largest = 8 << 20
+
+// ErrNotPlain is a name that leads to a folder, a pipe or the like.
+var ErrNotPlain = errors.New("is not a plain file")
 
 // Tree is the absolute path of a working tree.
 type Tree string
@@ -58,20 +61,28 @@ func (t Tree) Path(name string) string { return filepath.Join(string(t), filepat
 
 // Read returns a file that is UTF-8, or UTF-16 with a byte order mark.
 func (t Tree) Read(name string) (File, error) {
-	root, err := os.OpenRoot(string(t))
-	if err != nil {
-		return File{}, err
+	file, err := t.decoded(name)
+	if err == nil && !utf8.ValidString(file.Text) {
+		return File{}, notText(name)
 	}
-	defer root.Close()
-	file, err := root.OpenFile(name, os.O_RDONLY|syscall.O_NONBLOCK, 0) // a named pipe must not hold the call
-	if err != nil {
-		return File{}, explain(name, err)
+	return file, err
+}
+
+// Text is Read for a search, which writes nothing back. So a file in another encoding, such as GBK, is read as far as it can be.
+func (t Tree) Text(name string) (string, error) {
+	file, err := t.decoded(name)
+	if !utf8.ValidString(file.Text) {
+		file.Text = strings.ToValidUTF8(file.Text, "\uFFFD")
 	}
-	defer file.Close()
-	if info, err := file.Stat(); err != nil || !info.Mode().IsRegular() || info.Size() > Largest {
-		return File{}, fmt.Errorf("%s is not a plain file of up to %d MB", name, Largest>>20)
-	}
-	content, err := io.ReadAll(io.LimitReader(file, Largest))
+	return strings.TrimPrefix(file.Text, "\uFEFF"), err
+}
+
+func notText(name string) error {
+	return fmt.Errorf("%s is not UTF-8 or UTF-16 text; use another tool for it", name)
+}
+
+func (t Tree) decoded(name string) (File, error) {
+	content, err := t.content(name)
 	if err != nil {
 		return File{}, explain(name, err)
 	}
@@ -82,11 +93,36 @@ func (t Tree) Read(name string) (File, error) {
 			content, err = read.encoding.NewDecoder().Bytes(content)
 		}
 	}
-	if err != nil || !utf8.Valid(content) || bytes.IndexByte(content, 0) >= 0 {
-		return File{}, fmt.Errorf("%s is not UTF-8 or UTF-16 text; use another tool for it", name)
+	if err != nil || bytes.IndexByte(content, 0) >= 0 {
+		return File{}, notText(name)
 	}
 	read.Text = string(content)
 	return read, nil
+}
+
+func (t Tree) content(name string) ([]byte, error) {
+	root, err := os.OpenRoot(string(t))
+	if err != nil {
+		return nil, err
+	}
+	defer root.Close()
+	file, err := root.OpenFile(name, os.O_RDONLY|syscall.O_NONBLOCK, 0) // a named pipe must not hold the call
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	info, err := file.Stat()
+	switch {
+	case err != nil:
+		return nil, err
+	case !info.Mode().IsRegular():
+		return nil, fmt.Errorf("%s %w", name, ErrNotPlain)
+	case info.Size() > largest:
+		return nil, fmt.Errorf("%s is over %d MB; use a script or another tool for it", name, largest>>20)
+	}
+	content := bytes.NewBuffer(make([]byte, 0, info.Size()+bytes.MinRead))
+	_, err = content.ReadFrom(io.LimitReader(file, largest))
+	return content.Bytes(), err
 }
 
 // Write replaces or creates a file in one step. It keeps the mode, the encoding and any link to it.
