@@ -1,6 +1,7 @@
 package web
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"encoding/json"
@@ -18,6 +19,8 @@ import (
 
 const (
 	mostHits = 10
+	// mostTries bounds the requests for one search to a provider that asks for patience.
+	mostTries = 6
 	// providerPatience leaves time for the next provider.
 	providerPatience = 20 * time.Second
 )
@@ -91,22 +94,22 @@ func (c *Client) try(ctx context.Context, index int, query string) ([]Hit, error
 }
 
 func (c *Client) ask(ctx context.Context, provider config.SearchProvider, query string) ([]Hit, error) {
-	ctx, cancel := context.WithTimeout(ctx, min(c.Timeout, providerPatience))
+	ctx, cancel := context.WithTimeoutCause(ctx, min(c.Timeout, providerPatience), errors.New("it gave no answer in time"))
 	defer cancel()
 	request, err := c.requestTo(ctx, provider, query)
-	if err != nil {
+	if ctx.Err() != nil {
+		return nil, context.Cause(ctx) // a key that was still being unlocked is not a missing one
+	} else if err != nil {
 		return nil, rest{err.Error(), time.Now().Add(time.Hour)}
 	}
-	// A redirect would take the key along.
-	stay := func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }
-	response, err := get(&http.Client{Transport: c.guard.open, CheckRedirect: stay}, request)
+	response, err := c.getInTurn(request)
 	if err != nil {
 		return nil, err
 	}
 	switch status := response.StatusCode; {
 	case status == http.StatusForbidden && provider.Kind == "searxng":
 		return nil, rest{"it refuses JSON; add json to search.formats in its settings", time.Now().Add(time.Hour)}
-	case status == http.StatusUnauthorized, status == http.StatusForbidden:
+	case status == http.StatusUnauthorized, status == http.StatusForbidden, status != http.StatusOK && bytes.Contains(response.body, []byte("SUBSCRIPTION_TOKEN_INVALID")):
 		return nil, rest{"its key was refused", time.Now().Add(time.Hour)}
 	case status == http.StatusPaymentRequired, status == http.StatusTooManyRequests:
 		return nil, rest{"it is out of quota", time.Now().Add(time.Minute)}
@@ -114,6 +117,24 @@ func (c *Client) ask(ctx context.Context, provider config.SearchProvider, query 
 		return nil, fmt.Errorf("it answered %s", response.Status)
 	}
 	return hitsIn(response.body)
+}
+
+// getInTurn waits out Brave's limit for each second, which a model's parallel searches pass at once.
+func (c *Client) getInTurn(request *http.Request) (reply, error) {
+	// A redirect would take the key along.
+	stay := func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }
+	for try := 1; ; try++ {
+		response, err := get(&http.Client{Transport: c.guard.open, CheckRedirect: stay}, request)
+		// The header holds what is left of this second, and then of this month.
+		if err != nil || try == mostTries || response.StatusCode != http.StatusTooManyRequests || !strings.HasPrefix(response.Header.Get("X-RateLimit-Remaining"), "0,") {
+			return response, err
+		}
+		select {
+		case <-request.Context().Done():
+			return reply{}, context.Cause(request.Context())
+		case <-time.After(time.Second):
+		}
+	}
 }
 
 func (c *Client) rootOf(ctx context.Context, provider config.SearchProvider) (*url.URL, error) {

@@ -139,6 +139,9 @@ func textOf(body []byte, contentType string, address *url.URL) (string, error) {
 
 // encodingOf looks past the first kilobyte, as browsers do. The standard stops there, and guesses Western European.
 func encodingOf(body []byte, contentType string) encoding.Encoding {
+	if len(body) == largestPage {
+		body = bytes.TrimRight(body, "\uFFFD") // the cut may have left half a character
+	}
 	found, name, certain := charset.DetermineEncoding(body, contentType)
 	if !certain && name != "iso-2022-jp" && utf8.Valid(body) {
 		return encoding.Nop // also a page that was converted and kept its old label

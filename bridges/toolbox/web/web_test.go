@@ -148,6 +148,9 @@ func TestAPageBecomesItsText(t *testing.T) {
 	require.NoError(t, err)
 	require.Less(t, len(text), largestText+100)
 	require.Contains(t, text, "was cut here")
+	text, err = fetchOf(t, "text/plain", strings.Repeat("a", 1024)+"bb"+strings.Repeat("长", largestPage/3))
+	require.NoError(t, err)
+	require.Equal(t, "b长", text[1025:1029], "a cut inside a character leaves the encoding as it is")
 	_, err = fetchOf(t, "application/pdf", "%PDF-1.7")
 	require.ErrorContains(t, err, "application/pdf, not text")
 }
@@ -224,4 +227,38 @@ func TestSearchRotatesAndSkips(t *testing.T) {
 		}, found.Skipped)
 	}
 	require.EqualValues(t, 4+3, requests.Load(), "a provider that is out of quota is left alone")
+}
+
+func TestASearchThatCameTooFastIsAskedAgain(t *testing.T) {
+	var asked atomic.Bool
+	address, _ := serve(t, func(out http.ResponseWriter, request *http.Request) {
+		switch {
+		case request.Header.Get("X-Subscription-Token") != "key":
+			http.Error(out, `{"error": {"code": "SUBSCRIPTION_TOKEN_INVALID"}}`, http.StatusUnprocessableEntity)
+		case !asked.Swap(true):
+			out.Header().Set("X-RateLimit-Remaining", "0, 1985")
+			out.WriteHeader(http.StatusTooManyRequests)
+		default:
+			fmt.Fprint(out, `{"web": {"results": [{"url": "u"}]}}`)
+		}
+	})
+	found, err := clientOf(t, nil, config.SearchProvider{Kind: "brave", URL: address, APIKey: "key"}).Search(t.Context(), "go")
+	require.NoError(t, err)
+	require.Equal(t, "ok", found.Status)
+	found, err = clientOf(t, nil, config.SearchProvider{Kind: "brave", URL: address, APIKey: "wrong"}).Search(t.Context(), "go")
+	require.NoError(t, err)
+	require.Equal(t, []Skipped{{"brave", "its key was refused"}}, found.Skipped)
+}
+
+func TestACancelledSearchDoesNotRestItsProvider(t *testing.T) {
+	address, _ := serve(t, func(out http.ResponseWriter, _ *http.Request) { fmt.Fprint(out, `{"results": [{"url": "u"}]}`) })
+	client := clientOf(t, nil, config.SearchProvider{Kind: "searxng", URL: address})
+	client.Expand = func(ctx context.Context, text string) (string, error) { return text, ctx.Err() }
+	cancelled, cancel := context.WithCancel(t.Context())
+	cancel()
+	_, err := client.Search(cancelled, "go")
+	require.ErrorIs(t, err, context.Canceled)
+	found, err := client.Search(t.Context(), "go")
+	require.NoError(t, err)
+	require.Equal(t, "ok", found.Status)
 }
