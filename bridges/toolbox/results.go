@@ -1,6 +1,7 @@
 package toolbox
 
 import (
+	"bytes"
 	"crypto/rand"
 	"fmt"
 	"os"
@@ -64,36 +65,60 @@ func (r *results) store(text string) (string, error) {
 
 // read returns a page from offset, or with a query the places after offset that hold it.
 func (r *results) read(ref string, offset int, query string) (string, error) {
-	r.mu.Lock()
-	known := slices.ContainsFunc(r.stored, func(each storedResult) bool { return each.ref == ref })
-	r.mu.Unlock()
+	size, known := r.sizeOf(ref)
 	if !known {
 		return "", fmt.Errorf("no result is stored as %.40q; a ref lasts only for the turn that made it", ref)
 	}
-	content, err := os.ReadFile(filepath.Join(r.dir, ref))
+	if offset < 0 || offset > size {
+		return "", fmt.Errorf("the offset must be from 0 to %d", size)
+	}
+	// The margins hold the rest of a character that an offset cuts.
+	start, end := max(offset-utf8.UTFMax, 0), min(offset+r.inline+utf8.UTFMax, size)
+	if query != "" {
+		start, end = 0, size
+	}
+	content, err := r.section(ref, start, end)
 	if err != nil {
 		return "", err
 	}
 	text := string(content)
-	if offset < 0 || offset > len(text) {
-		return "", fmt.Errorf("the offset must be from 0 to %d", len(text))
+	from := boundary(text, offset-start)
+	if query != "" {
+		return matches(text, foldASCII(content), from, query, r.inline), nil
 	}
-	if offset = boundary(text, offset); query != "" {
-		return matches(text, offset, query, r.inline), nil
+	to := boundary(text, from+r.inline)
+	if start+to == size {
+		return text[from:] + "\n[End of the result.]", nil
 	}
-	end := boundary(text, offset+r.inline)
-	if end == len(text) {
-		return text[offset:] + "\n[End of the result.]", nil
+	return fmt.Sprintf("%s\n[Of %d bytes. The next offset is %d.]", text[from:to], size, start+to), nil
+}
+
+func (r *results) sizeOf(ref string) (size int, known bool) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if i := slices.IndexFunc(r.stored, func(each storedResult) bool { return each.ref == ref }); i >= 0 {
+		return r.stored[i].size, true
 	}
-	return fmt.Sprintf("%s\n[Of %d bytes. The next offset is %d.]", text[offset:end], len(text), end), nil
+	return 0, false
+}
+
+func (r *results) section(ref string, start, end int) ([]byte, error) {
+	file, err := os.Open(filepath.Join(r.dir, ref))
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	content := make([]byte, end-start)
+	_, err = file.ReadAt(content, int64(start))
+	return content, err
 }
 
 // matches lists the lines that hold query, each after its offset. A long line is cut round the match.
-func matches(text string, offset int, query string, limit int) string {
-	folded, wanted := foldASCII(text), foldASCII(query)
+func matches(text string, folded []byte, offset int, query string, limit int) string {
+	wanted := foldASCII([]byte(query))
 	var found strings.Builder
 	for {
-		at := strings.Index(folded[offset:], wanted)
+		at := bytes.Index(folded[offset:], wanted)
 		switch at += offset; {
 		case at < offset && found.Len() == 0:
 			return "Nothing holds that text."
@@ -112,15 +137,14 @@ func matches(text string, offset int, query string, limit int) string {
 	}
 }
 
-// foldASCII lowers case without moving any offset.
-func foldASCII(text string) string {
-	folded := []byte(text)
-	for i, c := range folded {
+// foldASCII lowers case in place, which moves no offset.
+func foldASCII(text []byte) []byte {
+	for i, c := range text {
 		if 'A' <= c && c <= 'Z' {
-			folded[i] += 'a' - 'A'
+			text[i] += 'a' - 'A'
 		}
 	}
-	return string(folded)
+	return text
 }
 
 // boundary is the start of the character at offset, or the end of text.

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"net/http"
 	"net/url"
@@ -29,16 +30,20 @@ func (l *link) transport() (mcp.Transport, error) {
 		return nil, err
 	}
 	context.AfterFunc(l.life, l.process.Stop)
-	return &mcp.IOTransport{Reader: messagesIn(l.process.Stdout()), Writer: l.process.Stdin(), MaxLineLength: 2 * largestMessage}, nil
+	return &mcp.IOTransport{Reader: l.messages(), Writer: l.process.Stdin(), MaxLineLength: 2 * largestMessage}, nil
 }
 
-// messagesIn drops the banners and logs that many servers print among their messages.
-func messagesIn(stdout io.Reader) io.ReadCloser {
+// messages drops the banners and logs that many servers print among their messages.
+func (l *link) messages() io.ReadCloser {
 	reader, writer := io.Pipe()
 	go func() {
 		defer writer.Close()
-		for line := range harness.Lines(stdout, largestMessage) {
-			if bytes.HasPrefix(line, []byte("{")) && (bytes.Contains(line, []byte(`"jsonrpc"`)) || len(line) == largestMessage) {
+		for line := range harness.Lines(l.process.Stdout(), largestMessage) {
+			switch {
+			case !bytes.HasPrefix(line, []byte("{")):
+			case len(line) == largestMessage:
+				l.end(fmt.Errorf("the server %s sent over %d MB at once, and starts again on its next call; ask it for less", l.name, largestMessage>>20))
+			case bytes.Contains(line, []byte(`"jsonrpc"`)):
 				_, _ = writer.Write(append(line, '\n')) // once the reader has gone, the rest is drained
 			}
 		}

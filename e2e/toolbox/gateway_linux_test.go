@@ -148,6 +148,14 @@ func TestAServerThatDiesOrHangsFailsItsOwnCallsOnly(t *testing.T) {
 	require.NotEqual(t, second, life())
 }
 
+func TestAResultPastTheLimitIsRefused(t *testing.T) {
+	w := newWorld(t, "mcp_servers: {moody: {command: node, args: [moody.js]}}")
+	addMoody(t, w)
+	c := connect(t, w)
+	require.Contains(t, c.refused("moody.flood", nil), "sent over 64 MB at once")
+	require.NotEmpty(t, c.call("moody.life", nil))
+}
+
 func TestAServerOnHTTPGetsItsHeaders(t *testing.T) {
 	remote := mcp.NewServer(&mcp.Implementation{Name: "remote"}, nil)
 	mcp.AddTool(remote, &mcp.Tool{Name: "whoami"}, func(_ context.Context, request *mcp.CallToolRequest, _ struct{}) (*mcp.CallToolResult, any, error) {

@@ -1,7 +1,7 @@
 // An MCP server that misbehaves on request.
 console.log('Listening {for messages}')
 const send = (message) => console.log(JSON.stringify({ jsonrpc: '2.0', ...message }))
-const tools = ['life', 'key', 'die', 'freeze', 'write', 'get'].map((name) => ({ name, inputSchema: { type: 'object' } }))
+const tools = ['life', 'key', 'die', 'freeze', 'flood', 'write', 'get'].map((name) => ({ name, inputSchema: { type: 'object' } }))
 
 require('readline')
   .createInterface(process.stdin)
@@ -23,6 +23,8 @@ require('readline')
         return process.exit(7)
       case 'freeze':
         return Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0)
+      case 'flood':
+        return say('x'.repeat(65 << 20))
       case 'get':
         return fetch(params.arguments.url).then(() => say('reached'), () => say('unreachable'))
       case 'write':
