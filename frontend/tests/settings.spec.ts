@@ -101,11 +101,12 @@ test.describe('on a Chinese system with a dark theme', () => {
     await expect(page.locator('main')).not.toContainText('$')
   })
 
-  test('a hand-over to an outside program says what is asked', async ({ page, world, open }) => {
-    world.config({ adapters: { bot: { kind: 'bot-webhook-poll', webhook_url: process.env.TROIKA_STAGE } } })
-    await open(`task/${world.troika('run', '--adapter', 'bot', '改标题').id}/attempts`)
-    await button(page, '查看请求').click()
-    await expect(region(page, '审批请求')).toContainText(/交给沙箱之外的程序？.*要把任务交给 bot（通过.*沙箱之外运行/s)
+  test('a refusal is in Chinese', async ({ page, open }) => {
+    await open()
+    await button(page, '选项').click()
+    await page.getByLabel('时限').fill('soon')
+    await page.getByRole('textbox', { name: '任务', exact: true }).fill('改标题')
+    await expect(page.getByTestId('route')).toContainText('时限 "soon" 不是一段时长；请写成 90m 或 2h')
   })
 })
 

@@ -2,6 +2,7 @@
 <script lang="ts">
   import { common } from '../lib/strings'
   import Button from '../ui/Button.svelte'
+  import Sentence from '../ui/Sentence.svelte'
   import type { FileDiff } from './file.svelte'
   import type { Review } from './review.svelte'
   import { t } from './strings'
@@ -17,7 +18,7 @@
 
 <div class="row muted">
   {#if diff.error}
-    <span class="bad">{diff.error}</span>
+    <span class="bad"><Sentence text={diff.error} /></span>
     <Button onclick={() => review.load([diff])}>{common.retry}</Button>
   {:else}
     {note}

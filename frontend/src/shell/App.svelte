@@ -2,6 +2,7 @@
   import { feed } from '../api/feed.svelte'
   import { preferences } from '../api/preferences'
   import { notePresence } from '../api/presence'
+  import { loadChinese } from '../api/sentences.svelte'
   import Home from '../compose/Home.svelte'
   import { appearance } from '../lib/appearance.svelte'
   import { dispatch, offer } from '../lib/commands.svelte'
@@ -21,6 +22,7 @@
   $effect.pre(() => {
     document.documentElement.dataset.theme = appearance.theme
     document.documentElement.lang = appearance.locale
+    if (appearance.chinese) void loadChinese()
   })
 
   $effect(() => {

@@ -21,7 +21,7 @@
       <Icon name="spinner" tone="warn" />
       <div class="grow">
         <p>{t.offline}</p>
-        {#if !feed.connections}<p class="muted small prose">{messageOf(feed.error)}</p>{/if}
+        {#if !feed.connections}<p class="muted small prose"><Sentence text={messageOf(feed.error)} /></p>{/if}
       </div>
     </div>
   {/if}

@@ -1,6 +1,7 @@
 <!-- @component Every attempt, side by side. -->
 <script lang="ts">
   import { call } from '../api/call'
+  import { forReader } from '../api/sentences.svelte'
   import type { Attempt, Task } from '../api/types'
   import { bill, bytes, compact, duration, pairName, unknown } from '../lib/format'
   import { translate } from '../lib/i18n'
@@ -37,7 +38,7 @@
     [t.approvals, attempt.approvals],
     [t.repairs, attempt.repairs],
     ...(attempt.score == null ? [] : [[t.score, attempt.score]]),
-    [t.sandbox, attempt.sandbox || unknown],
+    [t.sandbox, forReader(attempt.sandbox) || unknown],
     ...(attempt.hosts ?? []).map(({ host, sent, blocked }) => [host, blocked ? t.blocked : bytes(sent)]),
   ]
 </script>

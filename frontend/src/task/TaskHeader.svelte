@@ -1,4 +1,5 @@
 <script lang="ts">
+  import { forReader } from '../api/sentences.svelte'
   import type { Task } from '../api/types'
   import { offer, type Command } from '../lib/commands.svelte'
   import { baseName, pairName } from '../lib/format'
@@ -18,7 +19,7 @@
 
   let { task, live }: { task: Task; live: LiveTask } = $props()
 
-  const sandbox = $derived(chosenAttempt(task)?.sandbox)
+  const sandbox = $derived(forReader(chosenAttempt(task)?.sandbox ?? ''))
   const menu = $derived.by(() => {
     const open = isOpen(task)
     const rewindable = open && (chosenAttempt(task)?.checkpoints?.length ?? 0) > 1
@@ -67,7 +68,7 @@
   {#if task.parent}<a class="link" href={href('task', task.parent)}>{t.partOf}</a>{/if}
   {@render fact('folder', baseName(task.repo), task.repo)}
   {@render fact('branch', task.base.branch || task.base.head.slice(0, 7), task.base.head)}
-  {#if task.adapter}{@render fact('route', pairName(task), task.reason)}{/if}
+  {#if task.adapter}{@render fact('route', pairName(task), forReader(task.reason))}{/if}
   {#if sandbox}{@render fact('shield', sandbox, `${t.sandbox}: ${sandbox}`)}{/if}
   <Gauges {task} />
 </div>

@@ -89,7 +89,9 @@
   <div class="note">
     <Icon name={event.failed ? 'warning' : 'info'} size={14} tone={event.failed ? 'warn' : 'muted'} />
     <p class="muted prose">
-      {#if event.call}<a class="link" href={href('task', event.call)}>{text}</a>{:else}<Sentence {text} />{/if}
+      {#if event.call}<a class="link" href={href('task', event.call)}><Sentence {text} /></a>{:else}<Sentence
+          {text}
+        />{/if}
     </p>
   </div>
 {/if}

@@ -3,6 +3,7 @@
   import type { Snippet } from 'svelte'
   import Icon from './Icon.svelte'
   import type { IconName } from './icons'
+  import Sentence from './Sentence.svelte'
 
   let { icon, title, text, children }: { icon: IconName; title: string; text?: string; children?: Snippet } = $props()
 </script>
@@ -11,7 +12,7 @@
   <span class="muted"><Icon name={icon} size={20} /></span>
   <div class="stack tight">
     <h2>{title}</h2>
-    {#if text}<p class="muted prose">{text}</p>{/if}
+    {#if text}<p class="muted prose"><Sentence {text} /></p>{/if}
   </div>
   {@render children?.()}
 </div>

@@ -1,0 +1,57 @@
+/** Why a pair was chosen, or could not be. */
+export const routing = {
+  '{}: about {}% to succeed{}': '{}：成功率约 {}%{}',
+  ' for {} ({})': '，费用约 {price}（{}）',
+  ' ({})': '（{}）',
+  'no record yet': '暂无记录',
+  'from 1 task': '基于 1 个任务',
+  'from {} tasks': '基于 {} 个任务',
+  'Your choice': '你的选择',
+  'your choice': '你的选择',
+  'A fallback of {}': '{}的备选',
+  'Sent here by {}': '由{}指定',
+  'The favourite of {}': '{}的首选',
+  'rule {} ({})': '规则 {}（{}）',
+  "The classifier's pick in a close call": '难分高下，由分类模型选定',
+  'the classifier was passed over ({})': '没有采用分类模型的结果（{}）',
+  'The best left after {}': '{} 之后的最佳选择',
+  'The only pair that can take this task': '唯一能接这个任务的组合',
+  'Starting strong, since no checks would catch a mistake': '没有检查能发现错误，所以直接用强的',
+  'Starting cheap, since the checks guard the result': '有检查把关，所以先用便宜的',
+  'The best value for this task ({})': '这个任务性价比最高的选择',
+  '{} is next if the checks fail': '若检查失败则改用 {}',
+  'the record so far overturns the favourite, {}': '目前的记录推翻了首选 {}',
+  'picked to learn more of it': '选它是为了积累更多记录',
+  'nothing is likely to fit, and this comes nearest ({})': '没有合适的选择，这个最接近（{}）',
+  'no pair can take this task. {}': '没有组合能接这个任务。{}',
+  '{} fixes the route, which cannot run. {}': '{}指定的路由无法运行。{}',
+  '{} fixes the route, and all of it has been tried: name another with --adapter':
+    '{}指定的路由都已试过，请手动另选一个',
+  'every pair has been tried on this task: reply to it, or name one with --adapter':
+    '所有组合都已试过：请继续追问，或手动选择一个',
+  'no further attempt is worth its cost: the best left, {}, has {}': '再试已不划算：剩下最好的是 {}，{}',
+  'about {}% to succeed': '成功率约 {}%',
+  'name it with --adapter to try anyway': '仍要尝试的话请手动选择它',
+  'the task has had all its attempts: retry it, or raise max_attempts':
+    '尝试次数已用完：请重试，或在设置中调高尝试次数',
+  'no attempt is left': '尝试次数已用完',
+  'no harness is installed or set up: run troika doctor to see how to install one':
+    '还没有安装或配置任何执行器，请在“设置 → 执行器”中查看安装方法',
+  'already tried on this task': '已在此任务上尝试过',
+  'outside the route that is fixed for this task': '不在此任务指定的路由之内',
+  'it cannot take images: send the task without them, or use a harness that can':
+    '不支持图片：请去掉图片，或换用支持图片的执行器',
+  '{} is not among the vendors that may see the code: add it to vendors to allow it': '{} 不在允许查看代码的厂商之列',
+  'its vendor is unknown and vendors limits who may see the code: give the adapter a vendor':
+    '厂商未知，而你限定了可查看代码的厂商：请给它设置 vendor',
+  'its quota is used up: try again in {}': '额度已用尽，请在 {} 后重试',
+  'this route is untested: prove it with troika doctor --live, or name it with --adapter':
+    '此路由未经验证：请在设置中试运行，或手动选择它',
+  'about {}, over the budget of {}': '约 {}，超出预算 {}',
+  'about {}, over the deadline of {}': '约 {}，超出时限 {}',
+  'you declined it for this repository': '你已拒绝它访问此仓库',
+  'name it with --adapter or in the config to use it': '如需使用，请手动选择它，或把它写入配置',
+  'you declined every harness that may take the task': '能接这个任务的执行器都被你拒绝了',
+  'the config has no adapter {}': '配置中没有执行器 {}',
+  'name another of those that `troika doctor` lists': '请另选一个“设置 → 执行器”中列出的执行器',
+}
