@@ -8,6 +8,7 @@ import (
 	"os"
 	"os/signal"
 	"runtime"
+	"sync"
 	"sync/atomic"
 	"syscall"
 
@@ -80,6 +81,7 @@ func Run(background bool) error {
 		OnBeforeClose: func(ctx context.Context) (prevent bool) {
 			// Asked anew each time: a window hidden in a tray that has gone could never be found.
 			if prevent = !w.quitting.Load() && tray.shown(); prevent {
+				w.SetFocused(false) // a hidden page may be slow to say so
 				shell.WindowHide(ctx)
 			}
 			return prevent
@@ -97,11 +99,24 @@ type Window struct {
 	ready    chan struct{}
 	focused  atomic.Bool
 	quitting atomic.Bool
+	// calls holds the context.CancelFunc of each call under way, by its id.
+	calls sync.Map
 }
 
 // Call performs an operation of the engine. It takes and returns JSON.
-func (w *Window) Call(op, params string) string {
-	return string(web.Relay(context.Background(), w.client, op, []byte(params)))
+func (w *Window) Call(id, op, params string) string {
+	ctx, cancel := context.WithCancel(context.Background())
+	w.calls.Store(id, cancel)
+	defer w.Cancel(id)
+	return string(web.Relay(ctx, w.client, op, []byte(params)))
+}
+
+// Cancel ends the call with this id, if it is under way.
+func (w *Window) Cancel(id string) {
+	stored, _ := w.calls.LoadAndDelete(id)
+	if cancel, ok := stored.(context.CancelFunc); ok {
+		cancel()
+	}
 }
 
 // PickFolder shows the system's folder dialog, and returns "" when it is dismissed.

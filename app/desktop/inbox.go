@@ -33,7 +33,7 @@ var announcements = map[task.State]host.Phrase{
 // followInbox keeps the tray's count and sends notifications, for as long as the window lives.
 func (w *Window) followInbox(tray *tray) {
 	ctx := w.context()
-	// Without a notification service each send fails, and the tray and the title still count.
+	// Without a notification service each send fails, and the tray still counts.
 	if shell.InitializeNotifications(ctx) == nil {
 		_, _ = shell.RequestNotificationAuthorization(ctx)
 		shell.OnNotificationResponse(ctx, func(result shell.NotificationResult) {

@@ -33,7 +33,8 @@ func newScreen(t testing.TB) *screen {
 	runtime := filepath.Join(s.Root, "run")
 	require.NoError(t, os.Mkdir(runtime, 0o700))
 	s.Env = s.Env.With("XDG_RUNTIME_DIR="+runtime, "NO_AT_BRIDGE=1", "GTK_USE_PORTAL=0", "GIO_USE_VFS=local")
-	display := ":" + s.firstLine("Xvfb", "-displayfd", "1", "-screen", "0", "1280x800x24")
+	// Without -r, a key whose release is held up by other load would repeat.
+	display := ":" + s.firstLine("Xvfb", "-r", "-displayfd", "1", "-screen", "0", "1280x800x24")
 	s.Env = s.Env.With("DISPLAY=" + display)
 	s.Env = s.Env.With("DBUS_SESSION_BUS_ADDRESS=" + s.firstLine("dbus-daemon", "--session", "--nofork", "--print-address"))
 	xgb.Logger.SetOutput(io.Discard)
@@ -95,6 +96,7 @@ func (s *screen) visible() bool {
 const (
 	accent    = "\xd6\x55\x4f"
 	focusRing = "\xc8\x4c\x46"
+	text      = "\x22\x1c\x1b"
 )
 
 // shows reports whether a part of the screen has a pixel of this colour.

@@ -3,8 +3,8 @@ package window
 import (
 	"flag"
 	"fmt"
+	"os"
 	"path/filepath"
-	"strings"
 	"testing"
 	"time"
 
@@ -44,6 +44,16 @@ func (s *screen) withHistory(adapters string) {
 	s.Config("adapters: " + adapters)
 }
 
+// startNotifier runs a notification server whose notifications stay until they are answered.
+func (s *screen) startNotifier(bus *dbus.Conn) {
+	settings := filepath.Join(s.Root, "dunstrc")
+	s.Write(settings, "[urgency_normal]\ntimeout = 0\n")
+	s.start(s.command("dunst", "-config", settings))
+	s.Until("notifications are served", func() (served bool) {
+		return bus.BusObject().Call("org.freedesktop.DBus.NameHasOwner", 0, "org.freedesktop.Notifications").Store(&served) == nil && served
+	})
+}
+
 func TestWindow(t *testing.T) {
 	program := build(t, ".")
 
@@ -57,8 +67,7 @@ func TestWindow(t *testing.T) {
 		s.output("xdotool", "type", "Greet in Chinese")
 		s.Until("the task can start", func() bool { return s.shows(accent, 900, 200, 300, 200) })
 		s.picture("box")
-		s.press("Return")
-		s.Until("the task is sent", func() bool { return s.newest().Title == "Greet in Chinese" })
+		s.pressUntil("the task is sent", func() bool { return s.newest().Title == "Greet in Chinese" }, "Return")
 		sent := s.Await(s.newest().ID, task.Waiting)
 		require.Equal(t, "window", sent.Via)
 		require.Equal(t, "git tag greeted", sent.Approval.Detail)
@@ -77,6 +86,21 @@ func TestWindow(t *testing.T) {
 		s.pressUntil("the program has quit", func() bool { return !s.Running("troika-desktop") }, "alt+F4")
 	})
 
+	t.Run("follows a task that it opens midway", func(t *testing.T) {
+		s := newScreen(t)
+		s.Config(`adapters: {slow: {kind: cli-stdin, bin: sh, args: [-c, "touch begun; until test -f go; do sleep 0.1; done; yes ███ | head -40; sleep 600"]}}`)
+		sent, _ := s.Task("run", "--detach", "Talk later")
+		s.Until("the harness has begun", func() bool {
+			_, err := os.Stat(filepath.Join(s.newest().Worktree, "begun"))
+			return err == nil
+		})
+		s.start(s.command(program))
+		s.pressUntil("its timeline is open", func() bool { return s.shows(focusRing, 270, 80, 80, 30) }, "alt+Down")
+		s.Write(filepath.Join(s.Await(sent.ID, task.Running).Worktree, "go"), "")
+		s.Until("what it says is on the screen", func() bool { return s.shows(text, 300, 350, 900, 250) })
+		s.picture("streaming")
+	})
+
 	t.Run("hides in a tray, counts, notifies and is single", func(t *testing.T) {
 		s := newScreen(t)
 		s.withHistory("{mine: {kind: cli-stdin, bin: touch, args: [new]}}")
@@ -85,18 +109,22 @@ func TestWindow(t *testing.T) {
 		defer bus.Close()
 		_, err = bus.RequestName("org.kde.StatusNotifierWatcher", 0)
 		require.NoError(t, err)
-		s.start(s.command("dunst"))
+		s.startNotifier(bus)
 		window := s.command(program)
 		s.start(window)
 		s.Until("the page is painted", s.painted)
 		s.pressUntil("the window is hidden", func() bool { return !s.visible() }, "alt+F4")
 
-		s.Expect(task.Review, "run", "Make <b>a file</b>")
 		icon := bus.Object(fmt.Sprintf("org.kde.StatusNotifierItem-%d-1", window.Process.Pid), "/StatusNotifierItem")
-		s.Until("the tray counts it", func() bool {
-			title, _ := icon.GetProperty("org.kde.StatusNotifierItem.Title")
-			return strings.Contains(title.String(), "1 waiting")
-		})
+		titled := func(want string) func() bool {
+			return func() bool {
+				title, _ := icon.GetProperty("org.kde.StatusNotifierItem.Title")
+				return title.Value() == want
+			}
+		}
+		s.Until("the tray follows the inbox", titled("Troika"))
+		s.Expect(task.Review, "run", "Make <b>a file</b>")
+		s.Until("the tray counts it", titled("Troika: 1 waiting for you"))
 		s.Until("a notification shows", func() bool { return s.output("dunstctl", "count", "displayed") == "1" })
 		s.picture("notification")
 		s.output("dunstctl", "action")

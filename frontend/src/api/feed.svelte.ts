@@ -1,6 +1,6 @@
 import { unauthorized } from '../lib/host'
 import { pause } from '../lib/resource.svelte'
-import { call, hasCode } from './call'
+import { call, hasCode, poll } from './call'
 import type { Event, Row } from './types'
 
 export interface Listener {
@@ -67,7 +67,7 @@ class Feed {
   }
 
   async #watch(signal: AbortSignal) {
-    const { cursor, tasks, events } = await call('watch', { after: this.#cursor, task: this.#task }, signal)
+    const { cursor, tasks, events } = await poll('watch', { after: this.#cursor, task: this.#task }, signal)
     signal.throwIfAborted()
     this.#cursor = cursor
     for (const listener of this.#listeners) {

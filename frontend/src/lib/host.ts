@@ -16,9 +16,13 @@ export const unreachable = 'unreachable'
 /** The code of a call whose token `troika web` refused. */
 export const unauthorized = 'unauthorized'
 
+type Call = (op: string, params: unknown, signal?: AbortSignal) => Promise<unknown>
+
 export interface Host {
   /** Runs one operation of the engine. It rejects with an EngineError. */
-  call(op: string, params: unknown, signal?: AbortSignal): Promise<unknown>
+  call: Call
+  /** The same, for an operation that waits for news and can be asked again. */
+  poll(op: string, params: unknown, signal: AbortSignal): Promise<unknown>
   /** Shows the OS's folder dialog and gives '' when it is dismissed. A browser has none. */
   pickFolder?: (title: string) => Promise<string>
   /** Opens a web address in the user's browser. */
@@ -30,7 +34,8 @@ export interface Host {
 
 /** What the window binds as `desktop.Window`. Call takes and gives JSON text, and never fails. */
 interface WindowBinding {
-  Call(op: string, params: string): Promise<string>
+  Call(id: string, op: string, params: string): Promise<string>
+  Cancel(id: string): Promise<void>
   PickFolder(title: string): Promise<string>
   SetFocused(focused: boolean): Promise<void>
 }
@@ -60,13 +65,17 @@ function desktopHost(binding: WindowBinding, runtime: WailsRuntime): Host {
   addEventListener('focus', tellFocus)
   addEventListener('blur', tellFocus)
   tellFocus()
-  return {
-    async call(op, params, signal) {
-      // A bound call cannot be stopped, so an aborted one runs on and its reply is dropped.
-      const reply = await binding.Call(op, JSON.stringify(params))
+  const call: Call = (op, params, signal) =>
+    new Promise<string>((resolve, reject) => {
       signal?.throwIfAborted()
-      return unwrap(JSON.parse(reply))
-    },
+      const id = String(Math.random())
+      // It rejects without waiting for the reply, since Cancel may overtake Call.
+      signal?.addEventListener('abort', () => (reject(signal.reason), binding.Cancel(id)))
+      binding.Call(id, op, JSON.stringify(params)).then(resolve, reject)
+    }).then((reply) => unwrap(JSON.parse(reply)))
+  return {
+    call,
+    poll: call,
     pickFolder: (title) => binding.PickFolder(title),
     openExternal: (url) => runtime.BrowserOpenURL(url),
     copy: (text) => runtime.ClipboardSetText(text),
@@ -100,11 +109,35 @@ async function enter() {
   )
 }
 
+/**
+ * A browser holds six connections to one origin, so a long poll from each of six tabs would stall them all.
+ * Hidden tabs therefore take turns, and one that has fallen behind catches up when it is shown.
+ */
+async function inTurn(lock: string, ask: (signal: AbortSignal) => Promise<unknown>, signal: AbortSignal) {
+  for (;;) {
+    signal.throwIfAborted()
+    const turn = new AbortController()
+    const [end, during] = [() => turn.abort(), { signal: turn.signal }]
+    signal.addEventListener('abort', end, during)
+    document.addEventListener('visibilitychange', end, during)
+    try {
+      return await (document.hidden ? navigator.locks.request(lock, during, () => ask(turn.signal)) : ask(turn.signal))
+    } catch (error) {
+      if (!turn.signal.aborted) throw error
+    } finally {
+      end()
+    }
+  }
+}
+
 function browserHost(): Host {
   let entered = enter()
   addEventListener('hashchange', () => (entered = entered.then(enter)))
+  const call: Call = (op, params, signal) =>
+    entered.then(() => post(`/api/${op}`, localStorage.getItem('token'), params, signal))
   return {
-    call: (op, params, signal) => entered.then(() => post(`/api/${op}`, localStorage.getItem('token'), params, signal)),
+    call,
+    poll: (op, params, signal) => inTurn(op, (turn) => call(op, params, turn), signal),
     openExternal: (url) => void open(url, '_blank', 'noopener,noreferrer'),
     copy: (text) => navigator.clipboard.writeText(text),
     onOpenTask() {},

@@ -1,4 +1,4 @@
-import { call } from '../api/call'
+import { call, poll } from '../api/call'
 import type { Chats, ChatStatus } from '../api/types'
 
 export const isPairing = ({ pairing }: ChatStatus) => !!pairing && !['paired', 'failed'].includes(pairing.step)
@@ -25,10 +25,10 @@ class PairedChats {
   /** Keeps up with the engine, in an effect. A browser allows few connections, so none is held while nothing is paired. */
   follow() {
     if (!this.#latest || !this.all?.some((chat) => chat.state !== 'unpaired' || isPairing(chat))) return
-    const poll = new AbortController()
+    const following = new AbortController()
     // With the engine gone, the feed reconnects and this is refreshed.
-    call('chats', { after: this.#latest.version }, poll.signal).then(this.take, () => {})
-    return () => poll.abort()
+    poll('chats', { after: this.#latest.version }, following.signal).then(this.take, () => {})
+    return () => following.abort()
   }
 }
 
