@@ -25,6 +25,8 @@ func main() {
 
 	var mux http.ServeMux
 	mux.HandleFunc("POST /model", serve(startModel))
+	mux.HandleFunc("POST /bot", func(http.ResponseWriter, *http.Request) {}) // it takes any task, and does none
+	mux.HandleFunc("POST /feishu", serve(feishuStage()))
 	mux.HandleFunc("POST /forge", serve(startForge))
 	mux.HandleFunc("POST /seed", serve(seed))
 	mux.HandleFunc("POST /wechat", serve(wechatStage()))

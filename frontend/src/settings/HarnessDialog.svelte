@@ -1,15 +1,13 @@
 <script lang="ts">
   import { untrack } from 'svelte'
-  import { call } from '../api/call'
-  import type { HarnessReport, Trial } from '../api/types'
+  import type { HarnessReport } from '../api/types'
   import { common } from '../lib/strings'
-  import { messageOf } from '../lib/toasts.svelte'
-  import Button from '../ui/Button.svelte'
   import Dialog from '../ui/Dialog.svelte'
   import Field from '../ui/Field.svelte'
   import Notice from '../ui/Notice.svelte'
   import { keyPart, unlessEmpty, type ConfigFile } from './file.svelte'
   import { t } from './strings'
+  import Trial from './Trial.svelte'
 
   let { harness, file, onclose }: { harness: HarnessReport; file: ConfigFile; onclose: () => void } = $props()
 
@@ -26,18 +24,10 @@
     Object.fromEntries(Object.keys(file.value?.user?.credentials ?? {}).map((name) => [`{{CRED.${name}}}`, name])),
   )
   const edited = $derived((Object.keys(before) as (keyof typeof before)[]).filter((key) => form[key] !== before[key]))
-  let trial = $state.raw<Omit<Trial, 'name'>>()
 
   function save() {
     const values = { ...form, models: unlessEmpty(form.models.split(/[\s,，]+/).filter(Boolean)) }
     return file.set(Object.fromEntries(edited.map((key) => [`adapters.${keyPart(harness.name)}.${key}`, values[key]])))
-  }
-
-  async function tryOut() {
-    trial = await call('doctor', { live: true, adapter: harness.name }).then(
-      ({ harnesses }) => harnesses?.find(({ name }) => name === harness.name)?.live,
-      (error) => ({ ok: false, detail: messageOf(error) }),
-    )
   }
 </script>
 
@@ -64,9 +54,5 @@
     </Field>
   </div>
   {#if harness.discovered}<Notice>{t.namingConsents}</Notice>{/if}
-  <div class="row">
-    <Button icon="play" disabled={!!harness.missing || edited.length > 0} onclick={tryOut}>{t.trial}</Button>
-    <span class="small muted">{t.trialHint}</span>
-  </div>
-  {#if trial}<Notice tone={trial.ok ? 'good' : 'bad'}>{trial.detail}</Notice>{/if}
+  <Trial adapter={harness.name} disabled={!!harness.missing || edited.length > 0} />
 </Dialog>

@@ -1,7 +1,10 @@
 <script lang="ts">
   import { call } from '../api/call'
-  import type { HarnessReport } from '../api/types'
   import { Resource } from '../lib/resource.svelte'
+  import { common } from '../lib/strings'
+  import AddOutside from '../outside/AddOutside.svelte'
+  import OutsideDialog from '../outside/OutsideDialog.svelte'
+  import { t as outside } from '../outside/strings'
   import Button from '../ui/Button.svelte'
   import Harnesses from '../welcome/Harnesses.svelte'
   import { ConfigFile } from './file.svelte'
@@ -12,7 +15,10 @@
   const file = new ConfigFile()
   // Any change to the config may change what is found.
   const diagnosis = new Resource(() => (file.value || file.error ? call('doctor', {}) : undefined))
-  let editing = $state.raw<HarnessReport>()
+  let editing = $state<string>()
+  let adding = $state(false)
+  const edited = $derived(diagnosis.value?.harnesses?.find(({ name }) => name === editing))
+  const onclose = () => (editing = undefined)
 </script>
 
 <Harnesses {diagnosis}>
@@ -21,7 +27,7 @@
       kind="quiet"
       icon="settings"
       label={t.configure(harness.title || harness.name)}
-      onclick={() => (editing = harness)}
+      onclick={() => (editing = harness.name)}
     />
   {/snippet}
 </Harnesses>
@@ -38,9 +44,18 @@
         />
       {/snippet}
     </Setting>
+    <Setting label={outside.title} hint={outside.hint}>
+      <Button icon="plus" onclick={() => (adding = true)}>{common.add}…</Button>
+    </Setting>
     <Setting label={t.sandbox}><span class="muted">{diagnosis.value.sandbox}</span></Setting>
     <Setting label="Git"><span class="muted">{diagnosis.value.git}</span></Setting>
   </div>
 {/if}
 
-{#if editing}<HarnessDialog harness={editing} {file} onclose={() => (editing = undefined)} />{/if}
+{#if adding}
+  <AddOutside {file} onadded={(name) => (editing = name)} onclose={() => (adding = false)} />
+{:else if edited?.outside}
+  <OutsideDialog harness={edited} {file} {onclose} />
+{:else if edited}
+  <HarnessDialog harness={edited} {file} {onclose} />
+{/if}

@@ -18,8 +18,14 @@
   const all = $derived(diagnosis.value?.harnesses ?? [])
   const present = $derived(all.filter((harness) => !harness.missing || !harness.discovered))
   const absent = $derived(all.filter((harness) => !present.includes(harness)))
-  const about = ({ version, vendor, billing, quota }: HarnessReport) =>
-    [version, vendor, translate(billingNames, billing), quota && t.quota(percent(quota.used_percent / 100))]
+  const about = ({ version, vendor, outside, billing, quota }: HarnessReport) =>
+    [
+      version,
+      vendor,
+      outside && t.outside,
+      translate(billingNames, billing),
+      quota && t.quota(percent(quota.used_percent / 100)),
+    ]
       .filter(Boolean)
       .join(' · ')
 </script>

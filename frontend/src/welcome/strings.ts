@@ -16,6 +16,7 @@ export const t = strings({
   loggedOut: ['Not logged in', '未登录'],
   found: ['Found', '已找到'],
   missing: ['Not found', '未找到'],
+  outside: ['Outside the sandbox', '在沙箱之外'],
   untested: ['Untested', '未经验证'],
   others: [(n: number) => `${n} more that you could install`, (n) => `还可以安装 ${n} 个`],
   quota: [(used: string) => `${used} of quota used`, (used) => `额度已用 ${used}`],
