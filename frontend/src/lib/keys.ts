@@ -7,13 +7,16 @@ export const composing = (event: KeyboardEvent) => event.isComposing || event.ke
 export function pressed(event: KeyboardEvent, shortcut: string): boolean {
   const parts = shortcut.split('+')
   const key = parts.at(-1) ?? ''
+  const mod = parts.includes('mod')
   // A symbol may need Shift on one layout and not on another.
   const shiftMatters = /^[a-z]/.test(key)
   return (
     !composing(event) &&
     // Autofill sends key events that have no key.
     event.key?.toLowerCase() === key &&
-    (event.ctrlKey || event.metaKey) === parts.includes('mod') &&
+    // On a Mac, Ctrl+K and Ctrl+F edit text.
+    event.ctrlKey === (mod && !mac) &&
+    event.metaKey === (mod && mac) &&
     event.altKey === parts.includes('alt') &&
     (!shiftMatters || event.shiftKey === parts.includes('shift'))
   )

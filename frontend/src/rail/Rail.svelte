@@ -1,15 +1,18 @@
 <!-- @component The tasks of every repository, and the way to every other screen. -->
 <script lang="ts">
-  import { SvelteSet } from 'svelte/reactivity'
+  import { tick } from 'svelte'
+  import { MediaQuery, SvelteSet } from 'svelte/reactivity'
   import { feed } from '../api/feed.svelte'
   import type { Row } from '../api/types'
   import { offer } from '../lib/commands.svelte'
   import { onKeys, shortcutLabel } from '../lib/keys'
   import { go, href, place } from '../lib/place.svelte'
   import { pause, Resource } from '../lib/resource.svelte'
+  import { Stored } from '../lib/stored.svelte'
   import { common } from '../lib/strings'
   import { attempt } from '../lib/toasts.svelte'
   import PhoneAlerts from '../phone/PhoneAlerts.svelte'
+  import Button from '../ui/Button.svelte'
   import Icon from '../ui/Icon.svelte'
   import type { IconName } from '../ui/icons'
   import Pending from '../ui/Pending.svelte'
@@ -29,8 +32,28 @@
 
   const closed = new SvelteSet<string>()
   let query = $state('')
-  let search: HTMLInputElement
+  let search = $state<HTMLInputElement>()
   let list = $state<ReturnType<typeof Virtual<Entry>>>()
+
+  // A narrow window has no room for it, so there it opens over the page, until something is chosen.
+  const narrow = new MediaQuery('max-width: 960px')
+  const folded = new Stored('rail/folded', false)
+  let overPage = $state(false)
+  const open = $derived(narrow.current ? overPage : !folded.value)
+  const setOpen = (open: boolean) => (narrow.current ? (overPage = open) : (folded.value = !open))
+  const withdraw = () => (overPage = false)
+
+  async function startSearch() {
+    setOpen(true)
+    await tick()
+    search?.select()
+  }
+
+  function endSearch() {
+    if (query) return (query = '')
+    search?.blur()
+    withdraw()
+  }
 
   const inbox = new Resource((signal) => {
     if (!feed.connections) return
@@ -68,52 +91,76 @@
       entries.filter((entry) => entry.row && entry.group.name === 'needsYou'),
     )
 
+  /** How many tasks need the user, or nothing. A search leaves it as it was. */
+  let needed = $state('')
   $effect(() => {
-    if (inbox.value?.query) return
-    const count = inbox.value?.needsYou.rows.length
-    document.title = count ? `(${count}) Troika` : 'Troika'
+    if (!inbox.value?.query) needed = inbox.value?.needsYou.rows.length ? inbox.value.needsYou.count : ''
+    document.title = needed ? `(${needed}) Troika` : 'Troika'
   })
 
   offer(() => [
-    { title: t.search, icon: 'search', shortcut: '/', run: () => search.select() },
+    { title: t.search, icon: 'search', shortcut: '/', run: startSearch },
     { title: t.nextNeeded, icon: 'attention', shortcut: 'mod+j', run: nextNeeded },
     { title: t.next, icon: 'latest', shortcut: 'alt+arrowdown', run: () => step(1) },
     { title: t.previous, icon: 'send', shortcut: 'alt+arrowup', run: () => step(-1) },
+    { title: t.toggle, icon: 'sidebar', shortcut: 'mod+b', run: () => setOpen(!open) },
   ])
 </script>
 
 {#snippet link(screen: string, icon: IconName, title: string)}
-  <a class="item" href={href(screen)} aria-current={place.screen === screen ? 'page' : undefined}>
-    <Icon name={icon} tone="muted" />{title}
+  <a
+    class="item"
+    href={href(screen)}
+    title={open ? undefined : title}
+    aria-current={place.screen === screen ? 'page' : undefined}
+  >
+    <Icon name={icon} tone="muted" /><span class="clip">{title}</span>
   </a>
 {/snippet}
 
-<nav aria-label="Troika">
+<svelte:window onhashchange={withdraw} />
+
+{#if open && narrow.current}<div class="place">
+    <div class="scrim" role="presentation" onclick={withdraw}></div>
+  </div>{/if}
+<nav class={{ slim: !open, over: open && narrow.current }} aria-label="Troika">
   <div class="top">
     <div class="brand row">
-      <img src="/icon.svg" alt="" width="20" height="20" />
-      <strong class="grow">Troika</strong>
-      <button class="badge" title={t.palette} onclick={onpalette}>
-        <span class="unseen">{t.palette}</span>{shortcutLabel('mod+k')}
-      </button>
+      {#if open}
+        <img src="/icon.svg" alt="" width="20" height="20" />
+        <strong class="grow">Troika</strong>
+        <button class="badge" title={t.palette} onclick={onpalette}>
+          <span class="unseen">{t.palette}</span>{shortcutLabel('mod+k')}
+        </button>
+      {/if}
+      <Button kind="quiet" icon="sidebar" label={t.toggle} aria-expanded={open} onclick={() => setOpen(!open)} />
     </div>
     {@render link('', 'plus', common.newTask)}
-    <label class="item search">
-      <Icon name="search" tone="muted" />
-      <input
-        class="bare"
-        aria-label={t.search}
-        placeholder={t.search}
-        bind:value={query}
-        bind:this={search}
-        onkeydown={onKeys({ enter: () => step(1), escape: () => (query ? (query = '') : search.blur()) })}
-      />
-    </label>
+    {#if open}
+      <label class="item search">
+        <Icon name="search" tone="muted" />
+        <input
+          class="bare"
+          aria-label={t.search}
+          placeholder={t.search}
+          bind:value={query}
+          bind:this={search}
+          onkeydown={onKeys({ enter: () => step(1), escape: endSearch })}
+        />
+      </label>
+    {:else}
+      <button class="item" title={t.search} onclick={startSearch}><Icon name="search" tone="muted" /></button>
+      {#if needed}
+        <button class="item needed" title={t.nextNeeded} aria-label="{t.needsYou}: {needed}" onclick={nextNeeded}>
+          <span class="badge warn figure">{needed}</span>
+        </button>
+      {/if}
+    {/if}
   </div>
 
   <div class="fill">
-    {#if !inbox.value}
-      {#if feed.status === 'online'}<Pending error={inbox.error} retry={inbox.reload} />{/if}
+    {#if !open || !inbox.value}
+      {#if open && feed.status === 'online'}<Pending error={inbox.error} retry={inbox.reload} />{/if}
     {:else if !entries.length}
       <p class="muted small">{inbox.value.query ? t.noMatch : t.none}</p>
     {:else}
@@ -135,7 +182,7 @@
               onclick={() => closed.delete(group.name) || closed.add(group.name)}
             >
               {t[group.name]}
-              <span class="figure">{group.rows.length}{group.more ? '+' : ''}</span>
+              <span class="figure">{group.count}</span>
               {#if closed.has(group.name)}<Icon name="right" size={12} />{/if}
             </button>
           {/if}
@@ -160,6 +207,34 @@
     border-right: var(--line);
     background: var(--sunken);
   }
+  .slim,
+  .place {
+    flex: none;
+    width: 49px;
+  }
+  .slim :global(.clip) {
+    position: absolute;
+    width: 1px;
+    opacity: 0;
+  }
+  .slim .brand,
+  .needed {
+    justify-content: center;
+    padding: 0;
+  }
+  .over,
+  .scrim {
+    position: fixed;
+    z-index: 20;
+    inset: 0;
+  }
+  .over {
+    width: 288px;
+    box-shadow: var(--shadow-high);
+  }
+  .scrim {
+    background: var(--scrim);
+  }
   .top,
   .bottom {
     display: grid;
@@ -171,7 +246,7 @@
   }
   .brand {
     height: 52px;
-    padding: 0 var(--s2) 0 6px;
+    padding-left: 6px;
     gap: 6px;
     font-size: var(--text-lg);
   }

@@ -23,6 +23,10 @@ export class Group {
     private readonly inbox: Inbox,
   ) {}
 
+  get count(): string {
+    return `${this.rows.length}${this.more ? '+' : ''}`
+  }
+
   loadMore(): Promise<void> {
     return (this.#loading ??= this.#page().finally(() => (this.#loading = undefined)))
   }

@@ -11,5 +11,6 @@ export const t = strings({
   next: ['Next task', '下一个任务'],
   previous: ['Previous task', '上一个任务'],
   nextNeeded: ['Open the next task that needs you', '打开下一个需要你的任务'],
+  toggle: ['Show or hide the task list', '显示或隐藏任务列表'],
   palette: ['Commands', '命令面板'],
 })
