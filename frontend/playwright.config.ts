@@ -12,13 +12,15 @@ export default defineConfig({
   use: {
     viewport: { width: 1280, height: 800 },
     locale: 'en-US',
+    // Contrast that is measured halfway through a fade would fail now and then.
+    contextOptions: { reducedMotion: 'reduce' },
     actionTimeout: 60_000,
     screenshot: 'only-on-failure',
     launchOptions: { executablePath: process.env.CHROMIUM, args: ['--disable-gpu', '--font-render-hinting=none'] },
   },
   projects: [
     { name: 'flows', testMatch: 'tests/*.spec.ts' },
-    { name: 'bench', testMatch: 'tests/bench.ts', timeout: 900_000 },
+    { name: 'bench', testMatch: 'tests/{bench,large}.ts', timeout: 900_000 },
     { name: 'screenshots', testMatch: 'tests/screenshots.ts', timeout: 900_000 },
   ],
 })

@@ -1,6 +1,7 @@
 // How the first screen and scrolling grow with size, as ratios of large to small.
 import type { Page } from '@playwright/test'
 import { expect, region, test } from './fixtures'
+import { stopwatch } from './stopwatch'
 import { World } from './world'
 
 interface Screen {
@@ -42,16 +43,6 @@ const scrolling = (page: Page, list: string, direction: number) =>
     return gaps.sort((a, b) => a - b)
   }, 120 * direction)
 
-/** Gives a function that reads the processor time that a page's main thread has used, which other load does not change. */
-async function stopwatch(page: Page) {
-  const session = await page.context().newCDPSession(page)
-  await session.send('Performance.enable', { timeDomain: 'threadTicks' })
-  return async () => {
-    const { metrics } = await session.send('Performance.getMetrics')
-    return 1000 * (metrics.find(({ name }) => name === 'TaskDuration')?.value ?? NaN)
-  }
-}
-
 function compare(
   name: string,
   list: string,
@@ -76,7 +67,7 @@ function compare(
     const used = await stopwatch(sides[1].page)
     const before = await used()
     const gaps = await scrolling(sides[1].page, list, direction)
-    const work = ((await used()) - before) / gaps.length
+    const work = ((await used()).work - before.work) / gaps.length
     console.log(
       `${name}: first screen ${large.toFixed(0)} ms against ${small.toFixed(0)} ms, ratio ${(large / small).toFixed(2)}; ` +
         `scrolling: ${work.toFixed(1)} ms of work a frame, gaps of median ${median(gaps).toFixed(1)} ms, 95th percentile ${gaps[gaps.length * 0.95].toFixed(1)} ms`,

@@ -57,6 +57,7 @@ test('Enter that confirms Chinese input does not send, and a draft survives a re
     },
     [...png(1, 1)],
   )
+  await expect(page.getByRole('img', { name: 'Image 1' })).toBeVisible()
   await button(page, 'Options').click()
   await page.getByLabel('Budget').fill('5cny')
 

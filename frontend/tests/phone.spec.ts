@@ -1,23 +1,8 @@
-import { execFileSync, spawn } from 'node:child_process'
-import { once } from 'node:events'
-import { join } from 'node:path'
 import { button, expect, expectAccessible, test } from './fixtures'
-import { stage, type World } from './world'
-
-/** Runs a session bus and an unlocked keyring for the world, until the returned function is called. */
-async function startKeyring(world: World) {
-  const bus = `unix:path=${join(world.root, 'bus')}`
-  const env = Object.assign(world.env, { DBUS_SESSION_BUS_ADDRESS: bus, XDG_RUNTIME_DIR: world.root })
-  const daemon = spawn('dbus-daemon', ['--session', '--print-address', '--address', bus], { env })
-  await once(daemon.stdout, 'data')
-  const keyring = spawn('gnome-keyring-daemon', ['--foreground', '--unlock', '--components=secrets'], { env })
-  await new Promise<void>((written) => keyring.stdin.end('password', written))
-  execFileSync('gdbus', ['wait', '--session', '--timeout', '120', 'org.freedesktop.secrets'], { env })
-  return () => [keyring, daemon].forEach((process) => process.kill())
-}
+import { stage } from './world'
 
 test('a held message shows in the rail, and a chat is paired by QR code', async ({ page, world, open }) => {
-  const stopKeyring = await startKeyring(world)
+  await world.unlockKeyring()
   const [base_url, token] = [await stage('/wechat', 'url'), await stage('/wechat', 'token')]
   world.config({ channels: { wechat: { token, owner: 'owner@im.wechat', base_url } } })
   // The owner has not written yet, so the service lets nothing through.
@@ -42,5 +27,4 @@ test('a held message shows in the rail, and a chat is paired by QR code', async 
   await page.getByRole('dialog').getByRole('button', { name: 'Unpair' }).click()
   await expect(wechat).toContainText('Not paired')
   await expect(page.getByRole('link', { name: 'WeChat: not delivering' })).toHaveCount(0)
-  stopKeyring()
 })

@@ -1,4 +1,4 @@
-// Takes every screen in both themes and languages into test-results/screens, and the README's pictures.
+// Takes every screen in both themes and languages, and in the smallest window, into test-results/screens, and the README's pictures.
 import { copyFileSync } from 'node:fs'
 import { join } from 'node:path'
 import type { Page } from '@playwright/test'
@@ -6,7 +6,9 @@ import { expect, test } from './fixtures'
 import { after, before, leafIds, leafNeeds, stories } from './sample'
 import { claude, shell, type World } from './world'
 
-test.use({ viewport: { width: 1360, height: 860 }, deviceScaleFactor: 1.5 })
+const roomy = { width: 1360, height: 860 }
+const smallest = { width: 760, height: 480 }
+test.use({ viewport: roomy, deviceScaleFactor: 1.5 })
 
 /** An adapter that changes a file and reports a price. One of its tasks in `flaw` breaks the checks. */
 function pretend(vendor: string, model: string, usd: number, flaw: string) {
@@ -40,6 +42,9 @@ async function shoot(page: Page, name: string) {
     await expect(page.locator('html')).toHaveAttribute('data-theme', colorScheme)
     await page.screenshot({ path: `test-results/screens/${name}-${colorScheme}.png`, animations: 'disabled' })
   }
+  await page.setViewportSize(smallest)
+  await page.screenshot({ path: `test-results/screens/${name}-narrow.png`, animations: 'disabled' })
+  await page.setViewportSize(roomy)
 }
 
 for (const [language, story] of Object.entries(stories)) {
@@ -68,6 +73,7 @@ for (const [language, story] of Object.entries(stories)) {
         codex: pretend('openai', 'mini', 0.31, 'flaky|不稳定'),
         docs: { ...shell, args: ['-c', 'date > $(date +%N).md'], vendor: 'deepseek' },
         'kimi-native': {},
+        'team-bot': { kind: 'bot-webhook-poll', webhook_url: `${process.env.TROIKA_STAGE}/bot`, stable_tree: true },
       }
       world.config({ adapters, checks: ['node --test', 'node --check src/http/errors.js'] })
 
@@ -104,12 +110,29 @@ for (const [language, story] of Object.entries(stories)) {
         ['insights', 'insights', 'table'],
         ['settings', 'settings', '.setting'],
         ['harnesses', 'settings/harnesses', '.card li'],
+        ['phone', 'settings/phone', '.card li'],
+        ['memory', 'settings/memory', 'h2'],
+        ['missing', 'task/0123', '.empty'],
         ['secrets', 'settings/secrets', '.card li code'],
         ['repository', 'settings/repositories', '.vendors label + label'],
       ]) {
         await open(screen)
         await page.locator(ready).first().waitFor()
         await take(name)
+      }
+
+      for (const [name, screen, opener, ready] of [
+        ['harness', 'settings/harnesses', 'li:has-text("Claude Code") button', 'dialog select'],
+        ['outside', 'settings/harnesses', 'li:has-text("team-bot") button', 'dialog ol'],
+        ['add-outside', 'settings/harnesses', '.setting button', 'dialog .notice'],
+        ['pair', 'settings/phone', '.card li button', 'dialog h2'],
+        ['retry', `task/${failed.id}/timeline`, '.notice button + button', 'dialog table'],
+      ]) {
+        await open(screen)
+        await page.locator(opener).first().click()
+        await page.locator(ready).waitFor()
+        await take(name)
+        await page.keyboard.press('Escape')
       }
 
       await open(`task/${main.id}/changes`)

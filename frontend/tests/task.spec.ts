@@ -138,14 +138,18 @@ test('when the engine goes away the page says so, comes back, and misses no even
 
   // The page is kept from starting the next engine, so that all of this happens behind its back.
   await context.route('**/api/list', (route) => route.abort())
-  process.kill(world.troika<{ pid: number }>('status').pid, 'SIGKILL')
-  await expect(page.getByText('The engine is not answering')).toBeVisible()
+  const gone = page.getByText('The engine is not answering')
+  // An engine that dies between two polls is replaced unnoticed.
+  await expect(async () => {
+    if (await gone.isHidden()) process.kill(world.troika<{ pid: number }>('status').pid, 'SIGKILL')
+    await expect(gone).toBeVisible({ timeout: 5000 })
+  }).toPass()
   world.troika('reply', id, 'While you were away')
   world.troika('wait', id)
   world.run('Another question')
   await context.unrouteAll()
 
-  await expect(page.getByText('The engine is not answering')).toBeHidden()
+  await expect(gone).toBeHidden()
   await expect(timeline.locator('.prompt')).toHaveText([/Question/, 'While you were away'])
   await expect(timeline.locator('.markdown')).toHaveText(['First answer', 'First answer'])
   await expect(region(page, 'Tasks').getByRole('link')).toHaveText([/Another question/, /Question/])

@@ -87,6 +87,8 @@ export class World {
       cwd: this.repo,
       env: this.env,
       encoding: 'utf8',
+      // Playwright's own timeout cannot end a call that blocks.
+      timeout: 600_000,
     })
     const result = JSON.parse(stdout)
     if (result.error && !result.id) throw new Error(result.error + stderr)

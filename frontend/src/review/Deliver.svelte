@@ -39,7 +39,7 @@
     hurried = undefined
     try {
       const result = await live.after(send(false).catch((error) => hurried ?? Promise.reject(error)))
-      if (result.state === 'landed') review.comments.clear()
+      if (result.state === 'landed') review.forget()
       if (how === 'pr') go('task', id, 'timeline')
     } catch (error) {
       // The refusal is shown, and a second press overrules it.

@@ -38,9 +38,15 @@
       jumpedFrom = -1
       current = items[Math.max(first, 1)]?.diff
     }
-    review.load(
-      items.slice(Math.max(0, first - 6), end + 6).flatMap((item) => (item?.kind === 'loading' ? [item.diff] : [])),
-    )
+    const unread = (margin: number) =>
+      items
+        .slice(Math.max(0, first - margin), end + margin)
+        .flatMap((item) => (item?.kind === 'loading' && !item.diff.requested ? [item.diff] : []))
+    const near = unread(6)
+    if (!near.length) return
+    // Each answer lays the whole list out again, so once the reader moves, short files come many at a time.
+    const ahead = first > 0 ? unread(150).filter(({ file }) => file.added + file.removed < 200) : []
+    void review.load([...new Set([...near, ...ahead])])
   }
 
   export async function show(diff: FileDiff | undefined) {

@@ -66,7 +66,10 @@
   />
   <span class="grow clip small muted">
     {common.files(files.length)}&ensp;<ChangeSize added={task.change.added} removed={task.change.removed} />
-    &ensp;·&ensp;{t.viewedCount(files.filter((diff) => review.isViewed(diff)).length, files.length)}
+    {#if !isFinished(task)}&ensp;·&ensp;{t.viewedCount(
+        files.filter((diff) => review.isViewed(diff)).length,
+        files.length,
+      )}{/if}
   </span>
   {#if unsent}<Button icon="comment" onclick={() => (dialog = 'comments')}>{t.sendComments(unsent)}</Button>{/if}
   {#if review.landable}

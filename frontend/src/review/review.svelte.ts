@@ -48,6 +48,12 @@ export class Review {
     return this.files.flatMap((diff) => diff.pick ?? [])
   }
 
+  /** Drops what was kept of this review, which would otherwise fill the page's storage task by task. */
+  forget() {
+    this.comments.clear()
+    this.#viewed.reset()
+  }
+
   isViewed({ file }: { file: File }): boolean {
     return this.#viewed.value[file.path] === version(file)
   }
@@ -71,7 +77,7 @@ export class Review {
   }
 
   async loadAll(signal: AbortSignal) {
-    const batch = 200
+    const batch = 1000
     const diffs = this.files.filter((diff) => diff.hasLines)
     for (let at = 0; at < diffs.length && !signal.aborted; at += batch) await this.load(diffs.slice(at, at + batch))
   }
