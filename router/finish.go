@@ -28,12 +28,7 @@ func (s *Service) Discard(ctx context.Context, caller Caller, ref Ref) (task.Tas
 	if err := requireState(record, reopenable...); err != nil {
 		return task.Task{}, err
 	}
-	discarded, err := s.move(record.ID, func(r *store.Record) {
-		if r.State == task.Conflict {
-			r.Error, r.Conflicts = "", nil
-		}
-		r.State = task.Discarded
-	})
+	discarded, err := s.move(record.ID, func(r *store.Record) { r.State, r.Error, r.Conflicts = task.Discarded, "", nil })
 	// A task can be discarded even when its repository is gone.
 	if repo, gone := s.openRepo(ctx, caller, record.Repo); err == nil && gone == nil {
 		s.finish(repo, record.ID)

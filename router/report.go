@@ -35,7 +35,9 @@ func (s *session) readReport(before worktree.Revision) (summary string, failure 
 	}
 	usage := s.usageSoFar()
 	if report.Usage != nil && len(usage.Tokens) == 0 {
-		usage.Tokens, usage.USD, usage.CNY = report.Usage.Tokens, report.Usage.USD, report.Usage.CNY
+		turns := usage.Turns
+		usage = *report.Usage
+		usage.Turns = turns
 	}
 	if result := report.Result; result != nil {
 		summary, usage.Turns = result.Summary, max(usage.Turns, result.Turns)

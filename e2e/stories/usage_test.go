@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -100,4 +101,32 @@ func TestHomeMayBeLongerThanASocketsPath(t *testing.T) {
 	w.Env = w.Env.With("TROIKA_HOME=" + w.TroikaHome)
 	w.Config("adapters:\n" + shellAdapter("mine", "touch new"))
 	w.Expect(task.Landed, "run", "--land", "go")
+}
+
+func TestFiguresThatAProgramLeavesOutStayNull(t *testing.T) {
+	w := worldWith(t, `mkdir .router-artifacts; echo '{"usd": 1, "tokens_in": 5}' > .router-artifacts/cost.json`, "")
+	done := w.Expect(task.Answered, "run", "go")
+	require.Equal(t, new(int64(5)), done.Cost.TokensIn)
+	require.Nil(t, done.Cost.TokensOut)
+	require.Nil(t, done.Cost.TokensCached)
+	require.Contains(t, w.Read(filepath.Join(done.Artifacts, "result.json")), `"turns": null`)
+	require.Zero(t, w.Troika("stats").Code)
+}
+
+func TestCommandsWorkFromATreeThatHasBeenFreed(t *testing.T) {
+	w := worldWith(t, `mkdir new; touch new/file`, "")
+	tree := w.Expect(task.Review, "run", "go").Worktree
+	cmd := w.Command()
+	cmd.Path, cmd.Args, cmd.Dir = "/bin/bash", []string{"bash", "-c", `cd new; rm -r "$PWD"; troika ls`}, tree
+	require.Contains(t, w.Run(cmd).Stdout, "review")
+}
+
+func TestShellCompletesTasksStatesAndAdapters(t *testing.T) {
+	w := worldWith(t, `touch new`, "")
+	id := w.Expect(task.Review, "run", "go").ID
+	for want, words := range map[string][]string{
+		string(id) + "\treview: go": {"land"}, "waiting": {"ls", "--state"}, "mine": {"run", "--adapter"}, "retry": {"help", "plan"},
+	} {
+		require.Contains(t, w.Troika(slices.Concat([]string{"__complete"}, words, []string{""})...).Stdout, want)
+	}
 }

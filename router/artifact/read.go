@@ -182,6 +182,8 @@ func (r *Report) setCost(data []byte) error {
 	}
 	if b.TokensIn != nil || b.TokensOut != nil {
 		r.Usage.Tokens = map[string]cost.Tokens{"": tokens}
+		left := &r.Usage.Uncounted
+		left.Input, left.CacheRead, left.Output = b.TokensIn == nil, b.TokensCached == nil, b.TokensOut == nil
 	}
 	return nil
 }

@@ -25,7 +25,9 @@ func (t Table) Bill(usage Usage, at time.Time) Cost {
 		}
 	}
 	if len(usage.Tokens) > 0 {
-		bill.TokensIn, bill.TokensOut, bill.TokensCached = &total.Input, &total.Output, &total.CacheRead
+		bill.TokensIn = counted(total.Input, usage.Uncounted.Input)
+		bill.TokensOut = counted(total.Output, usage.Uncounted.Output)
+		bill.TokensCached = counted(total.CacheRead, usage.Uncounted.CacheRead)
 	}
 	switch {
 	case unpriced && usage.USD != nil:
@@ -39,6 +41,13 @@ func (t Table) Bill(usage Usage, at time.Time) Cost {
 		bill.CNY = new(t.CNY(*bill.USD))
 	}
 	return bill
+}
+
+func counted(tokens int64, unknown bool) *int64 {
+	if unknown {
+		return nil
+	}
+	return &tokens
 }
 
 // Plus adds a bill to a running total, which starts as the zero Cost. What neither

@@ -38,6 +38,8 @@ type Usage struct {
 	Turns int
 	// Tokens is keyed by model. It is empty when the harness does not count.
 	Tokens map[string]Tokens
+	// Uncounted marks the figures of Tokens that the harness left out.
+	Uncounted struct{ Input, CacheRead, Output bool }
 	// USD and CNY are the harness's own figures, used for a model that has no price.
 	USD, CNY *float64
 }

@@ -1,6 +1,9 @@
 package task
 
-import "slices"
+import (
+	"maps"
+	"slices"
+)
 
 // State is where a task stands.
 type State string
@@ -45,6 +48,9 @@ func (s State) UnderWay() bool { return s == Queued || s == Running || s == Chec
 
 // Live reports whether the task has work in flight, waiting or not.
 func (s State) Live() bool { return s.UnderWay() || s == Waiting }
+
+// States lists every state, by name.
+func States() []State { return slices.Sorted(maps.Keys(moves)) }
 
 // Known reports whether s is one of the states.
 func (s State) Known() bool { return moves[s] != nil }
