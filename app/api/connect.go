@@ -114,7 +114,7 @@ func retire(ctx context.Context, contact Contact) bool {
 func (c *Client) start(ctx context.Context, oldToken string) (Contact, error) {
 	log, err := openLog(c.home)
 	if err != nil {
-		return Contact{}, fmt.Errorf("start the engine: %w", err)
+		return Contact{}, fmt.Errorf("the data folder cannot be written (%w); mend that, or set TROIKA_HOME to another", err)
 	}
 	defer log.Close()
 	engine := exec.Command(c.program, "serve")

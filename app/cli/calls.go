@@ -77,15 +77,3 @@ func (a *app) refCommand(name, short string, op api.Op[router.Ref, task.Task]) *
 		return change(ctx, a, op, ref)
 	})
 }
-
-func (a *app) completeTask(cmd *cobra.Command, args []string, _ string) ([]cobra.Completion, cobra.ShellCompDirective) {
-	if len(args) > 0 || a.prepare() != nil {
-		return nil, cobra.ShellCompDirectiveDefault
-	}
-	listing, _ := api.Call(cmd.Context(), a.client, api.List, router.ListRequest{Limit: 30}) // no tasks is the answer to any failure
-	var completions []cobra.Completion
-	for _, row := range listing.Tasks {
-		completions = append(completions, cobra.CompletionWithDesc(string(row.ID), string(row.State)+": "+oneLine(row.Title)))
-	}
-	return completions, cobra.ShellCompDirectiveNoFileComp | cobra.ShellCompDirectiveKeepOrder
-}

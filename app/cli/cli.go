@@ -86,7 +86,6 @@ func (a *app) rootCommand() *cobra.Command {
 	}
 	root.PersistentFlags().BoolVar(&a.json, "json", false, "print one JSON document, and never prompt")
 	root.PersistentFlags().StringVar(&a.repo, "repo", "", "act on the repository at `DIR`, not that of this folder")
-	_ = root.MarkPersistentFlagDirname("repo") // the flag is there
 	group := func(title string, commands ...*cobra.Command) {
 		root.AddGroup(&cobra.Group{ID: title, Title: title + ":"})
 		for _, command := range commands {
@@ -104,6 +103,7 @@ func (a *app) rootCommand() *cobra.Command {
 		a.pairCommand(), a.unpairCommand(), a.autostartCommand(), a.memoryCommand(), a.gcCommand())
 	group("Engine", a.webCommand(), a.mcpCommand(), a.serveCommand(), a.statusCommand(), a.stopCommand())
 	a.addHelp(root)
+	a.addCompletions(root)
 	return root
 }
 
@@ -114,7 +114,10 @@ func (a *app) prepare() error {
 	a.home, homeErr = home.Find()
 	a.program, programErr = os.Executable()
 	a.caller = router.Caller{Env: append([]string{}, os.Environ()...), Who: home.User(), Via: "cli"}
-	a.caller.Dir, dirErr = filepath.Abs(a.repo)
+	if a.caller.Dir, dirErr = filepath.Abs(a.repo); dirErr != nil && filepath.IsAbs(os.Getenv("PWD")) {
+		// The folder has been removed, as a task's tree is once the task is over.
+		a.caller.Dir, dirErr = filepath.Join(os.Getenv("PWD"), a.repo), nil
+	}
 	a.client = api.NewClient(a.home, a.caller, a.program)
 	return errors.Join(homeErr, programErr, dirErr)
 }

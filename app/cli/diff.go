@@ -22,6 +22,8 @@ import (
 // largestJSONPatch bounds a patch that is held whole, to be printed as one string.
 const largestJSONPatch = 64 << 20
 
+const noChange = "No change is saved."
+
 func (a *app) diffCommand() *cobra.Command {
 	var request router.ChangesRequest
 	var stat bool
@@ -38,11 +40,15 @@ func (a *app) diffCommand() *cobra.Command {
 		return api.Copy(ctx, a.client, api.Patch, router.PatchRequest{ChangesRequest: request}, a.out)
 	})
 	cmd.Flags().BoolVar(&stat, "stat", false, "list the changed files only")
-	cmd.Flags().IntVar(&request.Attempt, "attempt", 0, "show the work of this attempt")
+	cmd.Flags().IntVar(&request.Attempt, "attempt", 0, "show the work of attempt `N`")
 	return cmd
 }
 
 func (a *app) printFiles(changes router.Changes) {
+	if len(changes.Files) == 0 {
+		a.println(noChange)
+		return
+	}
 	var rows [][]cell
 	for _, file := range changes.Files {
 		lines, name := fmt.Sprintf("+%d -%d", file.Added, file.Removed), file.Path
@@ -88,6 +94,9 @@ func (a *app) printPatch(ctx context.Context, out *console, request router.Chang
 	for shown := 0; most == 0 || shown < most; {
 		line, err := lines.ReadString('\n')
 		if errors.Is(err, io.EOF) {
+			if shown == 0 {
+				out.println(noChange)
+			}
 			return nil
 		} else if err != nil {
 			return err

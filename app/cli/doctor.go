@@ -25,7 +25,7 @@ func (a *app) doctorCommand() *cobra.Command {
 		},
 	}
 	cmd.Flags().BoolVar(&request.Live, "live", false, "prove each route with a tiny real task, which may cost money, and each chat with a message")
-	cmd.Flags().StringVar(&request.Adapter, "adapter", "", "run the live task on this harness alone")
+	cmd.Flags().StringVar(&request.Adapter, "adapter", "", "run the live task only on the harness of this `NAME`")
 	return cmd
 }
 

@@ -43,11 +43,11 @@ func (a *app) handOnCommand(name, short string, op api.Op[router.LandRequest, ta
 		return err
 	})
 	cmd.Args = cobra.ArbitraryArgs
-	cmd.Flags().StringVarP(&request.Message, "message", "m", "", "use this commit message")
+	cmd.Flags().StringVarP(&request.Message, "message", "m", "", "use this commit `MESSAGE`")
 	cmd.Flags().BoolVar(&request.Anyway, "anyway", false, "take work that failed, was stopped, or holds a configured secret or conflict markers")
 	cmd.Flags().BoolVar(&request.NoVerify, "no-verify", false, "skip your pre-commit and commit-msg hooks")
 	cmd.Flags().StringArrayVar(&hunks, "hunk", nil, "take only these hunks of a file, counted from 1: `PATH:1,3`")
-	cmd.Flags().StringVar((*string)(&request.Revision), "revision", "", "refuse unless the work is still this revision")
+	cmd.Flags().StringVar((*string)(&request.Revision), "revision", "", "refuse unless the work is still this `REVISION`")
 	return cmd, &request
 }
 

@@ -2,9 +2,6 @@ package cli
 
 import (
 	"fmt"
-	"io"
-	"maps"
-	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -51,7 +48,7 @@ func helpOf(cmd *cobra.Command) commandHelp {
 
 func usageOf(cmd *cobra.Command) string { return strings.TrimSuffix(cmd.UseLine(), " [flags]") }
 
-// addHelp gives root what tells of the program itself: help, its version and shell completions.
+// addHelp gives root what tells of the program itself: help, and its version.
 func (a *app) addHelp(root *cobra.Command) {
 	inWords := root.HelpFunc()
 	root.SetHelpFunc(func(cmd *cobra.Command, args []string) {
@@ -63,6 +60,15 @@ func (a *app) addHelp(root *cobra.Command) {
 	})
 	root.SetHelpCommand(a.homeless(&cobra.Command{
 		Use: "help [COMMAND...]", Short: "Show a command's arguments and flags",
+		ValidArgsFunction: func(_ *cobra.Command, path []string, _ string) (names []cobra.Completion, _ cobra.ShellCompDirective) {
+			topic, _, _ := root.Find(path) // it fails only for a root with no Args
+			for _, child := range topic.Commands() {
+				if child.IsAvailableCommand() {
+					names = append(names, cobra.CompletionWithDesc(child.Name(), child.Short))
+				}
+			}
+			return names, cobra.ShellCompDirectiveNoFileComp
+		},
 		RunE: func(_ *cobra.Command, path []string) error {
 			topic, rest, err := root.Find(path)
 			if err == nil && topic.HasSubCommands() {
@@ -80,7 +86,7 @@ func (a *app) addHelp(root *cobra.Command) {
 	version := &cobra.Command{Use: "version", Short: "Print Troika's version", Args: cobra.NoArgs, Run: func(*cobra.Command, []string) {
 		emit(a, map[string]string{"version": api.Version}, func(map[string]string) { a.println("troika version " + api.Version) })
 	}}
-	root.AddCommand(a.completionCommand(root), a.homeless(version))
+	root.AddCommand(a.homeless(version))
 	asked := root.Flags().BoolP("version", "v", false, "print Troika's version")
 	root.RunE = func(*cobra.Command, []string) error {
 		if !*asked {
@@ -89,28 +95,6 @@ func (a *app) addHelp(root *cobra.Command) {
 		version.Run(version, nil)
 		return nil
 	}
-}
-
-func (a *app) completionCommand(root *cobra.Command) *cobra.Command {
-	shells := map[string]func(io.Writer) error{
-		"bash":       func(out io.Writer) error { return root.GenBashCompletionV2(out, true) },
-		"fish":       func(out io.Writer) error { return root.GenFishCompletion(out, true) },
-		"powershell": root.GenPowerShellCompletionWithDesc,
-		"zsh":        root.GenZshCompletion,
-	}
-	return a.homeless(&cobra.Command{
-		Use: "completion bash|zsh|fish|powershell", Short: "Print the script that has a shell complete commands and task ids",
-		Example:   "  source <(troika completion bash)\n  troika completion fish | source",
-		ValidArgs: slices.Sorted(maps.Keys(shells)), Args: cobra.MatchAll(cobra.ExactArgs(1), cobra.OnlyValidArgs),
-		RunE: func(_ *cobra.Command, args []string) error {
-			var script strings.Builder
-			if err := shells[args[0]](&script); err != nil {
-				return err
-			}
-			emit(a, map[string]string{"script": script.String()}, func(map[string]string) { a.printf("%s", script.String()) })
-			return nil
-		},
-	})
 }
 
 // homeless lets a command run where Troika has no folders.

@@ -24,7 +24,7 @@ func (a *app) lsCommand() *cobra.Command {
 			request.Query = strings.Join(words, " ")
 			for _, state := range states {
 				if !task.State(state).Known() {
-					return usageError("%q is not a state; `troika ls` shows some, such as review and waiting", state)
+					return usageError("%q is not a state; the states are %s", state, strings.Join(stateNames(), ", "))
 				}
 				request.States = append(request.States, task.State(state))
 			}
@@ -41,8 +41,8 @@ func (a *app) lsCommand() *cobra.Command {
 		},
 	}
 	cmd.Flags().BoolVarP(&request.All, "all", "a", false, "list the tasks of every repository")
-	cmd.Flags().StringSliceVar(&states, "state", nil, "list only tasks in this state")
-	cmd.Flags().IntVarP(&request.Limit, "limit", "n", 30, "list at most this many, up to 10000 (200 with --json)")
+	cmd.Flags().StringSliceVar(&states, "state", nil, "list only tasks in this `STATE`")
+	cmd.Flags().IntVarP(&request.Limit, "limit", "n", 30, "list at most `N`, up to 10000 (200 with --json)")
 	cmd.Flags().StringVar((*string)(&request.Before), "before", "", "list the tasks older than the one with this `ID`")
 	return cmd
 }

@@ -35,17 +35,17 @@ func (f *taskFlags) bindSending(cmd *cobra.Command) {
 
 func (f *taskFlags) bindRouting(cmd *cobra.Command) {
 	flags := cmd.Flags()
-	flags.StringVar(&f.Adapter, "adapter", "", "use this harness, and no other")
-	flags.StringVar(&f.Model, "model", "", "use this model")
-	flags.StringSliceVar(&f.Tags, "tag", nil, "tag the task, for routing rules")
+	flags.StringVar(&f.Adapter, "adapter", "", "use the harness of this `NAME`, and no other")
+	flags.StringVar(&f.Model, "model", "", "use this `MODEL`")
+	flags.StringSliceVar(&f.Tags, "tag", nil, "give the task a `TAG`, for routing rules")
 	flags.StringArrayVar(&f.images, "image", nil, "attach a picture from `FILE`")
-	flags.StringVar(&f.From, "from", "", "start from this commit, not from your files as they are")
+	flags.StringVar(&f.From, "from", "", "start from this `COMMIT`, not from your files as they are")
 	bindLimits(cmd, &f.Budget, &f.Deadline)
 }
 
 func bindLimits(cmd *cobra.Command, budget, deadline *string) {
-	cmd.Flags().StringVar(budget, "budget", "", "stop at this cost, such as 5cny or 2usd")
-	cmd.Flags().StringVar(deadline, "deadline", "", "stop after this much working time, such as 2h")
+	cmd.Flags().StringVar(budget, "budget", "", "stop at this `COST`, such as 5cny or 2usd")
+	cmd.Flags().StringVar(deadline, "deadline", "", "stop after this much working `TIME`, such as 2h")
 }
 
 func (f *taskFlags) submission(args []string) (submission router.Submission, err error) {

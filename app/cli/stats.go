@@ -49,7 +49,7 @@ func (a *app) statsCommand() *cobra.Command {
 			return err
 		},
 	}
-	cmd.Flags().IntVar(&request.Days, "days", 30, "sum the spend of this many days")
+	cmd.Flags().IntVar(&request.Days, "days", 30, "sum the spend of `N` days")
 	cmd.Flags().BoolVar(&forget, "reset", false, "first forget what routing has learned; tasks and the bill stay")
 	return cmd
 }
@@ -166,11 +166,11 @@ func (a *app) replayCommand() *cobra.Command {
 	}
 	flags := cmd.Flags()
 	flags.StringArrayVar(&options.Without, "without", nil, "drop the arms whose name contains `TEXT`")
-	flags.Float64Var(&options.FalsePass, "false-pass", replay.DefaultFalsePass, "the chance that wrong work passes the checks")
-	flags.IntVar(&options.Shuffles, "shuffles", replay.DefaultShuffles, "average over this many orders of the tasks")
-	flags.Uint64Var(&options.Seed, "seed", 0, "choose other shuffles")
-	flags.StringVar(&options.Prefer, "prefer", "", "balanced, cost or quality")
-	flags.IntVar(&options.MaxAttempts, "max-attempts", 0, "give a task at most this many attempts (default 3)")
+	flags.Float64Var(&options.FalsePass, "false-pass", replay.DefaultFalsePass, "the `CHANCE` that wrong work passes the checks")
+	flags.IntVar(&options.Shuffles, "shuffles", replay.DefaultShuffles, "average over `N` orders of the tasks")
+	flags.Uint64Var(&options.Seed, "seed", 0, "choose other shuffles with this `NUMBER`")
+	flags.StringVar(&options.Prefer, "prefer", "", "route for this `AIM`: balanced, cost or quality")
+	flags.IntVar(&options.MaxAttempts, "max-attempts", 0, "give a task at most `N` attempts (default 3)")
 	return cmd
 }
 

@@ -92,8 +92,8 @@ func (a *app) retryCommand() *cobra.Command {
 		request.Ref = ref
 		return change(ctx, a, api.Retry, request)
 	})
-	cmd.Flags().StringVar(&request.Adapter, "adapter", "", "use this harness")
-	cmd.Flags().StringVar(&request.Model, "model", "", "use this model")
+	cmd.Flags().StringVar(&request.Adapter, "adapter", "", "use the harness of this `NAME`")
+	cmd.Flags().StringVar(&request.Model, "model", "", "use this `MODEL`")
 	bindLimits(cmd, &request.Budget, &request.Deadline)
 	return cmd
 }

@@ -65,7 +65,7 @@ func (a *app) webCommand() *cobra.Command {
 			return nil
 		},
 	}
-	cmd.Flags().Uint16Var(&port, "port", webPort, "listen on this port of 127.0.0.1; 0 takes any")
+	cmd.Flags().Uint16Var(&port, "port", webPort, "listen on this `PORT` of 127.0.0.1; 0 takes any")
 	cmd.Flags().BoolVar(&noOpen, "no-open", false, "print the address, and open no browser")
 	return cmd
 }

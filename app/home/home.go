@@ -3,6 +3,7 @@ package home
 
 import (
 	"cmp"
+	"fmt"
 	"os"
 	"path/filepath"
 	"runtime"
@@ -22,7 +23,7 @@ func Find() (Home, error) {
 	}
 	settings, err := os.UserConfigDir()
 	if err != nil {
-		return Home{}, err
+		return Home{}, fmt.Errorf("%w; set HOME or TROIKA_HOME", err)
 	}
 	// Not Application Support on macOS: a space in a tree's path breaks builds that work in the checkout.
 	data := cmp.Or(os.Getenv("XDG_DATA_HOME"), filepath.Join(os.Getenv("HOME"), ".local", "share"))
