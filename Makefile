@@ -1,6 +1,8 @@
 # Each target installs what it lacks. Go, Node and git must be there already.
 
-PREFIX ?= /usr/local
+PREFIX ?= $(if $(filter 0,$(shell id -u)),/usr/local,$(HOME)/.local)
+# Only bash expands the ~ of PREFIX=~/x.
+override PREFIX := $(patsubst ~/%,$(HOME)/%,$(PREFIX))
 BENCH ?= .
 export GOFLAGS += -trimpath
 
@@ -14,7 +16,7 @@ ifeq ($(shell uname),Darwin)
 export CGO_LDFLAGS += -framework UniformTypeIdentifiers
 endif
 
-.PHONY: build cli frontend run install package check-install demo test lint cross bench clean
+.PHONY: build cli frontend run install uninstall package check-install demo test lint cross bench clean
 
 build: cli
 	@build/need $(WINDOW_PACKAGES)
@@ -36,7 +38,13 @@ run: build
 
 install: build
 	@build/need $(SANDBOX_PACKAGES)
-	build/linux/stage '$(DESTDIR)$(PREFIX)'
+	build/linux/stage '$(DESTDIR)$(PREFIX)' '$(PREFIX)'
+	@case ":$$PATH:" in *':$(PREFIX)/bin:'*) ;; *) echo 'Add $(PREFIX)/bin to your PATH.' ;; esac
+
+uninstall:
+	cd '$(DESTDIR)$(PREFIX)' && rm -rf bin/troika bin/troika-desktop share/doc/troika share/applications/troika.desktop \
+		share/icons/hicolor/scalable/apps/troika.svg share/bash-completion/completions/troika \
+		share/zsh/site-functions/_troika share/fish/vendor_completions.d/troika.fish
 
 package: build
 	@build/need zip
