@@ -1,6 +1,7 @@
 package ignore_test
 
 import (
+	"regexp"
 	"strings"
 	"testing"
 
@@ -25,9 +26,11 @@ func TestRulesAgreeWithGit(t *testing.T) {
 		"a", "b", "ab", ".c", "中", "/", "/", "*", "*", "/**/", "/**", "?", "[ab]", "[!a]", "[^b]", "[a-c]", "[]a]", "[a-]", "[[:digit:]]", "[[:upper:]b]",
 		"[", `\[`, `\!`, `\#`, `\ `, " ", "#", "!",
 	})
+	// Versions of git disagree about two stars that follow plain text at the start of a pattern.
+	disputed := regexp.MustCompile(`^[^*?[\\]*[^/*?[\\]\*\*`)
 	line := rapid.Custom(func(t *rapid.T) string {
 		return rapid.SampledFrom([]string{"", "", "!", "**/"}).Draw(t, "start") + strings.Join(rapid.SliceOfN(piece, 1, 4).Draw(t, "pieces"), "")
-	})
+	}).Filter(func(line string) bool { return !disputed.MatchString(strings.TrimPrefix(line, "!")) })
 	file := rapid.Custom(func(t *rapid.T) string {
 		return strings.Join(rapid.SliceOfN(line, 0, 8).Draw(t, "lines"), rapid.SampledFrom([]string{"\n", "\r\n"}).Draw(t, "ending"))
 	})
@@ -52,6 +55,14 @@ func TestRulesAgreeWithGit(t *testing.T) {
 		}
 		require.Equal(t, strings.Split(want, "\x00"), append(got, ""))
 	})
+}
+
+// This is what git's manual says. Older versions of git let these stars cross folders, and so ignore more.
+func TestTwoStarsInsideANameAreOne(t *testing.T) {
+	patterns := ignore.Parse("a**/b\nc**/**/", false)
+	for name, want := range map[string]bool{"a/b": true, "ax/b": true, "ab": false, "a/x/b": false, "c/x/": true, "c/": false} {
+		require.Equal(t, want, patterns.Match(name), name)
+	}
 }
 
 func TestManyStarsEndQuickly(t *testing.T) {
