@@ -1,6 +1,7 @@
 package router
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -8,11 +9,15 @@ import (
 	"os"
 
 	"troika/router/artifact"
+	"troika/router/excerpt"
 	"troika/router/store"
 	"troika/router/task"
 	"troika/worktree"
 	"troika/worktree/diff"
 )
+
+// leftOut starts the one notice that outlasts a landing.
+const leftOut = "Left out of the diff, for a name that git forbids or a submodule that you have not checked out:"
 
 // collect saves the tree's files. It runs to the end even when the task is being stopped.
 func (a *attempt) collect(ctx context.Context) error {
@@ -35,7 +40,12 @@ func (s *Service) capture(ctx context.Context, repo *worktree.Repo, tree *worktr
 	if err != nil {
 		return err
 	}
-	return s.revise(ctx, repo, id, number, revision)
+	if names := tree.LeftOut(); len(names) > 0 {
+		notice := fmt.Sprintf("%s %s. Find it in %s, or once that is gone, in %s.",
+			leftOut, s.Mask(excerpt.Some(names)), tree.Path, repo.Archive())
+		_, err = s.store.Update(id, func(r *store.Record) { addNotice(r, notice) })
+	}
+	return cmp.Or(err, s.revise(ctx, repo, id, number, revision))
 }
 
 // revise makes revision an attempt's work. Checks of other files no longer speak for it.

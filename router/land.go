@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"slices"
 	"strings"
 
 	"troika/router/store"
@@ -203,7 +204,8 @@ func markLanded(r *store.Record, landing land.Landing) {
 	if landing.Commit != "" {
 		r.Commit = &landing.Commit
 	}
-	r.Notices, r.Conflicts, r.Private.Resting = nil, nil, ""
+	r.Conflicts, r.Private.Resting = nil, ""
+	r.Notices = slices.DeleteFunc(r.Notices, func(notice string) bool { return !strings.HasPrefix(notice, leftOut) })
 	stopClock(r)
 	addNotice(r, landing.Notice)
 	if landing.Files != r.Revision {

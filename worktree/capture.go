@@ -34,7 +34,10 @@ func (t *Tree) capture(ctx context.Context) (manifest, scan.Result, error) {
 		found, err = t.scan(ctx, last.files)
 		return found, err
 	})
-	return saved, found, err
+	if err != nil {
+		return manifest{}, scan.Result{}, err
+	}
+	return saved, found, t.noteLeftOut(found.Unrecordable)
 }
 
 // record saves last with the changes that look finds.

@@ -49,7 +49,7 @@ func (r *Repo) readPlainFiles(dir string, suspects []index.Entry) (settled, unkn
 		switch {
 		case found.Same(suspect):
 		// Without a carriage return, no rule about line endings changes what is stored.
-		case mode != 0 && mayStore && bytes.IndexByte(content, '\r') < 0 && safePath(suspect.Path) && !rules.convert(path.Dir(suspect.Path)):
+		case mode != 0 && mayStore && bytes.IndexByte(content, '\r') < 0 && !rules.convert(path.Dir(suspect.Path)):
 			writes.Go(func() error {
 				_, err := r.writeObject("blob", content)
 				return err

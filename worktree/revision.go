@@ -3,11 +3,9 @@ package worktree
 import (
 	"context"
 	"fmt"
-	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
-	"unicode"
 
 	"golang.org/x/sync/errgroup"
 
@@ -109,7 +107,7 @@ func (r *Repo) filesOf(ctx context.Context, rev Revision) ([]index.Entry, error)
 	for i, line := range lines {
 		// MODE TYPE ID <tab> PATH
 		about, path, _ := strings.Cut(line, "\t")
-		if !safePath(path) {
+		if !index.SafePath(path) {
 			return nil, fmt.Errorf("%s holds the path %q, which git forbids: remove it, or start from another commit", rev, path)
 		}
 		files[i] = index.Entry{Path: path, Mode: parseMode(about[:6]), ID: fromHex(about[strings.LastIndexByte(about, ' ')+1:])}
@@ -129,25 +127,6 @@ func (r *Repo) filesOf(ctx context.Context, rev Revision) ([]index.Entry, error)
 func parseMode(octal string) uint32 {
 	mode, _ := strconv.ParseUint(octal, 8, 32)
 	return uint32(mode)
-}
-
-// safePath refuses a path that would leave a tree or enter a .git on some file system.
-func safePath(path string) bool {
-	for name := range strings.FieldsFuncSeq(path, func(c rune) bool { return c == '/' || c == '\\' }) {
-		if first := name[0]; first != '.' && first != 'g' && first != 'G' && first < unicode.MaxASCII {
-			continue
-		}
-		plain, _, _ := strings.Cut(strings.Map(func(c rune) rune {
-			if unicode.Is(unicode.Cf, c) {
-				return -1
-			}
-			return unicode.ToLower(c)
-		}, name), ":")
-		if plain = strings.TrimRight(plain, ". "); name == "." || name == ".." || plain == ".git" || plain == "git~1" {
-			return false
-		}
-	}
-	return filepath.IsLocal(path)
 }
 
 func (r *Repo) hashTree(files []index.Entry) Revision {

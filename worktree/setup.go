@@ -124,10 +124,11 @@ func (t *Tree) runSetup(ctx context.Context, key string, commands []string, run 
 		if failure == nil {
 			record.Setup = key
 		}
-		if err := t.endFreeze(made); err != nil {
+		if err := t.endFreeze(made, found.Unrecordable); err != nil {
 			return err
 		}
-		if failure == nil && share && copied == t.copiedSignature() {
+		// A submodule that setup checked out is tied to this tree's .git, so no copy of it would work.
+		if failure == nil && share && len(found.Unrecordable) == 0 && copied == t.copiedSignature() {
 			// Without the cache, the next tree just runs the commands again.
 			_ = t.cacheSetup(ctx, key, made, found.Empty)
 		}
@@ -138,7 +139,7 @@ func (t *Tree) runSetup(ctx context.Context, key string, commands []string, run 
 func (t *Tree) copiedSignature() string {
 	var parts []string
 	for _, name := range t.slot.record.Copied {
-		parts = append(parts, signature(filepath.Join(t.Path, name), func(string) bool { return false }))
+		parts = append(parts, signature(filepath.Join(t.Path, name), ""))
 	}
 	return fmt.Sprint(parts)
 }

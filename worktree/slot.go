@@ -42,6 +42,10 @@ type record struct {
 	Made   []string `json:"made,omitempty"`
 	// Leftovers are unignored files that checks made. One that is written again counts as work.
 	Leftovers map[string]index.Stamp `json:"leftovers,omitempty"`
+	// Unrecordable holds the signature of each path of that kind which setup or checks made. One that changes counts as work.
+	Unrecordable map[string]string `json:"unrecordable,omitempty"`
+	// LeftOut is the work that the last capture could not put in a revision.
+	LeftOut []string `json:"left_out,omitempty"`
 	// Deleted are files that the tree started with and lost. If one comes back it counts, ignored or not.
 	Deleted []string `json:"deleted,omitempty"`
 	// Setup is the key of the last setup, or setupUnfinished.

@@ -88,7 +88,7 @@ func (t *Tree) manifest(ctx context.Context) (manifest, error) {
 	return manifest{fileList{start, files}, r.layout.flavor()}, nil
 }
 
-// Reset saves the tree, then makes its files equal rev. Ignored files stay, and
+// Reset saves the tree, then makes its files equal rev. Ignored and left-out files stay, and
 // the private git starts again from the base.
 func (t *Tree) Reset(ctx context.Context, rev Revision) error {
 	return t.locked(ctx, func() error { return t.reset(ctx, t.slot.record.Base, rev) })

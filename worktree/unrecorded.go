@@ -61,7 +61,7 @@ func (t *Tree) thaw(ctx context.Context) error {
 		}
 		record.Leftovers[made.Path] = made.Stamp
 	}
-	return t.endFreeze(t.newlyIgnored(found))
+	return t.endFreeze(t.newlyIgnored(found), found.Unrecordable)
 }
 
 // newlyIgnored lists the ignored paths that appeared during the freeze.
@@ -73,7 +73,8 @@ func (t *Tree) newlyIgnored(found scan.Result) []string {
 	})
 }
 
-func (t *Tree) endFreeze(made []string) error {
+func (t *Tree) endFreeze(made, unrecordable []string) error {
+	t.disown(unrecordable)
 	t.slot.record.Frozen, t.slot.record.Ignored = "", nil
 	return t.exclude(made)
 }

@@ -156,3 +156,10 @@ func TestCommandsRunInsideATreeMeanItsRepository(t *testing.T) {
 	require.Zero(t, w.Run(inside).Code)
 	require.FileExists(t, w.Path("new"))
 }
+
+func TestWorkThatGitCannotRecordIsNamedAlsoAfterItsTaskLands(t *testing.T) {
+	w := worldWith(t, obey, "")
+	done := w.Expect(task.Landed, "run", "--land", "mkdir .GIT; echo work > .GIT/notes; echo more >> README.md")
+	require.Len(t, done.Notices, 1)
+	require.Regexp(t, `Left out of the diff.*: \.GIT/\. .*archive`, done.Notices[0])
+}

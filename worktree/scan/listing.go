@@ -5,6 +5,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"strings"
 	"sync"
 
 	"troika/worktree/index"
@@ -23,6 +24,11 @@ func (it item) fits(folder bool) bool {
 		return it.mode.IsDir()
 	}
 	return it.mode.IsRegular() || it.mode.Type() == fs.ModeSymlink
+}
+
+// isForbiddenLink reports whether git refuses the item for being a link.
+func (it item) isForbiddenLink() bool {
+	return it.mode.Type() == fs.ModeSymlink && strings.EqualFold(it.name, ".gitmodules")
 }
 
 // listing is a folder and its items, sorted by name.

@@ -12,6 +12,8 @@ import (
 	"troika/worktree/index"
 )
 
+const maxPath = unix.PathMax
+
 // readFolder lists path. While the folder's stamp is as before, it reuses those
 // items, and refreshes their status unless namesOnly.
 func readFolder(path string, before listing, namesOnly bool) (listing, error) {

@@ -9,6 +9,8 @@ import (
 	"troika/worktree/index"
 )
 
+const maxPath = syscall.MAX_LONG_PATH
+
 // readFolder lists path. Windows gives each item's status with its name, so an
 // earlier listing saves nothing. A junction counts as irregular, and is never entered.
 func readFolder(path string, _ listing, _ bool) (listing, error) {

@@ -15,7 +15,6 @@ import (
 	"time"
 
 	"golang.org/x/sync/errgroup"
-	"golang.org/x/text/unicode/norm"
 
 	"troika/worktree/ignore"
 	"troika/worktree/index"
@@ -50,8 +49,11 @@ type Result struct {
 	Suspects []index.Entry
 	// Gone are the known paths that left, as changes that remove them.
 	Gone []index.Entry
-	// Ignored holds the topmost ignored paths, and anything that git cannot record.
+	// Ignored holds the topmost ignored paths, and what is neither a file, a link nor a folder.
 	Ignored []string
+	// Unrecordable holds the topmost paths that count, but that no revision can hold: names that git
+	// forbids, paths too long to open, and submodule folders that Troika left empty and someone has filled.
+	Unrecordable []string
 	// Repositories are the .git files and folders.
 	Repositories []string
 	// Restyled are the folders whose permissions differ from those of the root's parent.
@@ -89,6 +91,7 @@ func (f Folder) Scan(ctx context.Context) (Result, error) {
 	index.Sort(w.result.Suspects)
 	index.Sort(w.result.Gone)
 	slices.Sort(w.result.Ignored)
+	slices.Sort(w.result.Unrecordable)
 	slices.Sort(w.result.Repositories)
 	slices.Sort(w.result.Restyled)
 	slices.Sort(w.result.Empty)
@@ -117,7 +120,13 @@ func (w *walk) folder(dir string, known []index.Entry, rules *ignore.Rules) erro
 	case len(items) == 0 && dir != "":
 		w.note(&w.result.Empty, dir)
 	}
-	rules = rules.Enter(dir, func() string { return w.readIgnoreFile(dir, items) })
+	find := w.finder(items)
+	rules = rules.Enter(dir, func() string {
+		if at := find(".gitignore"); at >= 0 {
+			return w.readIgnoreFile(dir, items[at])
+		}
+		return ""
+	})
 	seen := make([]bool, len(items))
 	for len(known) > 0 {
 		name, _, nested := strings.Cut(known[0].Path[len(dir):], "/")
@@ -127,16 +136,15 @@ func (w *walk) folder(dir string, known []index.Entry, rules *ignore.Rules) erro
 			group = index.Under(known, path)
 		}
 		known = known[len(group):]
-		at := w.find(items, name)
+		at := find(name)
 		switch {
 		case at < 0:
 			w.lose(group, index.Absent|index.Assumed)
-		case !items[at].fits(nested || group[0].Mode == index.Gitlink):
+		case !items[at].fits(nested || group[0].Mode == index.Gitlink), items[at].isForbiddenLink():
 			w.lose(group, 0)
 		case nested:
 			seen[at] = true
-			err = w.descend(path, group, rules)
-			if err != nil {
+			if err := w.descend(path, group, rules); err != nil {
 				return err
 			}
 		default:
@@ -154,49 +162,34 @@ func (w *walk) folder(dir string, known []index.Entry, rules *ignore.Rules) erro
 	return nil
 }
 
-// find returns the position of the item that the file system would open for name, or -1.
-func (w *walk) find(items []item, name string) int {
-	at, exact := slices.BinarySearchFunc(items, name, func(it item, name string) int { return strings.Compare(it.name, name) })
-	switch {
-	case exact:
-		return at
-	case !w.FoldCase && !w.Precompose:
-		return -1
-	}
-	return slices.IndexFunc(items, func(it item) bool {
-		return w.spell(it.name) == name || w.FoldCase && strings.EqualFold(w.spell(it.name), name)
-	})
-}
-
-func (w *walk) spell(name string) string {
-	if w.Precompose {
-		return norm.NFC.String(name)
-	}
-	return name
-}
-
 func (w *walk) compare(entry index.Entry, found item, rules *ignore.Rules) {
 	switch {
 	case entry.Is(index.Assumed):
 	case entry.Is(index.Untracked) && w.ignores(entry.Path, found, rules):
 		w.lose([]index.Entry{entry}, 0)
 		w.note(&w.result.Ignored, entry.Path)
-	case entry.Mode == index.Gitlink:
-		// A submodule's commit is not in its folder's stamp. In Troika's trees only its files count.
-		if !w.Own {
-			w.suspect(entry, found)
-		}
-	case entry.Stamp != found.stamp, entry.Is(index.Doubtful | index.Absent),
+	case entry.Mode == index.Gitlink && w.Own:
+		w.checkEmpty(entry.Path + "/")
+	// A submodule's commit is not in its folder's stamp.
+	case entry.Mode == index.Gitlink, entry.Stamp != found.stamp, entry.Is(index.Doubtful | index.Absent),
 		w.ExecBit && (entry.Mode == index.Executable) != (found.mode.IsRegular() && found.mode&0o100 != 0):
 		w.suspect(entry, found)
 	}
 }
 
-func (w *walk) discover(dir string, found item, rules *ignore.Rules) error {
-	path := dir + w.spell(found.name)
-	if found.mode.IsDir() {
-		path += "/"
+// checkEmpty looks into the folder of a submodule that is not checked out.
+func (w *walk) checkEmpty(dir string) {
+	items, err := w.list(dir)
+	if err != nil || len(items) > 0 {
+		w.note(&w.result.Unrecordable, dir)
 	}
+	if at := w.finder(items)(".git"); at >= 0 && items[at].name == ".git" {
+		w.note(&w.result.Repositories, w.pathOf(dir, items[at]))
+	}
+}
+
+func (w *walk) discover(dir string, found item, rules *ignore.Rules) error {
+	path := w.pathOf(dir, found)
 	switch {
 	case found.name == ".git":
 		w.note(&w.result.Repositories, path)
@@ -205,6 +198,8 @@ func (w *walk) discover(dir string, found item, rules *ignore.Rules) error {
 		return os.RemoveAll(filepath.Join(w.Root, path))
 	case !found.fits(found.mode.IsDir()) || w.ignores(path, found, rules):
 		w.note(&w.result.Ignored, path)
+	case !index.SafePath(found.name), found.isForbiddenLink(), len(w.Root)+1+len(path) >= maxPath:
+		w.note(&w.result.Unrecordable, path)
 	case found.mode.IsDir():
 		return w.descend(path, nil, rules)
 	default:
@@ -252,11 +247,10 @@ func (w *walk) note(list *[]string, path string) {
 	*list = append(*list, path)
 }
 
-func (w *walk) readIgnoreFile(dir string, items []item) string {
-	at := w.find(items, ".gitignore")
-	if at < 0 || !items[at].mode.IsRegular() || items[at].stamp.Size > maxIgnoreFile {
+func (w *walk) readIgnoreFile(dir string, file item) string {
+	if !file.mode.IsRegular() || file.stamp.Size > maxIgnoreFile {
 		return ""
 	}
-	content, _ := os.ReadFile(filepath.Join(w.Root, dir, items[at].name))
+	content, _ := os.ReadFile(filepath.Join(w.Root, dir, file.name))
 	return string(content)
 }
