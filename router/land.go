@@ -101,80 +101,104 @@ func requireChange(record *store.Record, reviewed worktree.Revision) error {
 	return requireState(record, landable...)
 }
 
-// land takes the job's task to its resting state: landed, conflict, or on a
-// refusal, which it returns, fallback. It is called with the task's lock held.
-func (j *job) land(ctx context.Context, record *store.Record, request LandRequest, fallback task.State, unlock func()) error {
-	var landing land.Landing
-	live := record.State.Live()
-	change, err := j.changeToLand(ctx, record, request)
-	checked := len(j.config.Checks) > 0 && !request.Now && !request.Anyway
-	if checked {
-		change.Onto = change.Base.Head
-	}
-	if live && sandbox.Available().Confines() {
-		change.Confine = j.confinedHook
-	}
-	// Neither a part of the change, nor a hook's rewrite or a person's edit, is what the checks saw.
-	unvouched := err == nil && checked && !live && (change.Files != record.Revision || record.Verdict == "")
-	if err == nil && !unvouched {
-		landing, err = land.Land(ctx, j.repo, change)
-	}
-	if unvouched || errors.Is(err, land.ErrMoved) {
-		why := "The branch has newer commits, so the checks run again on the merged result."
-		if unvouched {
-			why = "The checks have not seen exactly these files, so they run first."
-		}
-		err = j.update(func(r *store.Record) { r.State, r.Private.Resting = task.Checking, fallback })
-		if err == nil {
-			j.note("%s `troika land --now` skips them.", why)
-			unlock()
-			landing, err = j.landInTurn(ctx, change)
-			unlock, live = j.lock(j.id), true
-		}
-	}
-	defer unlock()
 
-	ctx = context.WithoutCancel(ctx)
+// lander is a job while it lands its task.
+type lander struct {
+	*job
+	reviewed *store.Record
+	// fallback is the state that a refusal leaves the task in.
+	fallback task.State
+	// live says that the task shows as under way.
+	live   bool
+	unlock func()
+}
+
+// land takes the job's task to its resting state: landed, conflict, or on a
+// refusal, which it returns, fallback. It is called with the task's lock held, and unlocks it.
+func (j *job) land(ctx context.Context, record *store.Record, request LandRequest, fallback task.State, unlock func()) error {
+	l := &lander{j, record, fallback, record.State.Live(), unlock}
+	defer func() { l.unlock() }()
+	change, err := j.changeToLand(ctx, record, request)
+	var landing land.Landing
+	if err == nil {
+		landing, err = l.commit(ctx, change, len(j.config.Checks) > 0 && !request.Now && !request.Anyway)
+	}
+	if rewritten, ok := errors.AsType[*land.RewrittenError](err); ok {
+		err, l.fallback = errors.Join(err, j.adoptRewrite(context.WithoutCancel(ctx), record, change.Files, rewritten.Files)), task.Review
+	}
+	return l.conclude(landing, err)
+}
+
+// commit lands a change. If it is to be checked, only files that the checks have seen land.
+func (l *lander) commit(ctx context.Context, change land.Change, checked bool) (land.Landing, error) {
+	if l.live && sandbox.Available().Confines() {
+		change.Confine = l.confinedHook
+	}
+	if !checked {
+		return land.Land(ctx, l.repo, change)
+	}
+	change.Onto = change.Base.Head
+	// They never saw a part of the change, a hook's rewrite or a person's edit. An undo can bring back work that failed them.
+	if verdict := l.reviewed.Verdict; !l.live && (change.Files != l.reviewed.Revision || verdict == "" || verdict == task.Rejected) {
+		return l.checkFirst(ctx, change, "The checks have not passed on exactly these files, so they run first.")
+	}
+	landing, err := land.Land(ctx, l.repo, change)
+	if errors.Is(err, land.ErrMoved) {
+		return l.checkFirst(ctx, change, "The branch has newer commits, so the checks run again on the merged result.")
+	}
+	return landing, err
+}
+
+// checkFirst lands a change once the checks pass. Other commands can reach the task meanwhile.
+func (l *lander) checkFirst(ctx context.Context, change land.Change, why string) (land.Landing, error) {
+	if err := l.update(func(r *store.Record) { r.State, r.Private.Resting = task.Checking, l.fallback }); err != nil {
+		return land.Landing{}, err
+	}
+	l.note("%s `troika land --now` skips them.", why)
+	l.unlock()
+	defer func() { l.unlock, l.live = l.lock(l.id), true }()
+	return l.landInTurn(ctx, change)
+}
+
+// conclude stores how the landing went, and returns its refusal, if any. A conflict is none.
+func (l *lander) conclude(landing land.Landing, err error) error {
 	stopped := errors.Is(err, errCancelled) || errors.Is(err, errInterrupted)
 	conflict, conflicted := errors.AsType[*land.ConflictError](err)
-	if rewritten, ok := errors.AsType[*land.RewrittenError](err); ok {
-		err, fallback = errors.Join(err, j.adoptRewrite(ctx, record, change.Files, rewritten.Files)), task.Review
-	}
 	outcome := func(r *store.Record) {
-		r.Private.Resting, r.Conflicts = "", nil
+		r.Private.Resting = ""
 		switch {
 		case err == nil:
 			markLanded(r, landing)
 		case conflicted:
 			r.State, r.Conflicts, r.Error, r.Notices = task.Conflict, conflict.Paths, err.Error(), nil
-		case stopped, CodeOf(err) == Invalid && !live:
-			r.State = fallback // a mistyped path is no fault of the task's
-		case fallback == task.Review || fallback == task.Conflict:
-			r.State, r.Error = task.Review, j.Mask(err.Error())
+		case stopped, CodeOf(err) == Invalid && !l.live:
+			r.State = l.fallback // a mistyped path is no fault of the task's
+		case l.fallback == task.Review || l.fallback == task.Conflict:
+			r.State, r.Conflicts, r.Error = task.Review, nil, l.Mask(err.Error())
 		default:
-			r.State = fallback
+			r.State = l.fallback
 		}
 	}
 	var unrecorded error
-	if live {
-		j.rest(outcome)
+	if l.live {
+		l.rest(outcome)
 	} else {
 		// The task never looked live, so there is no need to wait out a full disk.
-		unrecorded = j.update(outcome)
-		j.retire()
+		unrecorded = l.update(outcome)
+		l.retire()
 	}
 	switch {
 	case err == nil && unrecorded != nil:
-		return j.recordLater(j.repo, "the change has landed", unrecorded)
+		return l.recordLater(l.repo, "the change has landed", unrecorded)
 	case conflicted && unrecorded == nil:
 		return nil
 	case stopped:
 		return Errorf(Refused, "the landing was stopped, and nothing was changed")
 	case err != nil:
-		return &Error{CodeOf(err), j.Mask(err.Error())}
+		return &Error{CodeOf(err), l.Mask(err.Error())}
 	}
-	j.acknowledge(j.repo, j.id)
-	j.finish(j.repo, j.id)
+	l.acknowledge(l.repo, l.id)
+	l.finish(l.repo, l.id)
 	return nil
 }
 

@@ -193,7 +193,7 @@ func (j *job) restart(ctx context.Context, change func(*store.Record), events ..
 	record, err := j.store.Update(j.id, func(r *store.Record) {
 		r.State, r.Options, r.Error, r.Conflicts, r.Notices = task.Queued, j.draft.Options, "", nil, nil
 		if !j.unasked {
-			r.Private.DeadlineFromMS = r.WorkedMS
+			r.Private.DeadlineFromMS, r.Private.Rounds = r.WorkedMS, store.Rounds{}
 		}
 		// A race is run once. After it, only a stop in its middle is taken up again.
 		r.Private.Judged = r.Private.Judged || len(r.Attempts) > 0 && (j.first != nil || j.draft.State == task.Failed || change != nil)

@@ -87,6 +87,7 @@ func (j *job) draftPlan(ctx context.Context, g *graph.Graph, objection string) (
 		if try == conductorTries {
 			return "", fmt.Errorf("the conductor gave no usable plan: %s", err.Error())
 		}
+		j.note("Its plan could not be used: %v", err)
 		remark = fmt.Sprintf("\n\nYour last plan could not be used (%v). It was:\n\n%s", err, text)
 	}
 }

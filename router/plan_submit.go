@@ -22,7 +22,8 @@ type PlanSubmission struct {
 
 // SubmitPlan starts a plan that the user wrote. One that could not run to its end is refused before anything runs.
 func (s *Service) SubmitPlan(ctx context.Context, caller Caller, submission PlanSubmission) (task.Task, error) {
-	if err := checkText(submission.Text); err != nil {
+	// An empty file gets the plan's own refusal, which says what belongs in it.
+	if err := checkText(submission.Text); err != nil && strings.TrimSpace(submission.Text) != "" {
 		return task.Task{}, err
 	}
 	written, err := plan.Decode(submission.Name, submission.Text)

@@ -163,6 +163,11 @@ func (s *Service) tryOnBase(ctx context.Context, at *site) ([]task.Check, error)
 	if err != nil {
 		return results, err
 	}
+	leave, err := s.checks.Turn(ctx, repoKey(at.repo), func() {})
+	if err != nil {
+		return results, err
+	}
+	defer leave()
 	j.unrecorded, j.stop = true, func(error) {}
 	defer os.RemoveAll(s.folder(j.id))
 	subject, release := j.subject(nil, base, base.Files)

@@ -25,6 +25,9 @@ func (s *Service) Choose(ctx context.Context, caller Caller, request ChooseReque
 	if err := errors.Join(requireState(record, reopenable...), requireAttempt(record, request.Number)); err != nil {
 		return task.Task{}, err
 	}
+	if request.Number == record.Chosen && record.Attempt(record.Chosen).Outcome != task.OutcomeSuccess {
+		return s.withLeaves(record) // it is on show, with the state and the reason that it stopped in
+	}
 	return s.move(record.ID, func(r *store.Record) {
 		chosen := r.Attempt(request.Number)
 		r.Chosen, r.Conflicts, r.Error, r.State = request.Number, nil, chosen.Error, task.Review

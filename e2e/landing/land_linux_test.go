@@ -91,7 +91,8 @@ func TestAConflictGoesBackToTheHarness(t *testing.T) {
 			conflict, code := s.Task("land", id)
 			require.Equal(t, 3, code)
 			require.Equal(t, task.Conflict, conflict.State)
-			require.Equal(t, []string{"a"}, conflict.Conflicts)
+			s.Task("land", id, "--", "mistyped")
+			require.Equal(t, []string{"a"}, s.Expect(task.Conflict, "show", id).Conflicts)
 			require.Equal(t, before, s.possessions())
 
 			s.then(append([]string{command[0], id}, command[1:]...)...)

@@ -20,6 +20,15 @@ func TestAPartOrARewriteIsCheckedBeforeItLands(t *testing.T) {
 	s.Expect(task.Landed, "land", id, "--now")
 }
 
+func TestAnUndoneDiscardDoesNotGetFailedWorkPastTheChecks(t *testing.T) {
+	s := begin(t, "checks: ['! [ -e broken ]']\nmax_attempts: 1\n")
+	id := string(s.Expect(task.Failed, "run", "--adapter", "shell", brief("touch broken")).ID)
+	s.Expect(task.Discarded, "discard", id)
+	s.Expect(task.Review, "undo", id)
+	s.refused("the checks failed", "land", id)
+	s.Expect(task.Landed, "land", id, "--anyway")
+}
+
 func TestHooksRunUnreviewedCodeOnlyInTheSandbox(t *testing.T) {
 	s := begin(t, "")
 	s.Write("test.sh", "true\n")

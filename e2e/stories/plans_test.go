@@ -115,6 +115,7 @@ leaves:
 	w.Until("the slow leaf runs", func() bool { return w.Running("sleep 4000") })
 	w.Task("plan", "pause", id, "slow")
 	require.Equal(t, "first:done slow:paused last:pending", leafStates(w.Expect(task.Interrupted, "wait")))
+	w.Expect(task.Interrupted, "choose", id, "1")
 	w.OnlyEngineLeft()
 
 	w.Task("plan", "skip", id, "slow")
@@ -127,6 +128,7 @@ func TestBrokenPlanIsRefusedBeforeAnythingRuns(t *testing.T) {
 	refused(t, w, `leaf "a" is in a cycle`, "plan", "run", planFile(w, "leaves: [{id: a, prompt: x, needs: [b]}, {id: b, prompt: x, needs: [a]}]"))
 	refused(t, w, `leaf "a" names the adapter "theirs"`, "plan", "run", planFile(w, "leaves: [{id: a, prompt: x, adapter: theirs}]"))
 	refused(t, w, "needs", "plan", "run", planFile(w, "leaves: [{id: a, prompt: x, neds: []}]"))
+	refused(t, w, "no leaves", "plan", "run", planFile(w, "\r\n"))
 	refused(t, w, "has none", "run", "--goal", "go")
 	require.Equal(t, "[]\n", w.Troika("ls", "--json").Stdout)
 }

@@ -84,6 +84,8 @@ func TestGoalStopsWithoutProgressAndAMessageReplacesItsInstruction(t *testing.T)
 	w := worldWith(t, `head -n 1 > instruction`, `checks: ["grep -q second instruction"]`)
 	failed := w.Expect(task.Failed, "run", "--goal", "first")
 	require.Contains(t, failed.Error, "no progress")
+	w.Task("resume")
+	require.Contains(t, w.Expect(task.Failed, "wait").Error, "3 rounds in a row", "a resume gets all its rounds anew")
 	w.Task("reply", "second")
 	require.Equal(t, "second\n", w.Read(filepath.Join(w.Expect(task.Review, "wait").Worktree, "instruction")))
 }

@@ -75,7 +75,7 @@ func (s *Suites) Run(ctx context.Context, suite Suite) ([]task.Check, error) {
 		return !applies(check, suite.Changed) && !slices.Contains(suite.Vital, check.Run)
 	})
 	if slices.ContainsFunc(checks, func(check config.Check) bool { return !check.Parallel }) {
-		leave, err := s.turns.Enter(ctx, suite.Repo, 1, func() { suite.Waits(true) })
+		leave, err := s.Turn(ctx, suite.Repo, func() { suite.Waits(true) })
 		if err != nil {
 			return nil, err
 		}
@@ -101,6 +101,11 @@ func (s *Suites) Run(ctx context.Context, suite Suite) ([]task.Check, error) {
 	defer s.mu.Unlock()
 	s.took[suite.Repo] = took
 	return results, nil
+}
+
+// Turn waits until no suite runs in a repository, and keeps it so. It calls queued if that takes a wait.
+func (s *Suites) Turn(ctx context.Context, repo string, queued func()) (leave func(), err error) {
+	return s.turns.Enter(ctx, repo, 1, queued)
 }
 
 // verdict returns what is remembered of a check on these files, or runs it up to tries times.
