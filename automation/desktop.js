@@ -5,6 +5,7 @@ ObjC.import('AppKit')
 const system = Application('System Events')
 const board = $.NSPasteboard.generalPasteboard
 
+/** @param {AppProcess} process */
 function windowsOf(process) {
   const id = process.unixId()
   const app = [process.name(), process.displayedName(), process.bundleIdentifier()].filter(Boolean)
@@ -17,6 +18,7 @@ const actions = {
   // System Events lists a program's front window first.
   focused: () => windowsOf(system.processes.whose({ frontmost: true })[0])[0] || {},
 
+  /** @param {{ id: number, title: string }} window */
   raise({ id, title }) {
     const process = system.processes.whose({ unixId: id })[0]
     const window = process.windows.byName(title)
@@ -25,11 +27,13 @@ const actions = {
     window.actions.byName('AXRaise').perform()
   },
 
+  /** @param {{ character: string, code: number, held: string[] }} chord */
   press({ character, code, held }) {
     if (code) system.keyCode(code, { using: held })
     else system.keystroke(character, { using: held })
   },
 
+  /** @param {string} text */
   lend(text) {
     const items = (board.pasteboardItems.js || []).map((item) =>
       item.types.js
@@ -41,6 +45,7 @@ const actions = {
     return { items, count: String(board.changeCount) }
   },
 
+  /** @param {{ items: [type: string, base64: string][][], count: string }} loan */
   restore({ items, count }) {
     if (String(board.changeCount) !== count) return // the user has copied something since
     board.clearContents
@@ -53,6 +58,7 @@ const actions = {
   },
 }
 
+/** @param {[keyof typeof actions]} arguments */
 function run([action]) {
   const input = $.NSFileHandle.fileHandleWithStandardInput.readDataToEndOfFile
   const argument = JSON.parse($.NSString.alloc.initWithDataEncoding(input, $.NSUTF8StringEncoding).js)
