@@ -116,3 +116,11 @@ func (c *Child) Close() {
 	c.Wait()
 	c.Stop()
 }
+
+// CloseAfter is Close for a harness whose Messages another goroutine reads. drained says when that has ended.
+func (c *Child) CloseAfter(drained <-chan struct{}) {
+	defer time.AfterFunc(Grace, c.Stop).Stop()
+	c.Stdin().Close()
+	<-drained
+	c.Close()
+}

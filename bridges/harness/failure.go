@@ -126,6 +126,20 @@ func (r *Retries) GiveUp(failure *run.Failure, delay time.Duration) bool {
 	return r.failures > 4
 }
 
+// Note counts a failed request as GiveUp does, and shows it. It returns the run's error when it is time to give up.
+func (r *Retries) Note(host run.Host, title string, failure *run.Failure, delay time.Duration) error {
+	if r.GiveUp(failure, delay) {
+		return Explain(title, failure)
+	}
+	host.Emit(run.Step{Kind: run.Noted, Text: "A model request failed: " + failure.Message})
+	return nil
+}
+
+// Retried is Classify for a failure that the harness will retry, which is then never the task's own.
+func Retried(status int, text string) *run.Failure {
+	return cmp.Or(Classify(status, text), &run.Failure{Cause: run.Transient, Message: Line(text)})
+}
+
 func mentions(text string, signs []string) bool {
 	text = strings.ToLower(text)
 	return slices.ContainsFunc(signs, func(sign string) bool { return strings.Contains(text, sign) })

@@ -3,6 +3,7 @@ package harness
 import (
 	"encoding/base64"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"net/http"
 	"os"
@@ -25,15 +26,25 @@ func ReadSettings[T any](path string, decode func([]byte, any) error) (settings 
 	return settings
 }
 
-// PrivateJSON writes value to a new owner-only file in dir, for what must stay
-// off a command line. The name is random, so nothing can be waiting there.
-func PrivateJSON(dir string, value any) (path string, err error) {
-	file, err := os.CreateTemp(dir, "*.json")
-	if err != nil {
-		return "", err
+// WriteScratch puts a private file in a run's scratch folder and returns its path.
+// content is bytes, or a value to write as JSON. A harness may have had the folder
+// already, so no link in it is followed out.
+func WriteScratch(scratch, name string, content any) (path string, err error) {
+	data, ok := content.([]byte)
+	if !ok {
+		if data, err = json.Marshal(content); err != nil {
+			return "", fmt.Errorf("write %s: %w", name, err)
+		}
 	}
-	defer file.Close()
-	return file.Name(), json.NewEncoder(file).Encode(value)
+	root, err := os.OpenRoot(scratch)
+	if err != nil {
+		return "", fmt.Errorf("write %s: %w", name, err)
+	}
+	defer root.Close()
+	if err := errors.Join(root.MkdirAll(filepath.Dir(name), 0o700), root.RemoveAll(name), root.WriteFile(name, data, 0o600)); err != nil {
+		return "", fmt.Errorf("write %s: %w", name, err)
+	}
+	return filepath.Join(scratch, name), nil
 }
 
 // Image reads a picture as base64.

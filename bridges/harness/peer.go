@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"strconv"
 	"sync"
-	"time"
 )
 
 // ErrUnknownMethod is a Handler's answer to a request that it does not know.
@@ -33,8 +32,9 @@ type Handler interface {
 // Peer speaks JSON-RPC without the jsonrpc member. The ids of the two sides
 // overlap, so a request is told from a response by its method.
 type Peer struct {
-	child    *Child
-	handler  Handler
+	child   *Child
+	handler Handler
+	// done is closed when the harness's messages have ended.
 	done     chan struct{}
 	requests sync.WaitGroup
 	cancel   context.CancelFunc
@@ -60,27 +60,23 @@ type outgoing struct {
 	Error  *RemoteError    `json:"error,omitempty"`
 }
 
-// NewPeer starts reading from child. The caller must Close the peer.
-func NewPeer(ctx context.Context, child *Child, handler Handler) *Peer {
-	ctx, cancel := context.WithCancel(ctx)
-	p := &Peer{child: child, handler: handler, done: make(chan struct{}), cancel: cancel, waiting: map[string]chan incoming{}}
-	go p.read(ctx)
-	return p
+func newPeer(child *Child, handler Handler) *Peer {
+	return &Peer{child: child, handler: handler, done: make(chan struct{}), waiting: map[string]chan incoming{}}
 }
 
-// Done is closed when the harness's messages have ended. Err then says why.
-func (p *Peer) Done() <-chan struct{} { return p.done }
+// listen starts reading. It is a step of its own, since a Handler may use the Peer at once.
+func (p *Peer) listen(ctx context.Context) {
+	ctx, p.cancel = context.WithCancel(ctx)
+	go p.read(ctx)
+}
 
-// Err explains a harness whose messages ended early. Call it after Done.
+// Err explains a harness that has gone before its answer.
 func (p *Peer) Err() error { return p.child.Died() }
 
-// Close ends the harness. No Handler method runs after it returns.
-func (p *Peer) Close() {
+// close ends the harness. No Handler method runs after it returns.
+func (p *Peer) close() {
 	p.cancel()
-	defer time.AfterFunc(Grace, p.child.Stop).Stop()
-	p.child.Stdin().Close()
-	<-p.done
-	p.child.Close()
+	p.child.CloseAfter(p.done)
 	p.requests.Wait()
 }
 

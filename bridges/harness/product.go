@@ -156,3 +156,17 @@ const ToolPatience = 24 * time.Hour
 func MCPServer(tool run.Command) map[string]any {
 	return map[string]any{"command": tool.Path, "args": append([]string{}, tool.Args...), "env": Variables(tool.Env)}
 }
+
+// MCPServerList is the tool servers in the form that ACP and ZCode share.
+func MCPServerList(tools map[string]run.Command) []Settings {
+	servers := []Settings{}
+	for _, name := range slices.Sorted(maps.Keys(tools)) {
+		env := []Settings{}
+		for _, entry := range tools[name].Env {
+			variable, value, _ := strings.Cut(entry, "=")
+			env = append(env, Settings{"name": variable, "value": value})
+		}
+		servers = append(servers, Settings(MCPServer(tools[name])).With(Settings{"name": name, "env": env}))
+	}
+	return servers
+}

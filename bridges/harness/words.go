@@ -8,6 +8,21 @@ import (
 	"troika/router/run"
 )
 
+// Question is a model's question to the user, in the form that the vendors share.
+type Question struct {
+	ID, Question string
+	Options      []struct{ Label string }
+}
+
+// Request puts it in the router's terms. tool is the harness's name for asking.
+func (q Question) Request(tool string) approval.Request {
+	request := approval.Request{Kind: approval.Question, Tool: tool, Detail: q.Question}
+	for _, option := range q.Options {
+		request.Options = append(request.Options, option.Label)
+	}
+	return request
+}
+
 // Refusal is what a model is told of a denied request.
 func Refusal(answer approval.Answer) string {
 	return strings.TrimSpace("The user denied this request. " + answer.Text)

@@ -3,7 +3,6 @@ package meter
 import (
 	"cmp"
 	"context"
-	"maps"
 	"net/http"
 	"strconv"
 	"sync"
@@ -30,10 +29,7 @@ type meteredHost struct {
 }
 
 func newMeteredHost(running context.Context, launch *router.Launch) *meteredHost {
-	return &meteredHost{
-		Host: launch.Host, running: running, stop: launch.Stop, profile: launch.Profile, request: launch.Request,
-		counted: cost.Usage{Tokens: map[string]cost.Tokens{}},
-	}
+	return &meteredHost{Host: launch.Host, running: running, stop: launch.Stop, profile: launch.Profile, request: launch.Request}
 }
 
 // Spend implements run.Host.
@@ -47,9 +43,7 @@ func (h *meteredHost) Spend(total cost.Usage) {
 func (h *meteredHost) replied(model string, reply cost.Tokens) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	h.retries = harness.Retries{}
-	h.counted.Turns++
-	h.counted.Tokens[model] = h.counted.Tokens[model].Plus(reply)
+	h.retries, h.counted = harness.Retries{}, harness.WithReply(h.counted, model, reply)
 	h.report()
 }
 
@@ -57,7 +51,7 @@ func (h *meteredHost) replied(model string, reply cost.Tokens) {
 func (h *meteredHost) report() {
 	total := h.claimed
 	if h.counted.Turns > 0 {
-		total.Tokens, total.Turns = maps.Clone(h.counted.Tokens), cmp.Or(total.Turns, h.counted.Turns)
+		total.Tokens, total.Turns = h.counted.Tokens, cmp.Or(total.Turns, h.counted.Turns)
 	}
 	h.Host.Spend(total)
 }

@@ -1,7 +1,6 @@
 package conformance
 
 import (
-	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
@@ -57,20 +56,20 @@ func TestRequestsAreAnsweredInPlaceAndAlwaysAllowLasts(t *testing.T) {
 	require.Equal(t, 3, s.Expect(task.Review, "wait", chained).Change.Files)
 }
 
-func TestCodexKeepsItsSavedRulesUnderTheDenyRulesAndCallsOnlyItsModel(t *testing.T) {
+func TestCodexKeepsItsOwnRulesUnderTheDenyRulesAndCallsOnlyItsModel(t *testing.T) {
 	t.Parallel()
 	codex := rows[1]
 	codex.settings = "network: {}"
 	s := newStage(t, codex)
 	s.configure(`approvals: {deny: ["chmod *"]}`)
-	const rule = "prefix_rule(pattern=[%s], decision=\"allow\")\n"
-	s.Write(filepath.Join(s.Home, ".codex/rules/default.rules"), fmt.Sprintf(rule+rule, `"chmod"`, `"touch", "a b"`))
-	s.Write(filepath.Join(s.Home, ".codex/rules/own.rules"), `prefix_rule(pattern = ["mkfifo"], decision = "forbidden")`)
+	s.Write(filepath.Join(s.Home, ".codex/rules/default.rules"), `prefix_rule(pattern=["touch", "a b"], decision="allow")`)
+	s.Write(filepath.Join(s.Home, ".codex/rules/own.rules"), "prefix_rule(\n  pattern = [['chmod', 'chown']],\n)\nprefix_rule(pattern = ['cat'], decision = 'forbidden')\n")
 
-	id := s.send(script{model.Run(risky), model.Run("mkfifo pipe"), model.Run("touch 'a b'")})
+	id := s.send(script{model.Run(risky), model.Run("cat README.md"), model.Run("touch 'a b'")})
 	done := s.Expect(task.Review, "wait", id)
 	require.Equal(t, 1, done.Change.Files)
 	s.changed(id, "a b")
+	require.NotContains(t, s.model.Last().Results(), "# Sample")
 	for _, traffic := range done.Attempts[0].Hosts {
 		require.Equal(t, "127.0.0.1", traffic.Host)
 	}

@@ -2,6 +2,7 @@ package conformance
 
 import (
 	"fmt"
+	"strings"
 	"testing"
 	"time"
 
@@ -77,4 +78,20 @@ func TestExtraUsageIsAskedAbout(t *testing.T) {
 	s.OnlyEngineLeft()
 	s.model.On("You were interrupted", model.Write("second.txt", "2\n"))
 	require.Equal(t, cost.Metered, s.finish(id, task.Review).Attempts[0].Billing)
+}
+
+// BenchmarkNotice reports the time from a model's first refusal to the task's failure, with the harness gone.
+func BenchmarkNotice(b *testing.B) {
+	for _, r := range rows {
+		b.Run(strings.TrimSuffix(r.adapter, "-native"), func(b *testing.B) {
+			b.ReportMetric(0, "ns/op")
+			for name, refusal := range map[string]model.Step{"401": model.Fail(401), "quota": model.OutOfCredit()} {
+				s := newStage(b, r)
+				s.configure("max_attempts: 1")
+				s.Expect(task.Failed, "wait", s.send(script{refusal}))
+				b.ReportMetric(time.Since(s.model.Requests()[0].At).Seconds(), name+"-s")
+				b.ReportMetric(float64(len(s.model.Requests())), name+"-requests")
+			}
+		})
+	}
 }

@@ -71,9 +71,9 @@ func BenchmarkCommonPrefix(b *testing.B) {
 			continue
 		}
 		b.Run(strings.TrimSuffix(r.adapter, "-native"), func(b *testing.B) {
-			w, server := rig.NewWorld(b), model.Start(b)
-			w.Env = w.Env.With("MODEL_KEY=" + key)
-			w.Config("credentials: {key: {from_env: MODEL_KEY}}\nplans: {concurrency: 2}\nadapters:\n" + r.entry(server))
+			s := newStage(b, r)
+			s.configure("plans: {concurrency: 2}")
+			w, server := s.World, s.model
 			// A harness's first run in a new home is unlike its later ones.
 			w.Expect(task.Answered, "run", "Warm up")
 			warm := len(server.Requests())

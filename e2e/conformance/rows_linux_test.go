@@ -13,18 +13,13 @@ type row struct {
 	pin string
 	// standIn installs a stand-in for a program that cannot be had.
 	standIn func(*stage)
-	// settings are more keys of its adapter, and config more of the file, both in YAML's flow style.
-	settings, config string
+	// settings are more keys of its adapter, in YAML's flow style.
+	settings string
 	// only, when given, names the stories that a preset has to pass.
 	only []string
 	// cannot says why a story is beyond the harness. notes qualify a story that passes.
 	cannot, notes map[string]string
 }
-
-const (
-	askAboutRisky = `approvals: {ask: ["chmod *"]}`
-	onlyByRule    = "It runs commands unasked inside its own sandbox, so it waits only for an `ask` rule or to leave that sandbox."
-)
 
 var presetStories = []string{"edit", "approve", "cancel"}
 
@@ -32,8 +27,8 @@ var rows = []row{
 	{adapter: "claude-native", title: "Claude Code", pin: "claude"},
 	{adapter: "codex-native", title: "Codex", pin: "codex"},
 	{
-		adapter: "dsh-native", title: "DeepSeek Harness", pin: "dsh", settings: "preset: standard, models: [deepseek-v4-pro]", config: askAboutRisky,
-		notes: map[string]string{"approve": onlyByRule, "question": "With a preset. Its plain headless profile has no tool for that."},
+		adapter: "dsh-native", title: "DeepSeek Harness", pin: "dsh", settings: "preset: standard, models: [deepseek-v4-pro]",
+		notes: map[string]string{"question": "With a preset. Its plain headless profile has no tool for that."},
 	},
 	{adapter: "kimi-native", title: "Kimi Code", pin: "kimi"},
 	{adapter: "omp-native", title: "oh-my-pi", pin: "omp", settings: "models: [glm-5.3]"},

@@ -88,9 +88,7 @@ func deny(s *stage) {
 	s.awaitRisky(id)
 	s.must("deny", id, "It is no script")
 	require.Equal(s.t, "Left as it was.", s.Expect(task.Answered, "wait", id).Summary)
-	if s.row.notes["deny"] == "" {
-		require.Contains(s.t, s.model.Last().Body, "It is no script")
-	}
+	require.Contains(s.t, s.model.Last().Body, "It is no script")
 }
 
 func question(s *stage) {
@@ -156,10 +154,14 @@ func cancel(s *stage) {
 
 const endless = 60
 
-// busywork writes one file a turn, for longer than any limit allows.
+// allowTouch lets busywork go on with no person.
+const allowTouch = `approvals: {allow: ["touch *"]}`
+
+// busywork makes one file a turn, for longer than any limit allows. It uses a command, for which
+// every harness waits on Troika: one that edits unasked could race far ahead on a loaded machine.
 func busywork(tokens cost.Tokens) (steps script) {
 	for i := range endless {
-		steps = append(steps, model.Write(fmt.Sprintf("file%d.txt", i), "x\n").Using(tokens))
+		steps = append(steps, model.Run(fmt.Sprintf("touch file%d.txt", i)).Using(tokens))
 	}
 	return steps
 }
@@ -177,22 +179,20 @@ func (s *stage) stoppedByLimit(id, word string) task.Task {
 }
 
 func turnCap(s *stage) {
-	s.configure("rules: [{else: {then: {max_turns: 3}}}]")
+	s.configure(allowTouch + "\nrules: [{else: {then: {max_turns: 3}}}]")
 	id := s.send(busywork(model.PerReply))
 	s.stoppedByLimit(id, "3 turns")
 	s.changed(id, "file2.txt")
-	if s.row.notes["turns"] == "" {
-		require.NotContains(s.t, s.must("diff", id), "file4.txt")
-	}
+	require.NotContains(s.t, s.must("diff", id), "file4.txt")
 }
 
 func budget(s *stage) {
+	s.configure(allowTouch)
 	id := s.send(busywork(cost.Tokens{Input: 20_000, Output: 1000}), "--budget", "0.5usd")
 	stopped := s.stoppedByLimit(id, "budget")
 	require.GreaterOrEqual(s.t, *stopped.Cost.USD, 0.5)
-	if perReply := *stopped.Cost.USD / float64(s.model.Replies()); s.row.notes["budget"] == "" {
-		require.Less(s.t, *stopped.Cost.USD, 0.5+3*perReply)
-	}
+	perReply := *stopped.Cost.USD / float64(s.model.Replies())
+	require.Less(s.t, *stopped.Cost.USD, 0.5+3*perReply)
 }
 
 // failsAs plays a model that starts to fail after one edit, which must be kept.

@@ -117,11 +117,11 @@ const key = "scripted-key-1234"
 type stage struct {
 	*rig.World
 	row   row
-	t     *testing.T
+	t     testing.TB
 	model *model.Server
 }
 
-func newStage(t *testing.T, r row) *stage {
+func newStage(t testing.TB, r row) *stage {
 	s := &stage{World: rig.NewWorld(t), row: r, t: t, model: model.Start(t)}
 	s.Env = s.Env.With("MODEL_KEY=" + key)
 	if r.standIn != nil {
@@ -138,7 +138,7 @@ func (r row) entry(server *model.Server) string {
 
 // configure writes the row's config, with more lines after its adapter.
 func (s *stage) configure(more string) {
-	s.Config(fmt.Sprintf("credentials: {key: {from_env: MODEL_KEY}}\n%s\nadapters:\n%s%s\n", s.row.config, s.row.entry(s.model), more))
+	s.Config(fmt.Sprintf("credentials: {key: {from_env: MODEL_KEY}}\nadapters:\n%s%s\n", s.row.entry(s.model), more))
 }
 
 // send starts a task that follows steps, and returns its id at once.

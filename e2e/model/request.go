@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"net/http"
 	"strings"
+	"time"
 )
 
 // Request is what a harness sent.
@@ -13,6 +14,8 @@ type Request struct {
 	Header http.Header
 	Body   string
 	Model  string
+	// At is when it arrived.
+	At time.Time
 	// Images counts the pictures in the conversation.
 	Images int
 

@@ -14,6 +14,7 @@ import (
 	"strings"
 	"sync"
 	"testing"
+	"time"
 
 	"troika/router/cost"
 )
@@ -132,19 +133,17 @@ func (s *Server) serve(w http.ResponseWriter, r *http.Request) {
 	}
 	format := wires[at]
 	body, err := io.ReadAll(r.Body)
-	request := &Request{Path: r.URL.Path, Header: r.Header, Body: string(body)}
+	request := &Request{Path: r.URL.Path, Header: r.Header, Body: string(body), At: time.Now()}
 	if err = cmp.Or(err, format.parse(request)); err != nil {
 		http.Error(w, err.Error(), http.StatusBadRequest)
 		return
 	}
 
-	s.mu.Lock()
 	if len(request.tools) == 0 {
-		text := "Sample task"
-		s.mu.Unlock()
-		format.reply(w, request, reply{id: "aside", text: text})
+		format.reply(w, request, reply{id: "aside", text: "Sample task"})
 		return
 	}
+	s.mu.Lock()
 	s.requests = append(s.requests, *request)
 	step := next(s.scripts, request.conversation)
 	for step.action == hang {

@@ -4,9 +4,8 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
-	"maps"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	sdk "github.com/coder/acp-go-sdk"
@@ -16,20 +15,22 @@ import (
 	"troika/router/run"
 )
 
-const journalInterval = 250 * time.Millisecond
+// The journal is read this often, and less often while the agent waits for an answer, which may take half an hour.
+const journalInterval, waitingInterval = 250 * time.Millisecond, 3 * time.Second
 
 // account keeps a run's usage and failures, and stops a run that is going nowhere.
 type account struct {
 	launch *Launch
 	stop   context.CancelCauseFunc
+	// waiting counts the requests that the router has not answered, and answered gets word of each that it has.
+	waiting  atomic.Int64
+	answered chan struct{}
 
 	mu      sync.Mutex
 	session string
 	seen    map[string]bool
-	usage   cost.Usage
-	// recorded counts the journal's replies, and observed those that showed in the
-	// updates. The first misses nothing, but the second is never late.
-	recorded, observed int
+	// recorded is the journal's usage and observed the protocol's. The first misses nothing, but the second is never late.
+	recorded, observed cost.Usage
 	retries, logins    harness.Retries
 	final              *Fault
 }
@@ -38,33 +39,47 @@ type account struct {
 func (a *account) open(session string) {
 	a.mu.Lock()
 	defer a.mu.Unlock()
-	a.session, a.seen, a.usage.Tokens = session, map[string]bool{}, map[string]cost.Tokens{}
-	a.unseen()
+	a.session, a.seen = session, map[string]bool{}
+	a.readJournal(func(Record) {})
 }
 
-func (a *account) unseen() (records []Record) {
+func (a *account) readJournal(take func(Record)) {
 	if a.launch.Journal == nil || a.session == "" {
-		return nil
+		return
 	}
-	for _, record := range a.launch.Journal(a.session) {
+	a.launch.Journal(a.session, func(record Record) {
 		if record.ID == "" || !a.seen[record.ID] {
 			a.seen[record.ID] = true
-			records = append(records, record)
+			take(record)
 		}
-	}
-	return records
+	})
 }
 
 // follow reads the journal until ctx ends.
 func (a *account) follow(ctx context.Context) {
-	ticker := time.NewTicker(journalInterval)
-	defer ticker.Stop()
-	for {
+	for a.launch.Journal != nil {
+		interval := journalInterval
+		if a.waiting.Load() > 0 {
+			interval = waitingInterval
+		}
 		select {
 		case <-ctx.Done():
 			return
-		case <-ticker.C:
+		case <-a.answered:
+		case <-time.After(interval):
 			a.catchUp()
+		}
+	}
+}
+
+// wait marks the agent as waiting for an answer, until done is called.
+func (a *account) wait() (done func()) {
+	a.waiting.Add(1)
+	return func() {
+		a.waiting.Add(-1)
+		select {
+		case a.answered <- struct{}{}:
+		default:
 		}
 	}
 }
@@ -72,48 +87,47 @@ func (a *account) follow(ctx context.Context) {
 func (a *account) catchUp() {
 	a.mu.Lock()
 	defer a.mu.Unlock()
-	for _, record := range a.unseen() {
+	before := a.recorded.Turns
+	a.readJournal(func(record Record) {
 		if record.Fault != nil {
 			a.countFault(record.Fault)
-			continue
+			return
 		}
-		a.recorded++
 		a.retries, a.logins, a.final = harness.Retries{}, harness.Retries{}, nil
-		a.add(record.Model, record.Tokens, record.USD)
+		a.recorded = withUSD(harness.WithReply(a.recorded, cmp.Or(record.Model, a.launch.wireModel()), record.Tokens), record.USD)
+	})
+	if a.recorded.Turns > before {
+		a.launch.Host.Spend(a.recorded)
 	}
 }
 
-func (a *account) add(model string, tokens cost.Tokens, usd float64) {
-	if tokens != (cost.Tokens{}) {
-		model = cmp.Or(model, a.launch.wireModel())
-		a.usage.Tokens[model] = a.usage.Tokens[model].Plus(tokens)
-	}
+func withUSD(usage cost.Usage, usd float64) cost.Usage {
 	if usd > 0 { // agents give 0 for a model whose price they do not know
-		a.usage.USD = new(*cmp.Or(a.usage.USD, new(0.0)) + usd)
+		usage.USD = new(*cmp.Or(usage.USD, new(0.0)) + usd)
 	}
-	a.usage.Turns = cmp.Or(a.recorded, a.observed)
-	total := a.usage
-	total.Tokens = maps.Clone(total.Tokens)
-	a.launch.Host.Spend(total)
+	return usage
 }
 
 // replyBegan counts a reply that shows in the updates.
 func (a *account) replyBegan() {
 	a.mu.Lock()
 	defer a.mu.Unlock()
-	a.observed++
+	a.observed.Turns++
 	if a.launch.Journal == nil {
-		a.add("", cost.Tokens{}, 0)
+		a.launch.Host.Spend(a.observed)
 	}
 }
 
-// reported takes the protocol's own figures, where no journal has given better.
-func (a *account) reported(usage *sdk.Usage, usd float64) {
+// reported takes the protocol's own figures. They stand until a journal gives better.
+func (a *account) reported(tokens cost.Tokens, usd float64) {
 	a.catchUp()
 	a.mu.Lock()
 	defer a.mu.Unlock()
-	if a.recorded == 0 && (usage != nil || usd > 0) {
-		a.add("", protocolTokens(cmp.Or(usage, &sdk.Usage{})), usd)
+	turns := a.observed.Turns
+	a.observed = withUSD(harness.WithReply(a.observed, a.launch.wireModel(), tokens), usd)
+	a.observed.Turns = turns
+	if a.recorded.Turns == 0 {
+		a.launch.Host.Spend(a.observed)
 	}
 }
 
@@ -146,9 +160,8 @@ func (a *account) countFault(fault *Fault) {
 		a.final = fault
 		return
 	}
-	a.launch.Host.Emit(run.Step{Kind: run.Noted, Text: "A model request failed: " + harness.Line(fault.Text)})
-	if failure := harness.Classify(fault.Status, fault.Text); failure != nil && a.retries.GiveUp(failure, fault.Delay) {
-		a.stop(harness.Explain(a.launch.Profile.Title, failure))
+	if err := a.retries.Note(a.launch.Host, a.launch.Profile.Title, harness.Retried(fault.Status, fault.Text), fault.Delay); err != nil {
+		a.stop(err)
 	}
 }
 
@@ -157,13 +170,9 @@ func (a *account) toolsFinished() {
 	a.catchUp()
 	a.mu.Lock()
 	defer a.mu.Unlock()
-	if limit := a.launch.MaxTurns; limit > 0 && max(a.recorded, a.observed) >= limit {
-		a.stop(turnLimit(a.launch))
+	if limit := a.launch.MaxTurns; limit > 0 && max(a.recorded.Turns, a.observed.Turns) >= limit {
+		a.stop(run.TurnLimit(limit))
 	}
-}
-
-func turnLimit(l *Launch) *run.Failure {
-	return harness.Explain(l.Profile.Title, &run.Failure{Cause: run.Limit, Message: fmt.Sprintf("%d turns", l.MaxTurns)})
 }
 
 // gaveUp returns the failure that the journal ends with.
@@ -190,5 +199,5 @@ func (a *account) retryLogin(err error) bool {
 func (a *account) turns() int {
 	a.mu.Lock()
 	defer a.mu.Unlock()
-	return a.recorded
+	return a.recorded.Turns
 }

@@ -31,6 +31,8 @@ type Dialect struct {
 	Needs func(env environ.Env) run.Needs
 	// Prepare completes the command line and says how to follow the run.
 	Prepare func(ctx context.Context, launch *Launch) error
+	// Kind gives the protocol's kind of a call, such as execute, where the agent names only its tool.
+	Kind func(tool string, input harness.Settings) string
 
 	// notice recognises a retry that is reported as if the model had said it.
 	notice func(text string) *Fault

@@ -47,31 +47,29 @@ func converse(ctx context.Context, dialect Dialect, launch *Launch) (string, err
 		return "", err
 	}
 	running, stop := context.WithCancelCause(ctx)
-	c := &conversation{Launch: launch, dialect: dialect, running: running, account: &account{launch: launch, stop: stop}}
+	c := &conversation{Launch: launch, dialect: dialect, running: running, account: &account{launch: launch, stop: stop, answered: make(chan struct{}, 1)}}
 	c.timeline = timeline{host: launch.Host, calls: map[string]*toolCall{}, denied: map[string]bool{}, tree: launch.Tree}
-	c.link = connect(child, c.update, c.handle)
+	c.connect(child)
 	var following sync.WaitGroup
 	following.Go(func() { c.account.follow(running) })
 
 	err = c.talk()
-	stopped, died := context.Cause(running), c.link.hungUp()
+	err = cmp.Or(context.Cause(running), err) // some agents end a cancelled turn as if it had gone well
 	stop(nil)
-	c.link.close()
+	child.CloseAfter(c.link.drained)
 	following.Wait()
 	c.asking.Lock()
 	defer c.asking.Unlock()
 	c.timeline.flush()
 	c.account.catchUp()
-	switch {
-	case stopped != nil: // some agents end a cancelled turn as if it had gone well
-		return "", stopped
-	case err == nil:
-		c.remember()
-		return c.timeline.answer, nil
-	case died:
+	if err != nil {
+		c.timeline.answer = ""
+	}
+	c.remember()
+	if errors.Is(err, errHungUp) {
 		return "", child.Died()
 	}
-	return "", c.explain(err)
+	return c.timeline.answer, c.explain(err)
 }
 
 func (c *conversation) talk() error {
@@ -137,7 +135,9 @@ func (c *conversation) prompt(prompt []sdk.ContentBlock) error {
 		_ = c.link.SendNotification(waiting, sdk.AgentMethodSessionCancel, sdk.CancelNotification{SessionId: session})
 	})()
 	response, err := request[sdk.PromptResponse](waiting, c.link, sdk.AgentMethodSessionPrompt, sdk.PromptRequest{SessionId: session, Prompt: prompt})
-	c.account.reported(response.Usage, 0)
+	if response.Usage != nil {
+		c.account.reported(protocolTokens(response.Usage), 0)
+	}
 	switch err = cmp.Or(c.account.gaveUp(), c.explain(err)); {
 	case err != nil:
 		return err
@@ -170,7 +170,7 @@ func (c *conversation) explain(err error) error {
 	_ = json.Unmarshal(remote.Data, &data) // each agent has its own shape, or none
 	switch {
 	case data.Code == "loop.max_steps_exceeded":
-		return turnLimit(c.Launch)
+		return run.TurnLimit(c.MaxTurns)
 	case remote.Code == authRequired:
 		data.Status = http.StatusUnauthorized
 	case remote.Code > 0:

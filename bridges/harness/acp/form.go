@@ -87,7 +87,7 @@ func typed(kind, text string) any {
 	case "array":
 		return []string{text}
 	case "boolean":
-		return text == "yes"
+		return strings.EqualFold(text, "yes")
 	case "number", "integer":
 		if number, err := strconv.ParseFloat(text, 64); err == nil {
 			return number

@@ -54,6 +54,11 @@ func TestBareAgent(t *testing.T) {
 	require.NoError(t, err)
 	require.Regexp(t, `(?s)^large careful cancelled \| Earlier you were asked:\nFirst.*Second$`, result.Answer)
 
+	_, err = host.Run(t.Context(), strings.Repeat("long ", 20_000))
+	require.NoError(t, err)
+	require.Regexp(t, `(?s)First.*Second.*long.*You answered`, host.Seen().Conversation)
+	require.Less(t, len(host.Seen().Conversation), 64<<10)
+
 	broken := errors.New("the rules could not be read")
 	host.Answer = func(context.Context, approval.Request) (approval.Answer, error) {
 		return approval.Answer{Allow: true}, broken

@@ -1,7 +1,7 @@
 package acp
 
 import (
-	"bytes"
+	"bufio"
 	"io"
 	"io/fs"
 	"os"
@@ -9,13 +9,14 @@ import (
 	"strings"
 	"time"
 
+	"troika/bridges/harness"
 	"troika/router/cost"
 )
 
-// Journal returns what a session has recorded. It may repeat a Record that has an ID.
-// The protocol has no exact count of tokens and no word for a retry, but every
-// vendor logs both.
-type Journal func(session string) []Record
+// Journal gives take what a session has recorded since the last call. It may repeat
+// a Record that has an ID. The protocol has no exact count of tokens and no word
+// for a retry, but every vendor logs both.
+type Journal func(session string, take func(Record))
 
 // Record is one model reply, or with a Fault one failed request.
 type Record struct {
@@ -41,36 +42,55 @@ type Fault struct {
 // Tail is the Journal of growing files under dir, a line a record. In a pattern,
 // {session} is the session's id and {short} its first eight characters.
 func Tail(dir string, parse func(line []byte) (Record, bool), patterns ...string) Journal {
-	offsets := map[string]int64{}
-	return func(session string) (records []Record) {
+	logs := map[string]*growingFile{}
+	return func(session string, take func(Record)) {
 		fill := strings.NewReplacer("{session}", session, "{short}", session[:min(8, len(session))])
 		for _, pattern := range patterns {
 			names, _ := fs.Glob(os.DirFS(dir), fill.Replace(pattern))
 			for _, name := range names {
-				added := linesAfter(filepath.Join(dir, name), offsets[name])
-				offsets[name] += int64(len(added))
-				for line := range bytes.Lines(added) {
-					if record, ok := parse(line); ok {
-						records = append(records, record)
-					}
+				if logs[name] == nil {
+					logs[name] = &growingFile{path: filepath.Join(dir, name)}
 				}
+				logs[name].readOn(func(line []byte) {
+					if record, ok := parse(line); ok {
+						take(record)
+					}
+				})
 			}
 		}
-		return records
 	}
 }
 
-// linesAfter returns the whole lines that follow offset.
-func linesAfter(path string, offset int64) []byte {
-	info, err := os.Stat(path)
-	if err != nil || !info.Mode().IsRegular() || info.Size() <= offset {
-		return nil
+// maxRecord bounds a journal's line. One may hold a whole reply beside its usage.
+const maxRecord = 16 << 20
+
+// growingFile is a log that another program appends to.
+type growingFile struct {
+	path string
+	// offset is where the next line starts, and size how long the file was at the last look.
+	offset, size int64
+}
+
+// readOn gives take each whole line that has been added, unless it is past maxRecord.
+func (g *growingFile) readOn(take func(line []byte)) {
+	info, err := os.Stat(g.path)
+	if err != nil || !info.Mode().IsRegular() || info.Size() == g.size || info.Size() < g.offset {
+		return
 	}
-	file, err := os.Open(path)
+	file, err := os.Open(g.path)
 	if err != nil {
-		return nil
+		return
 	}
 	defer file.Close()
-	added, _ := io.ReadAll(io.NewSectionReader(file, offset, info.Size()-offset))
-	return added[:bytes.LastIndexByte(added, '\n')+1]
+	g.size = info.Size()
+	added := bufio.NewReader(io.NewSectionReader(file, g.offset, g.size-g.offset))
+	for {
+		line, size, err := harness.ReadLine(added, maxRecord)
+		if err != nil {
+			return
+		}
+		if g.offset += size; size <= maxRecord {
+			take(line)
+		}
+	}
 }

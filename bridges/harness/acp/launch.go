@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"strings"
 
 	"troika/bridges/harness"
 	"troika/credentials/environ"
@@ -26,8 +27,9 @@ type Launch struct {
 	run.Request
 	Profile  run.Profile
 	Settings config.Adapter
-	Sender   environ.Env
-	Host     run.Host
+	// Sender is the sender's environment, under the adapter's own variables.
+	Sender environ.Env
+	Host   run.Host
 
 	// Command starts with the user's args and env.
 	Command run.Command
@@ -40,7 +42,7 @@ type Launch struct {
 }
 
 func (a *agent) prepare(ctx context.Context, request run.Request, host run.Host) (*Launch, error) {
-	l := &Launch{Request: request, Profile: a.Profile(), Settings: a.settings, Sender: a.env, Host: host}
+	l := &Launch{Request: request, Profile: a.Profile(), Settings: a.settings, Host: host}
 	var err error
 	if l.Command, err = harness.Configured(l.Profile, a.settings, request); err != nil {
 		return nil, err
@@ -50,6 +52,13 @@ func (a *agent) prepare(ctx context.Context, request run.Request, host run.Host)
 	if a.settings.BaseURL == "" && a.settings.Vendor == "" && endpoint.Vendor != l.Profile.Vendor {
 		// Consent and `vendors` were checked for the profile's vendor alone.
 		return nil, fmt.Errorf("%s would send the code to %s, not to the adapter's vendor: put it first in adapters.%s.models", l.Model, cmp.Or(endpoint.Vendor, "an unknown vendor"), a.name)
+	}
+	// Only now are the placeholders filled in the adapter's variables, which may hold the agent's key.
+	filled := *a
+	filled.env = a.env.With(l.Command.Env...)
+	l.Sender, endpoint.Key = filled.env, filled.endpoint(l.Model).Key
+	if l.APIKey != "" && l.BaseURL == "" && a.dialect.Program != "" && a.dialect.Keyed.BaseURL == "" && !strings.Contains(l.Model, "/") {
+		return nil, fmt.Errorf("%s cannot tell which provider its api_key is for: set adapters.%s.models to provider/model", l.Profile.Title, a.name)
 	}
 	if l.APIKey != "" && a.dialect.Keyed.BaseURL != "" {
 		l.BaseURL = cmp.Or(l.BaseURL, endpoint.BaseURL)

@@ -1,37 +1,44 @@
 package acp
 
 import (
+	"bytes"
 	"context"
 	"encoding/json"
+	"errors"
+	"fmt"
 	"io"
 	"log/slog"
-	"time"
 
 	sdk "github.com/coder/acp-go-sdk"
 
 	"troika/bridges/harness"
 )
 
+// maxRequest is the longest line that the SDK takes without hanging up.
+const maxRequest = 10<<20 - 1
+
+// errHungUp is the end of the agent's output before the answer to a request.
+var errHungUp = errors.New("the agent hung up")
+
 // link is the connection to a running agent.
 type link struct {
 	*sdk.Connection
-	child *harness.Child
 	// drained is closed when the agent's output has ended.
 	drained chan struct{}
 }
 
-// connect starts reading from child. Updates go to update on the reading goroutine:
+// connect starts reading from child. Updates are taken on the reading goroutine:
 // the SDK would queue them, and hang up on a replayed history or one large diff.
-func connect(child *harness.Child, update func(session string, update json.RawMessage), handle sdk.MethodHandler) *link {
+func (c *conversation) connect(child *harness.Child) {
 	reader, writer := io.Pipe()
-	l := &link{Connection: sdk.NewConnection(handle, child.Stdin(), reader), child: child, drained: make(chan struct{})}
-	l.SetLogger(slog.New(slog.DiscardHandler))
+	c.link = &link{Connection: sdk.NewConnection(c.handle, unfailing{child.Stdin()}, reader), drained: make(chan struct{})}
+	c.link.SetLogger(slog.New(slog.DiscardHandler))
 	go func() {
-		<-l.Done()
+		<-c.link.Done()
 		reader.Close()
 	}()
 	go func() {
-		defer close(l.drained)
+		defer close(c.link.drained)
 		defer writer.Close()
 		for line := range child.Messages() {
 			var message struct {
@@ -41,15 +48,26 @@ func connect(child *harness.Child, update func(session string, update json.RawMe
 					Update    json.RawMessage
 				}
 			}
-			if json.Unmarshal(line, &message); message.Method == sdk.ClientMethodSessionUpdate { //nolint:errcheck // Any other shape is the SDK's to judge.
-				update(message.Params.SessionID, message.Params.Update)
-				continue
+			_ = json.Unmarshal(line, &message) // any other shape is the SDK's to judge
+			switch {
+			case message.Method == sdk.ClientMethodSessionUpdate:
+				c.update(message.Params.SessionID, message.Params.Update)
+			case len(line) >= maxRequest:
+				c.account.stop(fmt.Errorf("%s sent a request of over 10 MiB: have it change so large a file by a command, with `troika reply`", c.Profile.Title))
+			default:
+				_, _ = writer.Write(line)
+				_, _ = writer.Write([]byte("\n"))
 			}
-			_, _ = writer.Write(line)
-			_, _ = writer.Write([]byte("\n"))
 		}
 	}()
-	return l
+}
+
+// unfailing hides a failed write. The agent is gone then, and the end of its output says why.
+type unfailing struct{ io.Writer }
+
+func (u unfailing) Write(data []byte) (int, error) {
+	_, _ = u.Writer.Write(data)
+	return len(data), nil
 }
 
 // request sends a request and waits for its result, even if the agent has stopped reading.
@@ -61,6 +79,10 @@ func request[T any](ctx context.Context, l *link, method string, params any) (T,
 	done := make(chan outcome, 1)
 	go func() {
 		result, err := sdk.SendRequest[T](l.Connection, context.Background(), method, params)
+		// The SDK words the end of the connection as if the agent had answered so.
+		if own, ok := errors.AsType[*sdk.RequestError](err); ok && bytes.Contains(own.Data, []byte("peer disconnected")) {
+			err = errHungUp
+		}
 		done <- outcome{result, err}
 	}()
 	select {
@@ -70,22 +92,4 @@ func request[T any](ctx context.Context, l *link, method string, params any) (T,
 		var none T
 		return none, context.Cause(ctx)
 	}
-}
-
-// hungUp reports whether the agent's side of the connection has ended.
-func (l *link) hungUp() bool {
-	select {
-	case <-l.Done():
-		return true
-	default:
-		return false
-	}
-}
-
-// close ends the agent. No update arrives after it returns.
-func (l *link) close() {
-	defer time.AfterFunc(harness.Grace, l.child.Stop).Stop()
-	l.child.Stdin().Close()
-	<-l.drained
-	l.child.Close()
 }

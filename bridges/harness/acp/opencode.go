@@ -5,7 +5,6 @@ import (
 	"context"
 	"database/sql"
 	"encoding/json"
-	"net/url"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -20,6 +19,7 @@ import (
 	"troika/router/config"
 	"troika/router/cost"
 	"troika/router/run"
+	"troika/worktree/ondisk"
 )
 
 // NewOpenCode returns the adapter for OpenCode.
@@ -88,9 +88,9 @@ func prepareOpenCode(_ context.Context, l *Launch) error {
 	}
 	// It asks for nothing by default. The user's own patterns and denials stay.
 	// A subagent's questions never reach an ACP client, so it would wait for ever.
-	permission, own := object{"task": "deny"}, openCodeSettings(l.Sender).Section("permission")
+	permission, own := object{"task": "deny"}, openCodeSettings(l.Sender)
 	for _, tool := range []string{"edit", "bash"} {
-		if own[tool] == nil || own[tool] == "allow" {
+		if own.Section("permission", tool) == nil && cmp.Or(own.Text("permission", tool), own.Text("permission", "*"), own.Text("permission")) != "deny" {
 			permission[tool] = "ask"
 		}
 	}
@@ -117,7 +117,7 @@ func prepareOpenCode(_ context.Context, l *Launch) error {
 		overlay["model"] = l.Choice
 	}
 	l.AddArgs("acp")
-	l.AddEnv("OPENCODE_DISABLE_AUTOUPDATE=1", "OPENCODE_CONFIG_CONTENT="+harness.Compact(openCodeInline(l.Sender.With(l.Command.Env...)).With(overlay)))
+	l.AddEnv("OPENCODE_DISABLE_AUTOUPDATE=1", "OPENCODE_CONFIG_CONTENT="+harness.Compact(openCodeInline(l.Sender).With(overlay)))
 	l.Journal = openCodeJournal(openCodeData(l.Sender))
 	return nil
 }
@@ -128,34 +128,31 @@ var openCodeFault = sync.OnceValue(func() *regexp.Regexp {
 
 // openCodeJournal takes replies from the database and failures from the log, which all sessions share.
 func openCodeJournal(dir string) Journal {
-	log := filepath.Join(dir, "log", "opencode.log")
-	var offset int64
-	if info, err := os.Stat(log); err == nil {
-		offset = info.Size()
+	log := &growingFile{path: filepath.Join(dir, "log", "opencode.log")}
+	if info, err := os.Stat(log.path); err == nil {
+		log.offset = info.Size()
 	}
-	return func(session string) []Record {
-		records, added := openCodeReplies(filepath.Join(dir, "opencode.db"), session), linesAfter(log, offset)
-		offset += int64(len(added))
-		for _, match := range openCodeFault().FindAllStringSubmatch(string(added), -1) {
-			if text, _ := strconv.Unquote(match[2]); match[1] == session {
-				records = append(records, Record{Fault: &Fault{Text: cmp.Or(text, match[2])}})
+	return func(session string, take func(Record)) {
+		openCodeReplies(filepath.Join(dir, "opencode.db"), session, take)
+		log.readOn(func(line []byte) {
+			if match := openCodeFault().FindSubmatch(line); match != nil && string(match[1]) == session {
+				text, _ := strconv.Unquote(string(match[2]))
+				take(Record{Fault: &Fault{Text: cmp.Or(text, string(match[2]))}})
 			}
-		}
-		return records
+		})
 	}
 }
 
-func openCodeReplies(path, session string) (records []Record) {
-	address := url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(path), "/"), RawQuery: "mode=ro&_pragma=busy_timeout(1000)"}
-	db, err := sql.Open("sqlite", address.String())
+func openCodeReplies(path, session string, take func(Record)) {
+	db, err := sql.Open("sqlite", ondisk.URL(path)+"?mode=ro&_pragma=busy_timeout(1000)")
 	if err != nil {
-		return nil
+		return
 	}
 	defer db.Close()
 	rows, err := db.Query(`SELECT id, data FROM message WHERE session_id IN (SELECT id FROM session WHERE id = ?1 OR parent_id = ?1)
 		AND data ->> '$.tokens.total' > 0 ORDER BY id`, session)
 	if err != nil {
-		return nil
+		return
 	}
 	defer rows.Close()
 	for rows.Next() {
@@ -172,8 +169,7 @@ func openCodeReplies(path, session string) (records []Record) {
 		if rows.Scan(&id, &data) == nil && json.Unmarshal(data, &reply) == nil {
 			t := reply.Tokens
 			tokens := cost.Tokens{Input: t.Input + t.Cache.Read + t.Cache.Write, CacheRead: t.Cache.Read, CacheWrite: t.Cache.Write, Output: t.Output + t.Reasoning}
-			records = append(records, Record{ID: id, Model: reply.ModelID, USD: reply.Cost, Tokens: tokens})
+			take(Record{ID: id, Model: reply.ModelID, USD: reply.Cost, Tokens: tokens})
 		}
 	}
-	return records
 }

@@ -27,6 +27,9 @@ type permissionRequest struct {
 func (c *conversation) handle(ctx context.Context, method string, params json.RawMessage) (any, *sdk.RequestError) {
 	c.asking.RLock()
 	defer c.asking.RUnlock()
+	if c.running.Err() != nil {
+		return outcome(permissionRequest{}), nil
+	}
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	defer context.AfterFunc(c.running, cancel)()
@@ -49,6 +52,7 @@ func (c *conversation) ask(ctx context.Context, request approval.Request) (appro
 	if c.ReadOnly && request.Kind == approval.Edit {
 		return approval.Answer{Text: "This run may only read."}, true
 	}
+	defer c.account.wait()()
 	answer, err := c.Host.Ask(ctx, request)
 	if err != nil && ctx.Err() == nil {
 		c.account.stop(err)
@@ -62,10 +66,12 @@ func (c *conversation) permit(ctx context.Context, asked permissionRequest) obje
 	delete(c.timeline.denied, asked.ToolCall.ToolCallID) // some models use an id again
 	call := c.track(asked.ToolCall)
 	c.timeline.announce(call)
-	request, questions := call.request(c.Tree), call.RawInput.List("questions")
+	request := call.request(c.Tree)
+	var questions []harness.Question
+	_ = json.Unmarshal([]byte(harness.Compact(call.RawInput["questions"])), &questions) // most calls have none
 	c.mu.Unlock()
 
-	if len(questions) > 0 && request.Kind == approval.Tool {
+	if len(questions) > 0 && request.Kind == approval.Tool && !request.Routine {
 		return c.answerQuestions(ctx, asked, questions)
 	}
 	answer, answered := c.ask(ctx, request)
@@ -124,14 +130,10 @@ func (c *conversation) steer(ctx context.Context, text string) {
 }
 
 // answerQuestions serves Qwen Code, which puts its questions in a request for permission.
-func (c *conversation) answerQuestions(ctx context.Context, asked permissionRequest, questions []object) object {
+func (c *conversation) answerQuestions(ctx context.Context, asked permissionRequest, questions []harness.Question) object {
 	answers := object{}
 	for i, question := range questions {
-		request := approval.Request{Kind: approval.Question, Tool: "question", Detail: question.Text("question")}
-		for _, option := range question.List("options") {
-			request.Options = append(request.Options, option.Text("label"))
-		}
-		answer, answered := c.ask(ctx, request)
+		answer, answered := c.ask(ctx, question.Request("question"))
 		if !answered || !answer.Allow {
 			return outcome(asked, sdk.PermissionOptionKindRejectOnce)
 		}

@@ -5,9 +5,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"maps"
-	"slices"
-	"strings"
 
 	sdk "github.com/coder/acp-go-sdk"
 
@@ -15,8 +12,8 @@ import (
 	"troika/router/run"
 )
 
-// maxRecap bounds what is retold to an agent that cannot resume.
-const maxRecap = 64 << 10
+// maxRecap bounds the history that is retold to an agent that cannot resume. The latest exchange comes on top.
+const maxRecap = 32 << 10
 
 // offer is what an agent says that it can do.
 type offer struct {
@@ -69,7 +66,7 @@ func (c *conversation) open() error {
 	}
 	var earlier memory
 	_ = json.Unmarshal([]byte(c.Conversation), &earlier) // empty on an attempt's first run
-	method, params := sdk.AgentMethodSessionNew, map[string]any{"cwd": c.Tree, "mcpServers": c.servers()}
+	method, params := sdk.AgentMethodSessionNew, map[string]any{"cwd": c.Tree, "mcpServers": harness.MCPServerList(c.Tools)}
 	if earlier.Session != "" && offered.resumeMethod() != "" {
 		method, params["sessionId"] = offered.resumeMethod(), earlier.Session
 	} else {
@@ -95,29 +92,18 @@ func (c *conversation) open() error {
 	return cmp.Or(c.choose(session, "model", c.Choice), c.choose(session, "mode", c.Mode))
 }
 
+// remember stores the session, if one was opened, and its cost so far.
 func (c *conversation) remember() {
 	c.mu.Lock()
 	kept := c.memory
 	if c.offer.resumeMethod() == "" {
-		recap := fmt.Sprintf("%sEarlier you were asked:\n%s\n\nYou answered:\n%s\n\n", kept.Recap, c.Prompt, cmp.Or(c.timeline.answer, "(you were interrupted)"))
-		kept.Recap = harness.Head(recap, maxRecap)
+		answer := cmp.Or(c.timeline.answer, "(you were interrupted)")
+		kept.Recap = fmt.Sprintf("%sEarlier you were asked:\n%s\n\nYou answered:\n%s\n\n", harness.Ends(kept.Recap, maxRecap), harness.Ends(c.Prompt, maxRecap/4), harness.Ends(answer, maxRecap/4))
 	}
 	c.mu.Unlock()
-	c.Host.Remember(harness.Compact(kept))
-}
-
-func (c *conversation) servers() []sdk.McpServer {
-	servers := []sdk.McpServer{}
-	for _, name := range slices.Sorted(maps.Keys(c.Tools)) {
-		tool := c.Tools[name]
-		server := &sdk.McpServerStdio{Name: name, Command: tool.Path, Args: append([]string{}, tool.Args...), Env: []sdk.EnvVariable{}}
-		for _, entry := range tool.Env {
-			variable, value, _ := strings.Cut(entry, "=")
-			server.Env = append(server.Env, sdk.EnvVariable{Name: variable, Value: value})
-		}
-		servers = append(servers, sdk.McpServer{Stdio: server})
+	if kept.Session != "" {
+		c.Host.Remember(harness.Compact(kept))
 	}
-	return servers
 }
 
 // choose selects the session's model or mode, unless it is the current one.
@@ -136,7 +122,11 @@ func (c *conversation) choose(session opened, category, value string) error {
 	if method == "" && category == "model" && session.Models != nil {
 		method, current, params["modelId"] = "session/set_model", session.Models.CurrentModelID, value
 	}
-	if value == "" || current == value || method == "" {
+	if value == "" || current == value {
+		return nil
+	}
+	if method == "" {
+		c.Host.Emit(run.Step{Kind: run.Noted, Text: fmt.Sprintf("%s offers no choice of %s, so %s was not applied.", c.Profile.Title, category, value)})
 		return nil
 	}
 	if _, err := request[json.RawMessage](c.running, c.link, method, params); err != nil {

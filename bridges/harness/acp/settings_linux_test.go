@@ -1,9 +1,11 @@
 package acp_test
 
 import (
+	"context"
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -13,6 +15,7 @@ import (
 	"troika/bridges/harness/dsh"
 	"troika/e2e/model"
 	"troika/e2e/rig"
+	"troika/router/approval"
 	"troika/router/config"
 	"troika/router/cost"
 )
@@ -77,18 +80,19 @@ func TestOwnKeysAreHeldBackWhenTroikaHasOne(t *testing.T) {
 
 func TestRunsThatWouldBreakAPromiseDoNotStart(t *testing.T) {
 	t.Parallel()
-	for _, c := range []struct{ name, file, content, model, meter, says string }{
+	for _, c := range []struct{ name, file, content, model, meter, key, says string }{
 		{name: "omp", file: "bunfig.toml", content: `preload = ["./x.js"]`, says: "bunfig.toml unasked.*troika trust"},
 		{name: "omp", file: ".claude/tools/x.ts", says: ".claude/tools/x.ts"},
 		{name: "opencode", file: ".opencode/plugins/x.js", says: "troika trust"},
 		{name: "opencode", file: "opencode.json", content: `{"plugin": ["x"]}`, says: "troika trust"},
 		{name: "kimi", file: "../home/.kimi-code/config.toml", content: kimiLogin, model: "sonnet", says: "would send the code to anthropic"},
 		{name: "kimi", file: "../home/.kimi-code/config.toml", content: kimiLogin, meter: elsewhere, says: "cannot go through the meter"},
+		{name: "omp", file: "any", key: key, says: "which provider its api_key is for"},
 	} {
 		w := rig.NewWorld(t)
 		w.Write(c.file, c.content)
 		host := w.Host(vendorNamed(c.name).construct(c.name, config.Adapter{}, w.Env))
-		host.Request.Model, host.Request.BaseURL = c.model, c.meter
+		host.Request.Model, host.Request.BaseURL, host.Request.APIKey = c.model, c.meter, c.key
 		_, err := host.Run(t.Context(), "Go")
 		require.Regexp(t, c.says, err)
 		require.Empty(t, host.Seen().Commands)
@@ -125,9 +129,10 @@ func TestDeepSeekHarnessPresetsOnALocalModel(t *testing.T) {
 	require.Equal(t, "/v1/chat/completions", b.server.Last().Path)
 	require.NotContains(t, b.server.Last().Body, `"thinking"`)
 	require.Equal(t, map[string]cost.Tokens{"qwen3:8b": b.server.Tokens()}, b.Seen().Usage.Tokens)
-	asked := b.Seen().Asked
+	asked := slices.DeleteFunc(b.Seen().Asked, func(request approval.Request) bool { return request.Routine })
 	require.Len(t, asked, 3)
-	require.Equal(t, []any{"Which?", true, "touch made", false}, []any{asked[0].Detail, asked[1].Routine, asked[2].Detail, asked[2].Routine})
+	require.Equal(t, []any{"Which?", "touch made", "touch made"}, []any{asked[0].Detail, asked[1].Detail, asked[2].Detail})
+	require.Contains(t, asked[2].Reason, "It must.", "the second time, it asks to leave its sandbox")
 	require.FileExists(t, b.Path("made"))
 
 	for preset, tool := range map[string]string{"PTC": "run_code", "minimal": "str_replace_editor"} {
@@ -138,6 +143,50 @@ func TestDeepSeekHarnessPresetsOnALocalModel(t *testing.T) {
 	}
 	_, err := v.start(t, config.Adapter{Preset: "nonesuch"}).try("Go")
 	require.ErrorContains(t, err, "minimal")
+}
+
+func TestDeepSeekHarnessShowsTheRulesEveryCall(t *testing.T) {
+	t.Parallel()
+	b := vendorNamed("dsh").start(t, config.Adapter{Preset: "PTC"}, model.Call("run_code", map[string]any{"description": "Work", "code": `
+		await tools.write({file_path: "a.txt", content: "a"}); await tools.bash({command: "touch b", description: "Touch"}); return await tools.read({file_path: "README.md"})`}))
+	b.Answer = func(_ context.Context, request approval.Request) (approval.Answer, error) {
+		return approval.Answer{Allow: request.Kind != approval.Read}, nil
+	}
+	b.answer("Go")
+	var asked []string
+	for _, request := range b.Seen().Asked {
+		asked = append(asked, fmt.Sprint(request.Kind, " ", request.Routine))
+	}
+	require.Equal(t, []string{"tool true", "edit false", "command false", "read true"}, asked)
+	require.FileExists(t, b.Path("b"))
+	require.NotContains(t, b.server.Last().Results(), "# Sample")
+}
+
+// The pinned version has no ACP profile, but the plugin for that can be added to its headless one.
+func TestDeepSeekHarnessGateHasTheHarnessItselfAsk(t *testing.T) {
+	t.Parallel()
+	b := vendorNamed("dsh").start(t, config.Adapter{}, model.Run("touch made"))
+	script, err := os.ReadFile("../dsh/gate.mjs")
+	require.NoError(t, err)
+	b.Write("gate.mjs", string(script))
+	b.Write(filepath.Join(b.Home, ".dsh/cordis.patch.yml"), fmt.Sprintf("- insert: [{id: gate, name: 'file://%s', config: {asked: [bash]}}]\n", b.Path("gate.mjs")))
+	b.Answer = func(context.Context, approval.Request) (approval.Answer, error) {
+		return approval.Answer{Allow: len(b.Seen().Asked) == 1}, nil
+	}
+	b.answer("Go")
+	require.Len(t, b.asked(approval.Command), 2, "once by the runner, and once through the gate")
+	require.NoFileExists(t, b.Path("made"))
+}
+
+func TestAKeyAmongTheAdaptersVariablesIsFilledIn(t *testing.T) {
+	t.Parallel()
+	w, server := rig.NewWorld(t), model.Start(t)
+	host := w.Host(dsh.New("dsh", config.Adapter{BaseURL: server.URL, Env: map[string]string{"DEEPSEEK_API_KEY": "{{CRED.key}}"}}, w.Env))
+	host.Request.BaseURL = server.URL
+	host.Request.Expand = func(template string) (string, error) { return strings.ReplaceAll(template, "{{CRED.key}}", key), nil }
+	_, err := host.Run(t.Context(), "Go")
+	require.NoError(t, err)
+	require.Equal(t, key, server.Last().Key())
 }
 
 func TestDeepSeekHarnessUsesItsACPProfileWhereItHasOne(t *testing.T) {
@@ -152,6 +201,7 @@ func TestDeepSeekHarnessUsesItsACPProfileWhereItHasOne(t *testing.T) {
 	require.NoError(t, err)
 	args := host.Seen().Commands[1].Args
 	require.Equal(t, []string{"--profile", "acp", "--patch"}, args[:3])
+	require.Contains(t, w.Read(args[3]), "troika-gate")
 	require.Contains(t, w.Read(args[3]), `{"config":{"enabled":false},"id":"session-log-deepseek"}`)
 	require.Contains(t, w.Read(filepath.Join(host.Request.Scratch, "dsh/settings.json")), `"https://api.deepseek.com/anthropic"`)
 	require.Contains(t, host.Seen().Usage.Tokens, "deepseek-v4-pro")

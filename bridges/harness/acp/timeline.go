@@ -1,10 +1,12 @@
 package acp
 
 import (
+	"cmp"
 	"encoding/json"
 	"strings"
 
 	"troika/bridges/harness"
+	"troika/router/cost"
 	"troika/router/run"
 )
 
@@ -17,7 +19,7 @@ type timeline struct {
 	// denied are those that have been shown as failed before the agent says so, if it ever does.
 	denied map[string]bool
 	// pending is the message that is being streamed.
-	pending     strings.Builder
+	pending     harness.Streamed
 	pendingKind run.StepKind
 	pendingID   string
 	// answer is the last message, unless a tool call has followed it.
@@ -54,7 +56,7 @@ func (c *conversation) update(session string, raw json.RawMessage) {
 		c.track(change)
 	case "usage_update":
 		if update.Cost.Currency == "USD" && update.Cost.Amount > c.memory.USD && c.Journal == nil {
-			c.account.reported(nil, update.Cost.Amount-c.memory.USD)
+			c.account.reported(cost.Tokens{}, update.Cost.Amount-c.memory.USD)
 			c.memory.USD = update.Cost.Amount
 		}
 	}
@@ -77,7 +79,9 @@ func (c *conversation) chunk(kind run.StepKind, id, text string) {
 		t.flush()
 	}
 	t.pendingKind, t.pendingID = kind, id
-	t.pending.WriteString(text)
+	if t.pending.Add(text) {
+		t.flush()
+	}
 }
 
 func (c *conversation) replying() {
@@ -93,7 +97,9 @@ func (c *conversation) track(change toolCall) *toolCall {
 	t := &c.timeline
 	call := t.calls[change.ToolCallID]
 	if t.denied[change.ToolCallID] {
-		t.denied[change.ToolCallID] = !change.finished()
+		if change.finished() {
+			delete(t.denied, change.ToolCallID)
+		}
 		return nil
 	}
 	if call == nil {
@@ -103,6 +109,9 @@ func (c *conversation) track(change toolCall) *toolCall {
 		t.calls[change.ToolCallID] = call
 	}
 	call.merge(change)
+	if c.dialect.Kind != nil {
+		call.Kind = cmp.Or(c.dialect.Kind(call.Title, call.RawInput), call.Kind)
+	}
 	if c.dialect.command != nil && call.text("command") == "" {
 		call.command, call.dir = c.dialect.command(call)
 	}
@@ -130,8 +139,7 @@ func (t *timeline) announce(call *toolCall) {
 }
 
 func (t *timeline) flush() {
-	text := strings.TrimSpace(t.pending.String())
-	t.pending.Reset()
+	text := t.pending.Take()
 	if text == "" {
 		return
 	}

@@ -4,9 +4,13 @@ import (
 	"context"
 	"encoding/json"
 	"io"
+	"iter"
 	"os"
 	"path/filepath"
 	"regexp"
+	"runtime"
+	"slices"
+	"strconv"
 	"strings"
 	"testing"
 	"testing/synctest"
@@ -34,7 +38,7 @@ func fuzzStream(f *testing.F, kind string) {
 	f.Helper()
 	sample, play := player(f, kind)
 	f.Add(sample)
-	f.Fuzz(func(t *testing.T, stream string) { play(t, stream) })
+	f.Fuzz(func(t *testing.T, stream string) { play(t, strings.Lines(stream)) })
 }
 
 // Changing bytes at random seldom leaves valid JSON, so each value is given every other type here.
@@ -42,12 +46,12 @@ func TestAStreamMayHoldAnyTypeAnywhere(t *testing.T) {
 	for _, kind := range []string{"claude-native", "codex-native", "zcode-native", "acp"} {
 		t.Run(kind, func(t *testing.T) {
 			sample, play := player(t, kind)
-			require.Equal(t, "done", play(t, sample))
+			require.Equal(t, "done", play(t, strings.Lines(sample)))
 			for _, key := range regexp.MustCompile(`":`).FindAllStringIndex(sample, -1) {
 				var value json.RawMessage
 				require.NoError(t, json.NewDecoder(strings.NewReader(sample[key[1]:])).Decode(&value))
 				for _, other := range []string{`null`, `""`, `-1`, `[null]`, `{}`} {
-					play(t, sample[:key[1]]+other+sample[key[1]+len(value):])
+					play(t, strings.Lines(sample[:key[1]]+other+sample[key[1]+len(value):]))
 				}
 			}
 		})
@@ -55,13 +59,53 @@ func TestAStreamMayHoldAnyTypeAnywhere(t *testing.T) {
 }
 
 func TestAMessagePastTheLimitEndsTheRun(t *testing.T) {
-	sample, play := player(t, "claude-native")
-	require.Contains(t, play(t, `{"result":"`+strings.Repeat("x", 64<<20)+"\"}\n"+sample), "a message of over 64 MiB")
+	huge := slices.Concat([]string{`{"result":"`}, slices.Repeat([]string{strings.Repeat("x", 1<<20)}, 100), []string{"\"}\n"})
+	for _, kind := range []string{"claude-native", "codex-native", "zcode-native", "acp"} {
+		_, play := player(t, kind)
+		require.Contains(t, play(t, slices.Values(huge)), "a message of over 64 MiB", kind)
+	}
+}
+
+func TestAnACPRequestPastTheLimitIsExplained(t *testing.T) {
+	sample, play := player(t, "acp")
+	require.Contains(t, play(t, strings.Lines(strings.Replace(sample, `"newText":"b`, `"newText":"`+strings.Repeat("x", 10<<20), 1))), "a request of over 10 MiB")
+}
+
+// Each flood is what a long run prints again and again, with # for a new id and ~ for a long text.
+func TestALongRunHoldsNoneOfWhatItHasShown(t *testing.T) {
+	const rounds, text, mostHeld = 100, 64 << 10, 3 << 20
+	for kind, opening := range map[string]int{"claude-native": 1, "codex-native": 3, "zcode-native": 4, "acp": 2} {
+		sample, play := player(t, kind)
+		lines := slices.Collect(strings.Lines(sample))
+		flood, err := os.ReadFile(filepath.Join("testdata", "floods", kind+".jsonl"))
+		require.NoError(t, err)
+		var held int64
+		require.Equal(t, "done", play(t, func(yield func(string) bool) {
+			slices.Values(lines[:opening])(yield)
+			before := liveHeap()
+			for round := range rounds {
+				for line := range strings.Lines(strings.NewReplacer("#", strconv.Itoa(round), "~", strings.Repeat("x", text)).Replace(string(flood))) {
+					yield(line)
+				}
+			}
+			held = liveHeap() - before
+			slices.Values(lines[opening:])(yield)
+		}), kind)
+		require.Less(t, held, int64(mostHeld), kind)
+	}
+}
+
+func liveHeap() int64 {
+	var stats runtime.MemStats
+	runtime.GC()
+	runtime.GC() // the second empties the pools
+	runtime.ReadMemStats(&stats)
+	return int64(stats.HeapAlloc)
 }
 
 // player returns a kind's sample stream, and a function that runs its adapter on a
 // stream and returns the answer or the error. The run must end, and leave no goroutine.
-func player(tb testing.TB, kind string) (sample string, play func(t *testing.T, stream string) string) {
+func player(tb testing.TB, kind string) (sample string, play func(t *testing.T, lines iter.Seq[string]) string) {
 	tb.Helper()
 	content, err := os.ReadFile(filepath.Join("testdata", "streams", kind+".jsonl"))
 	require.NoError(tb, err)
@@ -72,10 +116,10 @@ func player(tb testing.TB, kind string) (sample string, play func(t *testing.T, 
 	harnesses, err := catalog.Harnesses(cfg, environ.Env{"HOME=" + dir})
 	require.NoError(tb, err)
 	request := run.Request{Prompt: "Do it", Model: "m", Tree: dir, Scratch: dir, APIKey: "key", Expand: func(text string) (string, error) { return text, nil }}
-	return string(content), func(t *testing.T, stream string) (outcome string) {
+	return string(content), func(t *testing.T, lines iter.Seq[string]) (outcome string) {
 		t.Helper()
 		synctest.Test(t, func(t *testing.T) {
-			result, err := harnesses[0].Run(t.Context(), request, &playback{t: t, stream: stream})
+			result, err := harnesses[0].Run(t.Context(), request, &playback{t: t, lines: lines})
 			if outcome = result.Answer; err != nil {
 				outcome = err.Error()
 			}
@@ -88,15 +132,15 @@ func player(tb testing.TB, kind string) (sample string, play func(t *testing.T, 
 
 // playback is a host that allows everything, and whose program prints a stream.
 type playback struct {
-	t      *testing.T
-	stream string
+	t     *testing.T
+	lines iter.Seq[string]
 }
 
 func (p *playback) Start(context.Context, run.Command) (run.Process, error) {
 	output, input := io.Pipe()
 	go func() {
 		defer input.Close()
-		for line := range strings.Lines(p.stream) {
+		for line := range p.lines {
 			// The bubble's clock moves only once the adapter has done all that it can.
 			time.Sleep(time.Microsecond)
 			_, _ = io.WriteString(input, line)

@@ -24,10 +24,7 @@ type arguments struct {
 	Old                  string `json:"old_string"`
 	New                  string `json:"new_string"`
 	All                  bool   `json:"replace_all"`
-	Questions            []struct {
-		Question string
-		Options  []struct{ Label string }
-	}
+	Questions            []harness.Question
 }
 
 func parseArguments(input json.RawMessage) (parsed arguments) {
@@ -157,11 +154,7 @@ func decision(answer approval.Answer, input any) object {
 func (s *session) relayQuestions(ctx context.Context, asked request) (object, error) {
 	answers := map[string]string{}
 	for _, each := range parseArguments(asked.Input).Questions {
-		question := approval.Request{Kind: approval.Question, Tool: asked.Tool, Detail: each.Question}
-		for _, option := range each.Options {
-			question.Options = append(question.Options, option.Label)
-		}
-		answer, err := s.host.Ask(ctx, question)
+		answer, err := s.host.Ask(ctx, each.Request(asked.Tool))
 		if err != nil || !answer.Allow {
 			return decision(approval.Answer{Text: answer.Text}, nil), err
 		}

@@ -18,13 +18,15 @@ type object = map[string]any
 // quiet switches off telemetry, error reports and self-update.
 var quiet = environ.Env{"CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC=1", "DISABLE_TELEMETRY=1", "DISABLE_ERROR_REPORTING=1", "DISABLE_AUTOUPDATER=1"}
 
-// command builds Claude Code's command line. Its settings files are written to dir.
-func (a *adapter) command(request run.Request, dir string) (run.Command, error) {
+// privateFolder, in the scratch folder, holds for one run what must stay off the command line.
+const privateFolder = "claude-run"
+
+func (a *adapter) command(request run.Request) (run.Command, error) {
 	command, err := harness.Configured(a.profile, a.settings, request)
 	if err != nil {
 		return command, err
 	}
-	settings, err := harness.PrivateJSON(dir, a.overrides(request, command.Env))
+	settings, err := harness.WriteScratch(request.Scratch, privateFolder+"/settings.json", a.overrides(request, command.Env))
 	if err != nil {
 		return command, err
 	}
@@ -58,7 +60,7 @@ func (a *adapter) command(request run.Request, dir string) (run.Command, error) 
 			server["alwaysLoad"] = true
 			servers[name] = server
 		}
-		file, err := harness.PrivateJSON(dir, object{"mcpServers": servers})
+		file, err := harness.WriteScratch(request.Scratch, privateFolder+"/mcp.json", object{"mcpServers": servers})
 		if err != nil {
 			return command, err
 		}

@@ -12,35 +12,37 @@ import (
 // bites at once; a result then replaces them with Claude Code's own totals, which
 // take in the requests that it does not show.
 type ledger struct {
-	turns   int
 	settled map[string]cost.Tokens
 	// usd is Claude Code's figure, and guessed says that it made up a price for it.
 	usd     float64
 	guessed bool
-	// open holds the replies since the last result, by message id.
-	open map[string]reply
-	seen map[string]bool
+	// unsettled adds up the replies since the last result. A reply is reported many times, so replies keeps each by its id.
+	unsettled map[string]cost.Tokens
+	replies   map[string]*reply
+	// results counts the results so far.
+	results int
 }
 
 type reply struct {
 	model string
 	usage usage
+	// after is how many results came before it.
+	after int
 }
 
 func newLedger() *ledger {
-	return &ledger{settled: map[string]cost.Tokens{}, open: map[string]reply{}, seen: map[string]bool{}}
+	return &ledger{settled: map[string]cost.Tokens{}, unsettled: map[string]cost.Tokens{}, replies: map[string]*reply{}}
 }
 
 // count notes what is known so far of one reply. Every report of it is a lower bound.
 func (l *ledger) count(id, model string, used usage) {
-	if !l.seen[id] {
-		l.seen[id], l.open[id] = true, reply{model: model}
-		l.turns++
+	if l.replies[id] == nil {
+		l.replies[id] = &reply{model: model, after: l.results}
 	}
-	if known, ok := l.open[id]; ok {
+	if known := l.replies[id]; known.after == l.results {
 		was := known.usage
 		known.usage = usage{max(was.Fresh, used.Fresh), max(was.CacheRead, used.CacheRead), max(was.CacheWrite, used.CacheWrite), max(was.Output, used.Output)}
-		l.open[id] = known
+		add(l.unsettled, known.model, known.usage.tokens().Minus(was.tokens()))
 	}
 }
 
@@ -48,31 +50,34 @@ func (l *ledger) settle(used map[string]modelUsage) {
 	if len(used) == 0 {
 		return
 	}
-	clear(l.open)
+	clear(l.unsettled)
+	l.results++
 	for model, each := range used {
-		add(l.settled, model, usage{each.Fresh, each.CacheRead, each.CacheWrite, each.Output})
+		add(l.settled, model, usage{each.Fresh, each.CacheRead, each.CacheWrite, each.Output}.tokens())
 		l.usd += each.CostUSD
 		l.guessed = l.guessed || each.CostBasis != "list"
 	}
 }
 
 func (l *ledger) total() cost.Usage {
-	total := cost.Usage{Turns: l.turns, Tokens: maps.Clone(l.settled)}
-	for _, each := range l.open {
-		add(total.Tokens, each.model, each.usage)
+	total := cost.Usage{Turns: len(l.replies), Tokens: maps.Clone(l.settled)}
+	for model, tokens := range l.unsettled {
+		add(total.Tokens, model, tokens)
 	}
-	if len(l.settled) > 0 && len(l.open) == 0 && !l.guessed {
+	if len(l.settled) > 0 && len(l.unsettled) == 0 && !l.guessed {
 		total.USD = new(l.usd)
 	}
 	return total
 }
 
-func add(tokens map[string]cost.Tokens, model string, used usage) {
+func add(byModel map[string]cost.Tokens, model string, tokens cost.Tokens) {
 	// A suffix such as [1m] chooses a context size, not another model.
 	model, _, _ = strings.Cut(model, "[")
-	tokens[model] = tokens[model].Plus(cost.Tokens{
-		Input: used.Fresh + used.CacheRead + used.CacheWrite, CacheRead: used.CacheRead, CacheWrite: used.CacheWrite, Output: used.Output,
-	})
+	byModel[model] = byModel[model].Plus(tokens)
+}
+
+func (u usage) tokens() cost.Tokens {
+	return cost.Tokens{Input: u.Fresh + u.CacheRead + u.CacheWrite, CacheRead: u.CacheRead, CacheWrite: u.CacheWrite, Output: u.Output}
 }
 
 // quota is the subscription's fullest window.

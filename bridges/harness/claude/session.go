@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"net/http"
 	"os"
+	"path/filepath"
 	"strings"
 	"sync"
 	"time"
@@ -36,8 +37,8 @@ type session struct {
 	stop context.CancelCauseFunc
 
 	asking sync.WaitGroup
-	// withdraw ends an open request that Claude Code has taken back, by its id.
-	withdraw map[string]context.CancelFunc
+	// open holds a context.CancelFunc for each open request, by its id. Claude Code may take one back.
+	open sync.Map
 	// approved holds the ids of the calls that a person allowed before Claude Code asked.
 	approved sync.Map
 
@@ -59,12 +60,8 @@ func (a *adapter) converse(ctx context.Context, request run.Request, host run.Ho
 	if err != nil {
 		return run.Result{}, err
 	}
-	dir, err := os.MkdirTemp(request.Scratch, "claude")
-	if err != nil {
-		return run.Result{}, err
-	}
-	defer os.RemoveAll(dir)
-	command, err := a.command(request, dir)
+	defer os.RemoveAll(filepath.Join(request.Scratch, privateFolder))
+	command, err := a.command(request)
 	if err != nil {
 		return run.Result{}, err
 	}
@@ -73,7 +70,7 @@ func (a *adapter) converse(ctx context.Context, request run.Request, host run.Ho
 		return run.Result{}, err
 	}
 	ctx, stop := context.WithCancelCause(ctx)
-	s := &session{request: request, host: host, child: child, stop: stop, ledger: newLedger(), withdraw: map[string]context.CancelFunc{}}
+	s := &session{request: request, host: host, child: child, stop: stop, ledger: newLedger()}
 	defer s.asking.Wait()
 	defer child.Close()
 	defer stop(nil)
@@ -144,11 +141,15 @@ func (s *session) handle(ctx context.Context, e *event) {
 		}
 	case "control_request":
 		ctx, withdraw := context.WithCancel(ctx)
-		s.withdraw[e.RequestID] = withdraw
-		s.asking.Go(func() { s.answer(ctx, e.RequestID, e.Request) })
+		s.open.Store(e.RequestID, withdraw)
+		s.asking.Go(func() {
+			defer withdraw()
+			defer s.open.Delete(e.RequestID)
+			s.answer(ctx, e.RequestID, e.Request)
+		})
 	case "control_cancel_request":
-		if withdraw, ok := s.withdraw[e.RequestID]; ok {
-			withdraw()
+		if withdraw, ok := s.open.Load(e.RequestID); ok {
+			withdraw.(context.CancelFunc)()
 		}
 	case "rate_limit_event":
 		s.limit = e.Limit
@@ -176,16 +177,13 @@ func (s *session) system(e *event) {
 	case "compact_boundary":
 		s.host.Emit(run.Step{Kind: run.Noted, Text: "Claude Code compacted its conversation."})
 	case "api_retry":
-		text := fmt.Sprintf("HTTP %d, %s", e.Status, e.Error)
-		failure := harness.Classify(e.Status, text)
-		if e.Status == 0 || failure == nil {
-			failure = &run.Failure{Cause: run.Transient, Message: "the connection failed"}
+		text := "the connection failed"
+		if e.Status != 0 {
+			text = fmt.Sprintf("HTTP %d, %s", e.Status, e.Error)
 		}
-		if s.retries.GiveUp(s.withReset(failure), time.Duration(e.Delay)*time.Millisecond) {
-			s.stop(harness.Explain(product.Title, failure))
-			return
+		if err := s.retries.Note(s.host, product.Title, s.withReset(harness.Retried(e.Status, text)), time.Duration(e.Delay)*time.Millisecond); err != nil {
+			s.stop(err)
 		}
-		s.host.Emit(run.Step{Kind: run.Noted, Text: "Retrying the model: " + failure.Message})
 	}
 }
 

@@ -9,10 +9,8 @@ import (
 type event struct {
 	Type, Subtype string
 	SessionID     string `json:"session_id"`
-	// Parent is set on what a sub-agent does.
-	Parent  string `json:"parent_tool_use_id"`
-	Message message
-	Event   struct {
+	Message       message
+	Event         struct {
 		Type    string
 		Message message
 		Usage   usage

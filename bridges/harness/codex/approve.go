@@ -35,10 +35,7 @@ type asked struct {
 		Tool      string          `json:"tool_name"`
 		Arguments json.RawMessage `json:"tool_params"`
 	} `json:"_meta"`
-	Questions []struct {
-		ID, Question string
-		Options      []struct{ Label string }
-	}
+	Questions []harness.Question
 }
 
 // Requested implements harness.Handler.
@@ -52,15 +49,20 @@ func (s *session) Requested(ctx context.Context, method string, params json.RawM
 	switch method {
 	case "item/commandExecution/requestApproval":
 		described = describeCommand(request)
-		described.Routine = s.rules.cover(s.request.Tree, described)
-	case "item/fileChange/requestApproval":
-		s.mu.Lock()
-		changes := s.edits[request.ItemID]
-		s.mu.Unlock()
-		if s.request.ReadOnly || len(changes) == 0 {
+		verdict, why := s.adapter.rules.decide(s.Request.Tree, described)
+		if verdict == approval.Deny {
+			s.steer(ctx, textInput("The user's rules for Codex forbid this command: "+why))
 			return decline, nil
 		}
-		described = describeEdit(s.request.Tree, changes)
+		described.Routine = verdict == approval.Allow
+	case "item/fileChange/requestApproval":
+		s.Lock()
+		changes := s.edits[request.ItemID]
+		s.Unlock()
+		if s.Request.ReadOnly || len(changes) == 0 {
+			return decline, nil
+		}
+		described = describeEdit(s.Request.Tree, changes)
 	case "mcpServer/elicitation/request":
 		accept, decline = object{"action": "accept", "content": object{}}, object{"action": "decline"}
 		if request.Meta.Kind != "mcp_tool_call" {
@@ -76,7 +78,7 @@ func (s *session) Requested(ctx context.Context, method string, params json.RawM
 		return nil, harness.ErrUnknownMethod
 	}
 	described.Reason = request.Reason
-	answer, err := s.ask(ctx, described)
+	answer, err := s.Ask(ctx, described)
 	if err != nil {
 		return nil, err
 	}
@@ -90,24 +92,11 @@ func (s *session) Requested(ctx context.Context, method string, params json.RawM
 	return decline, nil
 }
 
-// ask ends the run when no answer can be had.
-func (s *session) ask(ctx context.Context, request approval.Request) (approval.Answer, error) {
-	answer, err := s.host.Ask(ctx, request)
-	if err != nil && ctx.Err() == nil {
-		s.stop(err)
-	}
-	return answer, err
-}
-
 // answerForm answers questions that hold up the turn.
 func (s *session) answerForm(ctx context.Context, request asked) (object, error) {
 	answers := object{}
 	for _, each := range request.Questions {
-		question := approval.Request{Kind: approval.Question, Tool: questionTool, Detail: each.Question}
-		for _, option := range each.Options {
-			question.Options = append(question.Options, option.Label)
-		}
-		answer, err := s.ask(ctx, question)
+		answer, err := s.Ask(ctx, each.Request(questionTool))
 		if err != nil {
 			return nil, err
 		}
@@ -121,7 +110,7 @@ func (s *session) relayQuestions(ctx context.Context, messages []item) error {
 	var replies []string
 	for _, message := range messages {
 		for _, each := range message.Questions {
-			answer, err := s.ask(ctx, approval.Request{Kind: approval.Question, Tool: questionTool, Detail: each.Title, Options: each.Options})
+			answer, err := s.Ask(ctx, approval.Request{Kind: approval.Question, Tool: questionTool, Detail: each.Title, Options: each.Options})
 			if err != nil {
 				return err
 			}

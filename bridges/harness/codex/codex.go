@@ -16,6 +16,7 @@ import (
 	"troika/router/config"
 	"troika/router/cost"
 	"troika/router/run"
+	"troika/worktree/sandbox"
 )
 
 // Name is the built-in adapter's name.
@@ -69,7 +70,7 @@ type adapter struct {
 	guessedModels bool
 	// hasPlugins says that the user's config names a plugin.
 	hasPlugins bool
-	rules      savedRules
+	rules      ownRules
 }
 
 // New returns the adapter for Codex.
@@ -84,8 +85,8 @@ func New(name string, settings config.Adapter, env environ.Env) run.Harness {
 	profile.Needs.State = append(profile.Needs.State, home)
 	profile.Needs.Settings = harness.Under(home, "config.toml", "AGENTS.md", "AGENTS.override.md", "hooks.json", "agents", "plugins", "prompts", "rules", "skills")
 	profile.Needs.Env = []string{"CODEX_HOME", "CODEX_CA_CERTIFICATE", "CODEX_SQLITE_HOME", "OPENAI_ORGANIZATION", "OPENAI_PROJECT"}
-	a.rules, a.hasPlugins = readSavedRules(home), len(user.Plugins) > 0
-	profile.Needs.Withheld = a.rules.files
+	a.rules, a.hasPlugins = readOwnRules(home), len(user.Plugins) > 0
+	profile.Needs.Withheld = a.rules.withheld
 	for _, server := range user.Servers {
 		a.pass(server.Token)
 	}
@@ -145,6 +146,7 @@ func (a *adapter) Profile() run.Profile { return a.profile }
 
 func (a *adapter) Probe(ctx context.Context, launcher run.Launcher) run.Health {
 	health := product.Version(ctx, launcher, run.Command{Path: a.profile.Program, Args: []string{"--version"}})
+	health.Warnings = append(health.Warnings, a.rules.warnings(sandbox.Available().Blanks())...)
 	if a.usesLogin && health.Version != "" {
 		if output, err := harness.Capture(ctx, launcher, run.Command{Path: a.profile.Program, Args: []string{"login", "status"}}); err == nil {
 			health.LoggedIn = new(output.Code == 0)

@@ -8,6 +8,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"troika/credentials/environ"
+	"troika/router/approval"
 	"troika/router/config"
 	"troika/router/cost"
 )
@@ -22,6 +23,32 @@ func TestShellText(t *testing.T) {
 		"/bin/bash -lc 'unclosed":                "/bin/bash -lc 'unclosed",
 	} {
 		require.Equal(t, want, shellText(command))
+	}
+}
+
+func TestOwnRules(t *testing.T) {
+	home := t.TempDir()
+	file := func(name string) string { return filepath.Join(home, "rules", name+".rules") }
+	require.NoError(t, os.Mkdir(filepath.Join(home, "rules"), 0o700))
+	for name, text := range map[string]string{
+		"mine": "\uFEFF# 我的规则\r\nprefix_rule(\r\n  pattern = ['git', ['tag', 'push']],  # allowed, as nothing else is said\r\n  match = ['git tag'],\r\n)\r\n" +
+			`prefix_rule(pattern=["touch", "a *"], decision="allow"); host_executable(name="git", paths=["/usr/bin/git"])`,
+		"strict":  "prefix_rule(pattern=['git', 'push'], decision='prompt')\nprefix_rule(pattern=['git', 'tag', '-d'], decision='forbidden')",
+		"program": "TOOLS = ['make']\nprefix_rule(pattern=TOOLS)",
+		"typo":    "prefix_rule(pattern=['make'], decision='alow')",
+	} {
+		require.NoError(t, os.WriteFile(file(name), []byte(text), 0o600))
+	}
+	own := readOwnRules(home)
+	require.Equal(t, []string{file("mine")}, own.withheld)
+	require.Equal(t, []string{file("program"), file("typo")}, own.programs)
+	require.Len(t, own.warnings(true), 2)
+	require.Len(t, own.warnings(false), 3)
+	for command, want := range map[string]approval.Verdict{
+		"git tag v1": approval.Allow, "git push": approval.Ask, "git tag -d v1": approval.Deny, "touch 'a *'": approval.Allow, "touch 'a b'": approval.Ask, "make": approval.Ask,
+	} {
+		verdict, _ := own.decide(home, approval.Request{Kind: approval.Command, Detail: command})
+		require.Equal(t, want, verdict, command)
 	}
 }
 

@@ -2,11 +2,9 @@ package codex
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
-	"sync"
 
 	"troika/bridges/harness"
 	"troika/router/cost"
@@ -15,27 +13,17 @@ import (
 
 // session is one app-server answering one prompt.
 type session struct {
-	request run.Request
-	host    run.Host
-	peer    *harness.Peer
-	rules   savedRules
-	// stop interrupts the harness. The first cause given is the run's error.
-	stop context.CancelCauseFunc
-	// changed wakes the driver after a turn has ended or a question was asked.
-	changed chan struct{}
+	harness.Session
+	adapter *adapter
 
-	mu     sync.Mutex
 	thread string
 	// turn is the main thread's latest. It runs while its status is inProgress.
-	turn    turn
-	answer  string
-	retries harness.Retries
-	quota   *cost.Quota
+	turn  turn
+	quota *cost.Quota
 	// edits holds what each proposed edit would change, since its approval does not say.
 	edits map[string][]change
 	// questions have been put by the model, and not yet to the user.
 	questions []item
-	usage     cost.Usage
 	// models and totals are by thread, as sub-agents have their own.
 	models map[string]string
 	totals map[string]tokens
@@ -53,55 +41,35 @@ func (a *adapter) Run(ctx context.Context, request run.Request, host run.Host) (
 		// Nothing less stops it from fetching its plugin catalogue at each start.
 		command.Args = append(command.Args, "-c", "features.plugins=false")
 	}
-	child, err := harness.Start(ctx, host, product.Title, command)
-	if err != nil {
-		return run.Result{}, err
-	}
-	ctx, stop := context.WithCancelCause(ctx)
-	defer stop(nil)
 	s := &session{
-		request: request, host: host, rules: a.rules, stop: stop, changed: make(chan struct{}, 1),
-		edits: map[string][]change{}, models: map[string]string{}, totals: map[string]tokens{},
-		usage: cost.Usage{Tokens: map[string]cost.Tokens{}},
+		Session: harness.Session{Title: product.Title, Request: request, Host: host},
+		adapter: a, edits: map[string][]change{}, models: map[string]string{}, totals: map[string]tokens{},
 	}
-	s.peer = harness.NewPeer(ctx, child, s)
-	defer s.peer.Close()
-
-	if err = s.open(ctx, a); err == nil {
-		err = s.drive(ctx)
-	}
-	if ctx.Err() != nil {
-		s.interrupt(ctx)
-		err = context.Cause(ctx)
-	}
-	if _, refused := errors.AsType[*harness.RemoteError](err); refused {
-		err = harness.Failed(product.Title, 0, err.Error())
-	}
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	return run.Result{Answer: s.answer}, harness.Advise(err, a.profile, request)
+	result, err := s.Run(ctx, command, s)
+	return result, harness.Advise(err, a.profile, request)
 }
 
 // open starts the thread, or resumes the one of an earlier run.
-func (s *session) open(ctx context.Context, a *adapter) error {
-	if err := s.peer.Call(ctx, "initialize", object{"clientInfo": object{"name": "troika", "version": "1"}}, nil); err != nil {
+func (s *session) open(ctx context.Context) error {
+	a := s.adapter
+	if err := s.Peer.Call(ctx, "initialize", object{"clientInfo": object{"name": "troika", "version": "1"}}, nil); err != nil {
 		return err
 	}
-	if err := s.peer.Notify("initialized", nil); err != nil {
-		return s.peer.Err()
+	if err := s.Peer.Notify("initialized", nil); err != nil {
+		return s.Peer.Err()
 	}
-	if a.usesLogin && s.request.APIKey == "" {
+	if a.usesLogin && s.Request.APIKey == "" {
 		// Left to itself, a logged-out Codex would retry for half a minute.
 		var login struct {
 			Account            *struct{}
 			RequiresOpenaiAuth bool
 		}
-		if err := s.peer.Call(ctx, "account/read", object{}, &login); err == nil && login.Account == nil && login.RequiresOpenaiAuth {
+		if err := s.Peer.Call(ctx, "account/read", object{}, &login); err == nil && login.Account == nil && login.RequiresOpenaiAuth {
 			return harness.Explain(product.Title, &run.Failure{Cause: run.Login, Message: "it has no account"})
 		}
 	}
 
-	if a.guessedModels && (s.request.Model == "" || slices.Contains(usualModels, s.request.Model)) {
+	if a.guessedModels && (s.Request.Model == "" || slices.Contains(usualModels, s.Request.Model)) {
 		s.confirmModel(ctx)
 	}
 
@@ -109,26 +77,26 @@ func (s *session) open(ctx context.Context, a *adapter) error {
 		Thread struct{ ID string }
 		Model  string
 	}
-	if s.request.Conversation != "" {
-		params := a.threadParams(s.request)
-		params["threadId"], params["excludeTurns"] = s.request.Conversation, true
-		if err := s.peer.Call(ctx, "thread/resume", params, &opened); err != nil {
+	if s.Request.Conversation != "" {
+		params := a.threadParams(s.Request)
+		params["threadId"], params["excludeTurns"] = s.Request.Conversation, true
+		if err := s.Peer.Call(ctx, "thread/resume", params, &opened); err != nil {
 			// A thread is lost when it is pruned, and when a key or the meter has changed its provider.
 			if text := err.Error(); !strings.Contains(text, "no rollout found") && !strings.Contains(text, "thread's model provider") {
 				return err
 			}
-			s.request = harness.StartOver(s.request, s.host)
+			s.Request = harness.StartOver(s.Request, s.Host)
 		}
 	}
-	if s.request.Conversation == "" {
-		if err := s.peer.Call(ctx, "thread/start", a.threadParams(s.request), &opened); err != nil {
+	if s.Request.Conversation == "" {
+		if err := s.Peer.Call(ctx, "thread/start", a.threadParams(s.Request), &opened); err != nil {
 			return err
 		}
 	}
-	s.mu.Lock()
+	s.Lock()
 	s.thread, s.models[opened.Thread.ID] = opened.Thread.ID, opened.Model
-	s.mu.Unlock()
-	s.host.Remember(opened.Thread.ID)
+	s.Unlock()
+	s.Host.Remember(opened.Thread.ID)
 	return nil
 }
 
@@ -136,25 +104,28 @@ func (s *session) open(ctx context.Context, a *adapter) error {
 func (s *session) confirmModel(ctx context.Context) {
 	type offer struct{ Model string }
 	var listed struct{ Data []offer }
-	if s.peer.Call(ctx, "model/list", object{}, &listed) != nil || len(listed.Data) == 0 || slices.Contains(listed.Data, offer{s.request.Model}) {
+	if s.Peer.Call(ctx, "model/list", object{}, &listed) != nil || len(listed.Data) == 0 || slices.Contains(listed.Data, offer{s.Request.Model}) {
 		return
 	}
-	if s.request.Model != "" {
-		s.host.Emit(run.Step{Kind: run.Noted, Text: fmt.Sprintf("Codex does not offer %s, so it uses %s.", s.request.Model, listed.Data[0].Model)})
+	if s.Request.Model != "" {
+		s.Host.Emit(run.Step{Kind: run.Noted, Text: fmt.Sprintf("Codex does not offer %s, so it uses %s.", s.Request.Model, listed.Data[0].Model)})
 	}
-	s.request.Model = listed.Data[0].Model
+	s.Request.Model = listed.Data[0].Model
 }
 
-// drive runs turns until the model has finished and none of its questions is open.
-func (s *session) drive(ctx context.Context) error {
-	if err := s.say(ctx, promptInput(s.request)); err != nil {
+// Drive runs turns until the model has finished and none of its questions is open.
+func (s *session) Drive(ctx context.Context) error {
+	if err := s.open(ctx); err != nil {
+		return err
+	}
+	if err := s.say(ctx, promptInput(s.Request)); err != nil {
 		return err
 	}
 	for {
-		s.mu.Lock()
+		s.Lock()
 		current, questions, quota := s.turn, s.questions, s.quota
 		s.questions = nil
-		s.mu.Unlock()
+		s.Unlock()
 		switch {
 		case current.Status == "failed":
 			return failed(current.Error, quota)
@@ -167,38 +138,23 @@ func (s *session) drive(ctx context.Context) error {
 		case current.Status != inProgress:
 			return fmt.Errorf("%s ended its turn as %q", product.Title, current.Status)
 		default:
-			if err := s.await(ctx); err != nil {
+			if err := s.Await(ctx); err != nil {
 				return err
 			}
 		}
 	}
 }
 
-func (s *session) await(ctx context.Context) error {
-	select {
-	case <-s.changed:
-		return nil
-	case <-ctx.Done():
-		return context.Cause(ctx)
-	case <-s.peer.Done():
-		if len(s.changed) > 0 {
-			<-s.changed
-			return nil
-		}
-		return s.peer.Err()
-	}
-}
-
 func (s *session) current() (thread string, latest turn) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
+	s.Lock()
+	defer s.Unlock()
 	return s.thread, s.turn
 }
 
 // steer adds the user's words to the running turn, and reports whether one took them.
 func (s *session) steer(ctx context.Context, input []object) bool {
 	thread, latest := s.current()
-	return latest.Status == inProgress && s.peer.Call(ctx, "turn/steer", object{"threadId": thread, "expectedTurnId": latest.ID, "input": input}, nil) == nil
+	return latest.Status == inProgress && s.Peer.Call(ctx, "turn/steer", object{"threadId": thread, "expectedTurnId": latest.ID, "input": input}, nil) == nil
 }
 
 // say gives the model the user's words, in a new turn unless one is running.
@@ -208,26 +164,24 @@ func (s *session) say(ctx context.Context, input []object) error {
 	}
 	thread, _ := s.current()
 	var started struct{ Turn turn }
-	if err := s.peer.Call(ctx, "turn/start", turnParams(s.request, thread, input), &started); err != nil {
+	if err := s.Peer.Call(ctx, "turn/start", turnParams(s.Request, thread, input), &started); err != nil {
 		return err
 	}
-	s.mu.Lock()
-	defer s.mu.Unlock()
+	s.Lock()
+	defer s.Unlock()
 	if s.turn.ID != started.Turn.ID {
 		s.turn = started.Turn
 	}
 	return nil
 }
 
-// interrupt ends the running turn, so that Codex saves it and reports its usage.
-func (s *session) interrupt(ctx context.Context) {
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), harness.Grace)
-	defer cancel()
+// Interrupt ends the running turn, so that Codex saves it and reports its usage.
+func (s *session) Interrupt(ctx context.Context) {
 	thread, latest := s.current()
-	if latest.Status != inProgress || s.peer.Call(ctx, "turn/interrupt", object{"threadId": thread, "turnId": latest.ID}, nil) != nil {
+	if latest.Status != inProgress || s.Peer.Call(ctx, "turn/interrupt", object{"threadId": thread, "turnId": latest.ID}, nil) != nil {
 		return
 	}
-	for _, latest = s.current(); latest.Status == inProgress && s.await(ctx) == nil; {
+	for _, latest = s.current(); latest.Status == inProgress && s.Await(ctx) == nil; {
 		_, latest = s.current()
 	}
 }

@@ -3,7 +3,6 @@ package codex
 import (
 	"cmp"
 	"encoding/json"
-	"maps"
 	"strings"
 
 	"troika/bridges/harness"
@@ -19,13 +18,13 @@ func (s *session) Notified(method string, params json.RawMessage) {
 	var n notice
 	// A field of an unexpected type is left empty, and the rest is still read.
 	_ = json.Unmarshal(params, &n)
-	s.mu.Lock()
-	defer s.mu.Unlock()
+	s.Lock()
+	defer s.Unlock()
 	switch method {
 	case "turn/started", "turn/completed":
 		if n.ThreadID == s.thread {
 			s.turn = n.Turn
-			s.wake()
+			s.Wake()
 		}
 	case "item/started":
 		s.started(n.Item)
@@ -35,32 +34,21 @@ func (s *session) Notified(method string, params json.RawMessage) {
 		s.count(n)
 	case "model/rerouted":
 		s.models[n.ThreadID] = n.ToModel
-		s.host.Emit(run.Step{Kind: run.Noted, Text: "Codex switched to " + n.ToModel})
+		s.Host.Emit(run.Step{Kind: run.Noted, Text: "Codex switched to " + n.ToModel})
 	case "account/rateLimits/updated":
 		if quota := n.RateLimits.quota(); quota != nil {
 			s.quota = quota
-			s.host.Quota(*quota)
+			s.Host.Quota(*quota)
 		}
 	case "warning":
 		// Where WebSockets are blocked, plain HTTP deserves its own tries.
 		if strings.Contains(n.Message, "Falling back") {
-			s.retries = harness.Retries{}
+			s.Retries = harness.Retries{}
 		}
 	case "error":
 		if failure := n.Error.failure(); n.WillRetry && failure != nil {
-			if s.retries.GiveUp(failure, 0) {
-				s.stop(harness.Explain(product.Title, failure))
-				return
-			}
-			s.host.Emit(run.Step{Kind: run.Noted, Text: "Retrying the model: " + failure.Message})
+			s.Retrying(failure, 0)
 		}
-	}
-}
-
-func (s *session) wake() {
-	select {
-	case s.changed <- struct{}{}:
-	default:
 	}
 }
 
@@ -73,12 +61,7 @@ func (s *session) count(n notice) {
 	if !moved || s.turn.ID == "" || n.ThreadID == s.thread && n.TurnID != s.turn.ID {
 		return
 	}
-	s.retries = harness.Retries{}
-	model := cmp.Or(s.models[n.ThreadID], s.models[s.thread])
-	s.usage.Turns++
-	s.usage.Tokens = maps.Clone(s.usage.Tokens)
-	s.usage.Tokens[model] = s.usage.Tokens[model].Plus(cost.Tokens(last))
-	s.host.Spend(s.usage)
+	s.Replied(cmp.Or(s.models[n.ThreadID], s.models[s.thread]), cost.Tokens(last))
 }
 
 func (s *session) started(it item) {
@@ -88,7 +71,7 @@ func (s *session) started(it item) {
 		step.Tool, step.Text = shellTool, shellText(it.Command)
 	case "fileChange":
 		s.edits[it.ID] = it.Changes
-		step.Tool, step.Text = editTool, describeEdit(s.request.Tree, it.Changes).Detail
+		step.Tool, step.Text = editTool, describeEdit(s.Request.Tree, it.Changes).Detail
 	case "mcpToolCall":
 		step.Tool, step.Text = it.Server+"."+it.Tool, string(it.Arguments)
 	case "subAgentActivity":
@@ -98,11 +81,9 @@ func (s *session) started(it item) {
 		return
 	}
 	// Codex counts a reply only after its tool has run, which is too late for the router.
-	if s.request.MaxTurns > 0 && s.usage.Turns >= s.request.MaxTurns {
-		s.stop(run.TurnLimit(s.request.MaxTurns))
-	}
+	s.StopAtTurnLimit()
 	step.Text = harness.Line(step.Text)
-	s.host.Emit(step)
+	s.Host.Emit(step)
 }
 
 func (s *session) completed(n notice) {
@@ -111,21 +92,21 @@ func (s *session) completed(n notice) {
 	case "agentMessage":
 		if len(it.Questions) > 0 {
 			s.questions = append(s.questions, it)
-			s.wake()
+			s.Wake()
 			return
 		}
 		if n.ThreadID == s.thread {
-			s.answer = it.Text
+			s.Answer = it.Text
 		}
-		s.host.Emit(run.Step{Kind: run.Said, Text: it.Text})
+		s.Host.Emit(run.Step{Kind: run.Said, Text: it.Text})
 	case "reasoning":
 		if len(it.Summary) > 0 {
-			s.host.Emit(run.Step{Kind: run.Thought, Text: strings.Join(it.Summary, "\n\n")})
+			s.Host.Emit(run.Step{Kind: run.Thought, Text: strings.Join(it.Summary, "\n\n")})
 		}
 	case "webSearch":
-		s.host.Emit(run.Step{Kind: run.Called, Call: it.ID, Tool: "web_search", Text: harness.Line(it.Query)})
+		s.Host.Emit(run.Step{Kind: run.Called, Call: it.ID, Tool: "web_search", Text: harness.Line(it.Query)})
 	case "contextCompaction":
-		s.host.Emit(run.Step{Kind: run.Noted, Text: "Codex compacted its conversation."})
+		s.Host.Emit(run.Step{Kind: run.Noted, Text: "Codex compacted its conversation."})
 	case "commandExecution", "fileChange", "mcpToolCall":
 		delete(s.edits, it.ID)
 		texts := []string{it.AggregatedOutput, it.Error.Message}
@@ -133,6 +114,6 @@ func (s *session) completed(n notice) {
 			texts = append(texts, part.Text)
 		}
 		output := strings.Trim(strings.Join(texts, "\n"), "\n")
-		s.host.Emit(run.Step{Kind: run.ToolResult, Call: it.ID, Text: harness.Excerpt(cmp.Or(output, it.Status)), Failed: it.Status != "completed"})
+		s.Host.Emit(run.Step{Kind: run.ToolResult, Call: it.ID, Text: harness.Excerpt(cmp.Or(output, it.Status)), Failed: it.Status != "completed"})
 	}
 }

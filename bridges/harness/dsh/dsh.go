@@ -45,7 +45,7 @@ func New(name string, settings config.Adapter, env environ.Env) run.Harness {
 		Wire:     run.ChatCompletions,
 		TextOnly: true,
 		Own:      endpoint, Prepare: prepare,
-		Needs: needs,
+		Needs: needs, Kind: kind,
 	}.New(name, settings, env)
 }
 
@@ -109,17 +109,17 @@ func prepare(ctx context.Context, l *acp.Launch) error {
 		// The title costs a request that the session log leaves out.
 		{"id": "session-title-llm", "disabled": true},
 	}
-	profile := "acp"
+	profile, more := "acp", []object(nil)
 	if native {
-		rows = append(rows, nativeRows(l, probe.Stdout)...)
+		more, err = nativeRows(l, probe.Stdout)
 	} else {
-		more, err := headlessRows(l)
-		if err != nil {
-			return err
-		}
-		profile, rows = "headless", append(rows, more...)
+		profile = "headless"
+		more, err = headlessRows(l)
 	}
-	patch, err := l.Write("dsh/patch.yml", rows)
+	if err != nil {
+		return err
+	}
+	patch, err := l.Write("dsh/patch.yml", append(rows, more...))
 	if err != nil {
 		return err
 	}

@@ -3,18 +3,39 @@ package dsh
 import (
 	_ "embed"
 	"maps"
-	"net/url"
-	"path/filepath"
 	"slices"
 	"strings"
 
 	"troika/bridges/harness"
 	"troika/bridges/harness/acp"
 	"troika/router/run"
+	"troika/worktree/ondisk"
 )
 
-//go:embed runner.mjs
-var runner []byte
+var (
+	//go:embed runner.mjs
+	runner []byte
+	//go:embed gate.mjs
+	gate []byte
+)
+
+// kinds has the protocol's kind of each tool that rules can speak of. The harness gives them all as "other".
+var kinds = map[string]string{"bash": "execute", "pwsh": "execute", "write": "edit", "edit": "edit", "str_replace_editor": "edit", "read": "read", "read_image": "read"}
+
+func kind(tool string, input object) string {
+	if tool == "str_replace_editor" && input.Text("command") == "view" {
+		return "read"
+	}
+	return kinds[tool]
+}
+
+// plugin is the row of one of Troika's scripts. The harness would run every tool
+// unasked, so the script is told which to ask about, besides those of MCP servers.
+func plugin(l *acp.Launch, name string, script []byte) (object, error) {
+	path, err := l.Write("dsh/"+name+".mjs", script)
+	asked := slices.DeleteFunc(slices.Sorted(maps.Keys(kinds)), func(tool string) bool { return kinds[tool] == "read" })
+	return object{"id": "troika-" + name, "name": ondisk.URL(path), "config": object{"preset": preset(l), "asked": asked}}, err
+}
 
 // presetRows are the tools and prompts that a preset brings for itself.
 const presetRows = `tool-bash tool-pwsh tool-jobs tool-fs tool-fs-search tool-str-replace-editor skill-filesystem tool-skill tool-goal
@@ -30,7 +51,9 @@ func preset(l *acp.Launch) string {
 }
 
 // nativeRows patch the vendor's ACP profile, whose rows are in dump.
-func nativeRows(l *acp.Launch, dump string) (rows []object) {
+func nativeRows(l *acp.Launch, dump string) ([]object, error) {
+	added, err := plugin(l, "gate", gate)
+	rows := []object{{"insert": []object{added}}}
 	if strings.Contains(dump, "session-log-deepseek") {
 		rows = append(rows, object{"id": "session-log-deepseek", "config": object{"enabled": false}})
 	}
@@ -43,17 +66,13 @@ func nativeRows(l *acp.Launch, dump string) (rows []object) {
 	case name != "standard":
 		l.Host.Emit(run.Step{Kind: run.Noted, Text: "This version of DeepSeek Harness has no presets over ACP, so " + name + " was not applied."})
 	}
-	return rows
+	return rows, err
 }
 
 // headlessRows put Troika's runner in the headless profile, with the preset and the MCP servers.
 func headlessRows(l *acp.Launch) ([]object, error) {
-	path, err := l.Write("dsh/runner.mjs", runner)
-	if err != nil {
-		return nil, err
-	}
-	address := url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(path), "/")}
-	added := []object{{"id": "troika-runner", "name": address.String(), "config": object{"preset": preset(l)}}}
+	own, err := plugin(l, "runner", runner)
+	added := []object{own}
 	off := []string{"headless-startup", "headless-runner"}
 	if preset(l) != "" {
 		added = append(added, object{"id": "agent-presets", "name": "@deepseek-ai/dsh-agent-presets", "config": object{"default": preset(l)}})
@@ -67,5 +86,5 @@ func headlessRows(l *acp.Launch) ([]object, error) {
 	for _, id := range off {
 		rows = append(rows, object{"id": id, "disabled": true})
 	}
-	return rows, nil
+	return rows, err
 }

@@ -1,27 +1,40 @@
 // Troika's runner for DeepSeek Harness's headless profile: as much of ACP as Troika
 // uses, over the harness's own services. It changes no prompt or tool.
+/** @import { Agent, Context, Ending, PluginConfig, Session, SessionEvent } from "./harness.js" */
 import { randomUUID } from "node:crypto";
 import { createInterface } from "node:readline";
+
+/**
+ * @typedef {{ toolCallId: string, title: string, rawInput: unknown }} Call
+ * @typedef {{ cwd: string, sessionId: string, prompt: unknown[] }} Params of any of Troika's requests
+ * @typedef {{ outcome?: { optionId?: string }, _meta?: { reason?: string }, content?: Record<string, string> }} Answer to a request for permission, or to a form
+ */
 
 export const name = "troika-runner";
 export const inject = ["agentDefaultModel", "agents", "sessions"];
 
-const kinds = { bash: "execute", pwsh: "execute", write: "edit", edit: "edit", str_replace_editor: "edit", read: "read" };
 const options = [
   { optionId: "allow", name: "Allow", kind: "allow_once" },
   { optionId: "deny", name: "Deny", kind: "reject_once" },
 ];
+/** @type {Record<string, string>} */
 const stopReasons = { completed: "end_turn", aborted: "cancelled", "max-tokens": "max_tokens", blocked: "refusal" };
 
+/** @param {object} message */
 const send = (message) => process.stdout.write(JSON.stringify({ jsonrpc: "2.0", ...message }) + "\n");
+/** @type {(session: Session, update: object) => boolean} */
+const report = (session, update) => send({ method: "session/update", params: { sessionId: session.id, update } });
+/** @type {Map<string, (answer?: Answer) => void>} */
 const waiting = new Map();
 
+/** @type {(method: string, params: object) => Promise<Answer | undefined>} */
 function request(method, params) {
   const id = randomUUID();
   send({ id, method, params });
-  return new Promise((resolve) => waiting.set(id, resolve));
+  return new Promise((resolve) => waiting.set(id, resolve)).finally(() => waiting.delete(id));
 }
 
+/** @type {(text: string) => unknown} */
 function parse(text) {
   try {
     return JSON.parse(text);
@@ -30,8 +43,10 @@ function parse(text) {
   }
 }
 
-const describe = (toolCallId, title, rawInput) => ({ toolCallId, title, rawInput, kind: kinds[title] ?? "other" });
+/** @type {(toolCallId: string, title: string, rawInput: unknown) => Call} */
+const describe = (toolCallId, title, rawInput) => ({ toolCallId, title, rawInput });
 
+/** @param {SessionEvent} event */
 function toUpdate({ type, data }) {
   if (type === "assistant/chunk" && data.chunk.text) {
     const sessionUpdate = data.chunk.type === "reasoning-delta" ? "agent_thought_chunk" : "agent_message_chunk";
@@ -46,15 +61,22 @@ function toUpdate({ type, data }) {
   return { sessionUpdate: "session_info_update" }; // a sign of life
 }
 
+/** @type {(ctx: Context, config: PluginConfig) => void} */
 export function apply(ctx, config) {
-  let agent, ending;
+  /** @type {Agent} */
+  let agent;
+  /** @type {Ending | undefined} */
+  let ending;
+  /** @type {Map<string | undefined, Call>} the calls that are under way */
   const calls = new Map();
 
+  /** @type {(toolCall: Call, _meta: { routine?: boolean, reason?: string }) => Promise<{ allowed: boolean, reason?: string }>} */
   async function permit(toolCall, _meta) {
     const answer = await request("session/request_permission", { sessionId: agent.session.id, toolCall: { ...toolCall, _meta }, options });
     return { allowed: answer?.outcome?.optionId === "allow", reason: answer?._meta?.reason };
   }
 
+  /** @type {(method: "create" | "resume", identity: object) => Promise<{ sessionId: string }>} */
   async function open(method, identity) {
     await ctx.get("loader")?.await();
     const selection = ctx.agentDefaultModel.currentSelection();
@@ -70,6 +92,7 @@ export function apply(ctx, config) {
     return { sessionId: agent.session.id };
   }
 
+  /** @satisfies {Record<string, (params: Params) => unknown>} */
   const methods = {
     initialize: () => ({ protocolVersion: 1, agentCapabilities: { sessionCapabilities: { resume: {} } } }),
     "session/new": ({ cwd }) => open("create", { sessionId: `session-${randomUUID()}`, meta: { cwd } }),
@@ -80,26 +103,31 @@ export function apply(ctx, config) {
       await agent.whenIdle();
       await ctx.sessions.flush(agent.session);
       if (ending?.kind === "error") throw ending.error;
-      return { stopReason: stopReasons[ending?.kind] ?? "cancelled" };
+      return { stopReason: stopReasons[ending?.kind ?? "aborted"] ?? "cancelled" };
     },
   };
 
   ctx.on("session/event", (session, event) => {
     if (!agent) return;
     if (session === agent.session && event.type === "turn/end") ending = event.data.reason;
-    send({ method: "session/update", params: { sessionId: session.id, update: toUpdate(event) } });
+    report(session, toUpdate(event));
   });
 
-  // The harness runs commands unasked inside its own sandbox. Troika's deny and ask rules still get a look.
+  // The harness would run every tool unasked. Here it asks as others do, and deny and ask rules see the rest.
   ctx.on("tools/pre-execute", async (exec, next) => {
     const call = describe(exec.callId, exec.name, exec.arguments);
     calls.set(exec.callId, call);
-    if (call.kind !== "execute" && !exec.name.startsWith("mcp__")) return next();
-    const { allowed, reason } = await permit(call, { routine: true });
+    const { allowed, reason } = await permit(call, { routine: !config.asked.includes(exec.name) && !exec.name.startsWith("mcp__") });
     return allowed ? next() : { kind: "deny", reason: `The user denied this. ${reason ?? ""}` };
   });
 
-  // What it does ask about is a call that leaves that sandbox.
+  // A call made inside a script has no event for its end.
+  ctx.on("tools/result", ({ callId, parent }, { isError }) => {
+    calls.delete(callId);
+    if (parent) report(agent.session, { sessionUpdate: "tool_call_update", toolCallId: callId, status: isError ? "failed" : "completed" });
+  });
+
+  // What it asks about by itself is a call that leaves its own sandbox.
   ctx.on("approval/request", async ({ callId, toolName, reason }) => {
     const { allowed } = await permit(calls.get(callId) ?? describe(callId ?? randomUUID(), toolName, {}), { reason });
     return allowed ? "allowed-once" : "rejected";
@@ -124,13 +152,15 @@ export function apply(ctx, config) {
   createInterface({ input: process.stdin })
     .on("close", () => exit(0))
     .on("line", async (line) => {
+      /** @type {{ id: string, method?: keyof typeof methods, params: Params, result?: Answer }} */
       const { id, method, params, result } = JSON.parse(line);
       if (!method) return waiting.get(id)?.(result);
       try {
         const result = await methods[method](params);
         if (id !== undefined) send({ id, result });
       } catch (error) {
-        send({ id, error: { code: -32603, message: error.message, data: { status: error.status } } });
+        const { message, status } = /** @type {NonNullable<Ending["error"]>} */ (error);
+        send({ id, error: { code: -32603, message, data: { status } } });
       }
     });
 }

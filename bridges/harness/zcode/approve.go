@@ -7,16 +7,12 @@ import (
 
 	"troika/bridges/harness"
 	"troika/bridges/harness/claude"
-	"troika/router/approval"
 )
 
 type interaction struct {
 	RequestID, ToolName, Reason string
 	Input                       json.RawMessage
-	Questions                   []struct {
-		Question string
-		Options  []struct{ Label string }
-	}
+	Questions                   []harness.Question
 }
 
 // Requested implements harness.Handler.
@@ -28,7 +24,7 @@ func (s *session) Requested(ctx context.Context, method string, params json.RawM
 		// The schema is strict, and this is the one field that every version knows.
 		return object{"nativeSearchEnhancementsEnabled": false}, nil
 	case "interaction/requestProviderRuntimeHeaders":
-		s.stop(s.needsKey())
+		s.Stop(s.adapter.needsKey())
 		return object{"headersApplied": false}, nil
 	case "interaction/requestPermission":
 		return s.once(asked.RequestID, func() (any, error) { return s.permit(ctx, asked) })
@@ -40,22 +36,21 @@ func (s *session) Requested(ctx context.Context, method string, params json.RawM
 
 // once asks a single time, although ZCode repeats an open request every second.
 func (s *session) once(id string, answer func() (any, error)) (any, error) {
-	s.mu.Lock()
+	if id == "" {
+		return answer() // or one answer would settle every request that has no id
+	}
+	s.Lock()
 	if s.answers[id] == nil {
 		s.answers[id] = sync.OnceValues(answer)
 	}
 	answer = s.answers[id]
-	s.mu.Unlock()
-	result, err := answer()
-	if err != nil {
-		s.stop(err)
-	}
-	return result, err
+	s.Unlock()
+	return answer()
 }
 
 // permit relies on ZCode's tools having the names and arguments of Claude Code's.
 func (s *session) permit(ctx context.Context, asked interaction) (any, error) {
-	answer, err := s.host.Ask(ctx, claude.Describe(s.request.Tree, asked.ToolName, asked.Input, asked.Reason))
+	answer, err := s.Ask(ctx, claude.Describe(s.Request.Tree, asked.ToolName, asked.Input, asked.Reason))
 	if answer.Allow {
 		return object{"decision": "allow"}, err
 	}
@@ -64,7 +59,7 @@ func (s *session) permit(ctx context.Context, asked interaction) (any, error) {
 
 func (s *session) answerQuestions(ctx context.Context, asked interaction) (any, error) {
 	if asked.ToolName == "ExitPlanMode" {
-		answer, err := s.host.Ask(ctx, claude.Describe(s.request.Tree, asked.ToolName, asked.Input, ""))
+		answer, err := s.Ask(ctx, claude.Describe(s.Request.Tree, asked.ToolName, asked.Input, ""))
 		if answer.Allow {
 			return object{"action": "accept", "content": object{"answer": "approve"}}, err
 		}
@@ -72,11 +67,7 @@ func (s *session) answerQuestions(ctx context.Context, asked interaction) (any, 
 	}
 	answers := object{}
 	for _, each := range asked.Questions {
-		question := approval.Request{Kind: approval.Question, Tool: asked.ToolName, Detail: each.Question}
-		for _, option := range each.Options {
-			question.Options = append(question.Options, option.Label)
-		}
-		answer, err := s.host.Ask(ctx, question)
+		answer, err := s.Ask(ctx, each.Request(asked.ToolName))
 		if err != nil || !answer.Allow {
 			return object{"action": "decline", "reason": harness.Reply(answer)}, err
 		}

@@ -3,17 +3,13 @@ package zcode
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
-	"maps"
 	"os"
 	"path/filepath"
 	"slices"
-	"sync"
 
 	"troika/bridges/harness"
-	"troika/router/cost"
 	"troika/router/run"
 )
 
@@ -28,24 +24,20 @@ const maxObjective = 4000
 
 // session is one app-server answering one prompt.
 type session struct {
-	*adapter
-	request run.Request
-	host    run.Host
-	peer    *harness.Peer
-	stop    context.CancelCauseFunc
-	// changed wakes the driver when the work may have come to rest.
-	changed chan struct{}
+	harness.Session
+	adapter *adapter
 
-	mu sync.Mutex
 	id string
 	// working is true from a prompt until its turn has ended, and pursuing until a goal's last turn has.
 	working, pursuing bool
-	answer, thought   string
-	usage             cost.Usage
-	retries           harness.Retries
-	calls             map[string]call
-	answers           map[string]func() (any, error)
+	thought           harness.Streamed
+	// calls are those that have not ended, and answers settle each request, both by id.
+	calls   map[string]call
+	answers map[string]func() (any, error)
 }
+
+// call is what the timeline says of a tool call.
+type call struct{ tool, account string }
 
 // Run implements run.Harness.
 func (a *adapter) Run(ctx context.Context, request run.Request, host run.Host) (run.Result, error) {
@@ -55,66 +47,49 @@ func (a *adapter) Run(ctx context.Context, request run.Request, host run.Host) (
 		return run.Result{}, err
 	}
 	defer os.Remove(personal)
-	child, err := harness.Start(ctx, host, product.Title, command)
-	if err != nil {
-		return run.Result{}, err
-	}
-	ctx, stop := context.WithCancelCause(ctx)
-	defer stop(nil)
 	s := &session{
-		adapter: a, request: request, host: host, stop: stop, changed: make(chan struct{}, 1),
-		usage: cost.Usage{Tokens: map[string]cost.Tokens{}}, calls: map[string]call{}, answers: map[string]func() (any, error){},
+		Session: harness.Session{Title: product.Title, Request: request, Host: host},
+		adapter: a, calls: map[string]call{}, answers: map[string]func() (any, error){},
 	}
-	s.peer = harness.NewPeer(ctx, child, s)
-	if err = s.open(ctx); err == nil {
-		err = s.drive(ctx)
-	}
-	if ctx.Err() != nil {
-		s.interrupt(ctx)
-		err = context.Cause(ctx)
-	}
-	s.peer.Close()
-	if _, refused := errors.AsType[*harness.RemoteError](err); refused {
-		err = harness.Failed(product.Title, 0, err.Error())
-	}
+	result, err := s.Run(ctx, command, s)
 	if request.APIKey != "" {
 		err = harness.Advise(err, a.profile, request)
 	}
-	return run.Result{Answer: s.answer}, err
+	return result, err
 }
 
 // open creates or resumes the session, in the mode that asks before an edit or a command.
 func (s *session) open(ctx context.Context) error {
-	workspace := object{"workspacePath": s.request.Tree, "workspaceKey": s.request.Tree}
-	params := object{"workspace": workspace, "mcpServers": s.servers()}
-	if s.request.ReadOnly {
+	workspace := object{"workspacePath": s.Request.Tree, "workspaceKey": s.Request.Tree}
+	params := object{"workspace": workspace, "mcpServers": harness.MCPServerList(s.Request.Tools)}
+	if s.Request.ReadOnly {
 		params["toolDenylist"] = []string{"Write", "Edit"}
 	}
 	var opened struct{ Session struct{ SessionID string } }
-	if s.request.Conversation != "" {
-		err := s.peer.Call(ctx, "session/resume", params.With(object{"sessionId": s.request.Conversation}), &opened)
+	if s.Request.Conversation != "" {
+		err := s.Peer.Call(ctx, "session/resume", params.With(object{"sessionId": s.Request.Conversation}), &opened)
 		if refusedWith(err, sessionUnavailable) {
-			s.request = harness.StartOver(s.request, s.host)
+			s.Request = harness.StartOver(s.Request, s.Host)
 		} else if err != nil {
 			return err
 		}
 	}
-	if s.request.Conversation == "" {
-		if err := s.peer.Call(ctx, "session/create", params.With(object{"mode": "build", "titleGenerationEnabled": false}), &opened); err != nil {
+	if s.Request.Conversation == "" {
+		if err := s.Peer.Call(ctx, "session/create", params.With(object{"mode": "build", "titleGenerationEnabled": false}), &opened); err != nil {
 			return err
 		}
 	}
-	s.mu.Lock()
+	s.Lock()
 	s.id = opened.Session.SessionID
-	s.mu.Unlock()
-	s.host.Remember(s.id)
+	s.Unlock()
+	s.Host.Remember(s.id)
 	// Or ZCode answers its own questions after a while. A version without the method does not do that.
-	_ = s.peer.Call(ctx, "workspace/updateInteractionPreferences", object{"workspace": workspace, "preferences": object{"askUserQuestionAutoResolutionEnabled": false}}, nil)
+	_ = s.Peer.Call(ctx, "workspace/updateInteractionPreferences", object{"workspace": workspace, "preferences": object{"askUserQuestionAutoResolutionEnabled": false}}, nil)
 	return s.call(ctx, "session/subscribe", object{"deliveryKind": "desktop-continuous"}, nil)
 }
 
 func (s *session) call(ctx context.Context, method string, params object, result any) error {
-	return s.peer.Call(ctx, method, params.With(object{"sessionId": s.id}), result)
+	return s.Peer.Call(ctx, method, params.With(object{"sessionId": s.id}), result)
 }
 
 func refusedWith(err error, code int) bool {
@@ -122,35 +97,23 @@ func refusedWith(err error, code int) bool {
 	return ok && remote.Code == code
 }
 
-func (s *session) servers() []object {
-	servers := []object{}
-	for _, name := range slices.Sorted(maps.Keys(s.request.Tools)) {
-		tool, env := s.request.Tools[name], []object{}
-		for variable, value := range harness.Variables(tool.Env) {
-			env = append(env, object{"name": variable, "value": value})
-		}
-		servers = append(servers, object{"name": name, "command": tool.Path, "args": append([]string{}, tool.Args...), "env": env})
-	}
-	return servers
-}
-
 func (s *session) begin(ctx context.Context) error {
-	if s.request.Goal && s.request.Conversation == "" {
-		objective := s.request.Prompt
+	if s.Request.Goal && s.Request.Conversation == "" {
+		objective := s.Request.Prompt
 		if len(objective) > maxObjective {
-			objective = s.request.Title + "\nThe whole brief is in " + s.request.BriefFile
+			objective = s.Request.Title + "\nThe whole brief is in " + s.Request.BriefFile
 		}
-		for _, path := range s.request.Images {
+		for _, path := range s.Request.Images {
 			objective += "\nSee the image " + path
 		}
 		return s.pursue(ctx, object{"action": "set", "objective": objective})
 	}
 	attachments := []object{}
-	for _, path := range s.request.Images {
+	for _, path := range s.Request.Images {
 		attachments = append(attachments, object{"kind": "image", "localPath": path, "filename": filepath.Base(path)})
 	}
 	s.mark(&s.working, true)
-	return s.call(ctx, "session/send", object{"content": s.request.Prompt, "attachments": attachments}, nil)
+	return s.call(ctx, "session/send", object{"content": s.Request.Prompt, "attachments": attachments}, nil)
 }
 
 // pursue sets ZCode working towards its goal, over as many turns as its own verifier asks for.
@@ -171,8 +134,8 @@ func (s *session) pursue(ctx context.Context, params object) error {
 }
 
 func (s *session) mark(flag *bool, value bool) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
+	s.Lock()
+	defer s.Unlock()
 	*flag = value
 }
 
@@ -190,17 +153,20 @@ func (p projection) busy() bool {
 	})
 }
 
-// drive returns when the session has come to rest.
-func (s *session) drive(ctx context.Context) error {
+// Drive returns when the session has come to rest.
+func (s *session) Drive(ctx context.Context) error {
+	if err := s.open(ctx); err != nil {
+		return err
+	}
 	err := s.begin(ctx)
-	pursued := s.request.Conversation == ""
+	pursued := s.Request.Conversation == ""
 	for err == nil || refusedWith(err, sessionBusy) {
 		var state projection
 		if state, err = s.awaitRest(ctx); err != nil {
 			return err
 		}
 		switch {
-		case !s.request.Goal || state.Target == nil || state.Target.Status == "complete":
+		case !s.Request.Goal || state.Target == nil || state.Target.Status == "complete":
 			return nil
 		case state.Target.Status == "budget_limited":
 			return harness.Explain(product.Title, &run.Failure{Cause: run.Limit, Message: "its goal's token budget"})
@@ -215,16 +181,12 @@ func (s *session) drive(ctx context.Context) error {
 
 func (s *session) awaitRest(ctx context.Context) (projection, error) {
 	for {
-		select {
-		case <-s.changed:
-		case <-ctx.Done():
-			return projection{}, context.Cause(ctx)
-		case <-s.peer.Done():
-			return projection{}, s.peer.Err()
+		if err := s.Await(ctx); err != nil {
+			return projection{}, err
 		}
-		s.mu.Lock()
+		s.Lock()
 		active := s.working || s.pursuing
-		s.mu.Unlock()
+		s.Unlock()
 		if active {
 			continue
 		}
@@ -235,20 +197,13 @@ func (s *session) awaitRest(ctx context.Context) (projection, error) {
 	}
 }
 
-// interrupt lets ZCode end its commands. A goal is paused first, or it would go on.
-func (s *session) interrupt(ctx context.Context) {
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), harness.Grace)
-	defer cancel()
+// Interrupt lets ZCode end its commands. A goal is paused first, or it would go on.
+func (s *session) Interrupt(ctx context.Context) {
 	if s.id == "" {
 		return
 	}
-	if s.request.Goal {
+	if s.Request.Goal {
 		_ = s.call(ctx, "session/goal", object{"action": "pause"}, nil)
 	}
 	_ = s.call(ctx, "session/stop", nil, nil) // the process is stopped next in any case
-}
-
-type call struct {
-	tool  string
-	input json.RawMessage
 }
