@@ -71,7 +71,8 @@ lint: export GOLANGCI_LINT_CACHE = $(CURDIR)/.cache/lint
 lint: frontend/node_modules/.package-lock.json
 	"$$(go run ./e2e/pins/install lint)/golangci-lint" run
 	cd frontend && npm run lint && npm run check
-	frontend/node_modules/.bin/eslint --config frontend/eslint.config.js $$(git ls-files '*.js' '*.mjs' '*.cjs' ':!frontend')
+	frontend/node_modules/.bin/tsc --project frontend/tsconfig.scripts.json
+	frontend/node_modules/.bin/eslint --config frontend/eslint.config.js $$(git ls-files '*.js' '*.mjs' '*.cjs' '*.d.ts' ':!frontend')
 
 cross:
 	GOOS=windows go vet -tags desktop,production ./...

@@ -8,6 +8,8 @@ import (
 	"io"
 	"iter"
 	"strings"
+
+	"troika/router/excerpt"
 )
 
 // Lines yields each line of r without its ending. One longer than limit is cut
@@ -65,10 +67,7 @@ func (s *Streamed) Take() string {
 
 // Head keeps the first limit bytes of text, as valid UTF-8.
 func Head(text string, limit int) string {
-	if len(text) <= limit {
-		return strings.ToValidUTF8(text, "\uFFFD")
-	}
-	return strings.ToValidUTF8(text[:limit], "") + "…"
+	return strings.ToValidUTF8(excerpt.Clip(text, limit), "\uFFFD")
 }
 
 // Tail keeps the last limit bytes of text, as valid UTF-8.
