@@ -50,68 +50,19 @@ func onDisk(name, like string) (entry, error) {
 	return entry{mode, hex.EncodeToString(sum.Sum(nil))}, err
 }
 
-// occupant returns what is in the way of a new file at name, once the leaving files have gone.
-func occupant(root, name string, leaving map[string]bool) string {
-	for dir := range parents(name) {
-		if info, err := os.Lstat(filepath.Join(root, dir)); err == nil && !info.IsDir() {
-			if leaving[dir] {
-				return ""
-			}
-			return dir
-		}
-	}
-	info, err := os.Lstat(filepath.Join(root, name))
-	if err != nil {
-		return ""
-	}
-	if !info.IsDir() {
-		// A file system that ignores case already shows a renamed file under its new name.
-		for other := range leaving {
-			if same, err := os.Lstat(filepath.Join(root, other)); strings.EqualFold(other, name) && err == nil && os.SameFile(info, same) {
-				return ""
-			}
-		}
-		return name
-	}
-	var found string
-	_ = fs.WalkDir(os.DirFS(filepath.Join(root, name)), ".", func(inner string, item fs.DirEntry, err error) error {
-		if err != nil || !item.IsDir() && !leaving[name+"/"+inner] {
-			found = name + "/" + inner
-			return fs.SkipAll
-		}
-		return nil
-	})
-	return found
-}
-
-// behindLink reports whether a folder above name is really a link, through which nothing may be written.
-func behindLink(root, name string) bool {
-	for dir := range parents(name) {
-		if info, err := os.Lstat(filepath.Join(root, dir)); err == nil && !info.IsDir() {
-			return true
-		}
-	}
-	return false
-}
-
 // differing returns a path whose working file is not the version that its edit
 // starts from, or "" when all are. It notes each file's exact bytes for the swap to check.
 func (s *session) differing(ctx context.Context, at target, files []swap) (string, error) {
-	leaving := map[string]bool{}
-	for _, file := range files {
-		if !file.new.exists() {
-			leaving[file.path] = true
-		}
-	}
+	checkout, leaving := foldersOf(at.root), leaversOf(files)
 	var filtered []edit
 	for i, file := range files {
 		if !file.old.exists() {
-			if other := occupant(at.root, file.path, leaving); other != "" {
+			if other := checkout.occupant(file.path, leaving); other != "" {
 				return other, nil
 			}
 			continue
 		}
-		if behindLink(at.root, file.path) {
+		if checkout.behindLink(file.path) {
 			return file.path, nil
 		}
 		found, err := onDisk(filepath.Join(at.root, file.path), at.tip)

@@ -328,3 +328,22 @@ func TestUndoLeavesStagedWhatTheUserHadStagedOfTheSameChange(t *testing.T) {
 	require.Equal(t, before, f.state())
 	require.Equal(t, numbered("2 both", "10 user"), f.blob(":a"))
 }
+
+func TestFoldersThatAChangeEmptiesGoAndOthersStay(t *testing.T) {
+	t.Parallel()
+	f := start(t, map[string]string{"old/a/b/c": "1", "old/a/d": "2", "old/a.e/f": "3", "kept/g/h": "4"})
+	change := f.task(func(tree *gittest.Repo) {
+		tree.Git("mv", "old", "new")
+		tree.Remove("kept")
+	})
+	f.Write("kept/mine", "mine")
+
+	landing := f.land(change)
+	require.NoDirExists(t, f.Join("old"))
+	require.NoDirExists(t, f.Join("kept/g"))
+	require.Equal(t, "mine", f.Read("kept/mine"))
+
+	f.undo(landing)
+	require.NoDirExists(t, f.Join("new"))
+	require.Equal(t, "1", f.Read("old/a/b/c"))
+}

@@ -134,7 +134,7 @@ func (s *session) lend(ctx context.Context, r *rehearsal, at target, tree worktr
 	for _, name := range names {
 		from, to := filepath.Join(s.repo.Root, name), filepath.Join(r.Path(), name)
 		info, err := os.Lstat(from)
-		if err != nil || behindLink(r.Path(), name) {
+		if err != nil || foldersOf(r.Path()).behindLink(name) {
 			continue
 		}
 		if _, isTracked := slices.BinarySearch(known, name); isTracked && info.Mode().IsRegular() {
@@ -171,7 +171,7 @@ func (r *rehearsal) link(from, name string) error {
 // readMessage returns the commit message as the hooks left it, if that is a plain file of the rehearsal's.
 func (r *rehearsal) readMessage() ([]byte, error) {
 	file := r.gitPath(messageFile)
-	if info, err := os.Lstat(file); err != nil || !info.Mode().IsRegular() || behindLink(r.Path(), ".git/"+messageFile) {
+	if info, err := os.Lstat(file); err != nil || !info.Mode().IsRegular() || foldersOf(r.Path()).behindLink(".git/"+messageFile) {
 		return nil, errors.New("a hook took the commit message's file away, so nothing was changed")
 	}
 	return os.ReadFile(file)
@@ -180,7 +180,7 @@ func (r *rehearsal) readMessage() ([]byte, error) {
 // takeBack removes the links into the checkout, so that no cleanup can ever follow one.
 func (r *rehearsal) takeBack() {
 	for _, name := range r.links {
-		if !behindLink(r.Path(), name) {
+		if !foldersOf(r.Path()).behindLink(name) {
 			_ = os.Remove(filepath.Join(r.Path(), name))
 		}
 	}

@@ -57,25 +57,29 @@ type stagedFile struct {
 // checks what it moved aside, so a save in the user's editor at any moment survives.
 func (s stage) swapIn(files []swap, like string) error {
 	// Deletions go first, to make room where a file becomes a folder or a folder a file.
-	for _, deleting := range []bool{true, false} {
-		for i, file := range files {
-			if file.new.exists() == deleting {
-				continue
-			}
-			if file.old.exists() {
-				if err := os.Rename(filepath.Join(s.root, file.path), s.aside(i)); absent(err) {
-					return &movedError{file.path}
-				} else if err != nil {
-					return fmt.Errorf("replace %s: %w", file.path, errors.Unwrap(err))
-				}
-			}
-			if deleting {
-				s.prune(file.path)
-			} else if err := s.put(s.fresh(file.path), file.path); errors.Is(err, fs.ErrExist) {
-				return &movedError{file.path}
-			} else if err != nil {
-				return fmt.Errorf("write %s: %w", file.path, err)
-			}
+	var gone []string
+	for i, file := range files {
+		if file.new.exists() {
+			continue
+		}
+		if err := s.setAside(i, file); err != nil {
+			return err
+		}
+		gone = append(gone, file.path)
+	}
+	foldersOf(s.root).prune(gone)
+	checkout := foldersOf(s.root)
+	for i, file := range files {
+		if !file.new.exists() {
+			continue
+		}
+		if err := s.setAside(i, file); err != nil {
+			return err
+		}
+		if err := checkout.put(s.fresh(file.path), file.path); errors.Is(err, fs.ErrExist) {
+			return &movedError{file.path}
+		} else if err != nil {
+			return fmt.Errorf("write %s: %w", file.path, err)
 		}
 	}
 	for i, file := range files {
@@ -88,12 +92,29 @@ func (s stage) swapIn(files []swap, like string) error {
 	return nil
 }
 
+func (s stage) setAside(i int, file swap) error {
+	if !file.old.exists() {
+		return nil
+	}
+	if err := os.Rename(filepath.Join(s.root, file.path), s.aside(i)); absent(err) {
+		return &movedError{file.path}
+	} else if err != nil {
+		return fmt.Errorf("replace %s: %w", file.path, errors.Unwrap(err))
+	}
+	return nil
+}
+
 // swapOut reverses as much of swapIn as happened. It can be repeated, and
 // leaves alone a file that the user has saved since.
 func (s stage) swapOut(files []stagedFile) error {
-	for _, file := range files {
+	checkout := foldersOf(s.root)
+	var added []string
+	for i, file := range files {
 		name := string(file.Path)
-		if !file.Written.exists() || ondisk.Exists(s.fresh(name)) || behindLink(s.root, name) {
+		if !ondisk.Exists(s.aside(i)) {
+			added = append(added, name)
+		}
+		if !file.Written.exists() || ondisk.Exists(s.fresh(name)) || checkout.behindLink(name) {
 			continue
 		}
 		found, err := onDisk(filepath.Join(s.root, name), file.Written.ID)
@@ -104,11 +125,8 @@ func (s stage) swapOut(files []stagedFile) error {
 			return err
 		}
 	}
-	for i, file := range files {
-		if !ondisk.Exists(s.aside(i)) {
-			s.prune(string(file.Path))
-		}
-	}
+	checkout.prune(added)
+	checkout = foldersOf(s.root)
 	for i, file := range files {
 		if !ondisk.Exists(s.aside(i)) {
 			continue
@@ -117,48 +135,11 @@ func (s stage) swapOut(files []stagedFile) error {
 		if info, err := os.Lstat(name); err == nil && !info.IsDir() {
 			continue
 		}
-		if err := s.put(s.aside(i), string(file.Path)); err != nil {
+		if err := checkout.put(s.aside(i), string(file.Path)); err != nil {
 			return fmt.Errorf("put %s back as %s: %w", s.aside(i), name, err)
 		}
 	}
 	return nil
-}
-
-// put moves a file into the checkout, in place of nothing but empty folders.
-func (s stage) put(from, name string) error {
-	if behindLink(s.root, name) {
-		return fs.ErrExist
-	}
-	to := filepath.Join(s.root, name)
-	if err := os.MkdirAll(filepath.Dir(to), 0o777); err != nil {
-		return err
-	}
-	removeEmpty(to)
-	return renameNew(from, to)
-}
-
-// prune removes the folders that a file's going has left empty, as git does.
-func (s stage) prune(name string) {
-	if behindLink(s.root, name) {
-		return
-	}
-	for dir := range parents(name) {
-		if err := os.Remove(filepath.Join(s.root, dir)); err != nil && !absent(err) {
-			return
-		}
-	}
-}
-
-// removeEmpty removes a folder that holds only folders.
-func removeEmpty(dir string) {
-	if info, err := os.Lstat(dir); err != nil || !info.IsDir() {
-		return
-	}
-	items, _ := os.ReadDir(dir)
-	for _, item := range items {
-		removeEmpty(filepath.Join(dir, item.Name()))
-	}
-	_ = os.Remove(dir)
 }
 
 // renameIfFree is renameNew for a file system that cannot check and rename in one step.
