@@ -23,9 +23,9 @@ func (s *session) readReport(before worktree.Revision) (summary string, failure 
 		if report.Result = s.arrived; err != nil {
 			s.notify("Part of the program's report was left out: " + err.Error())
 		}
-	} else if err = errors.Join(err, artifact.Clear(s.tree.Path)); err != nil {
-		// Left there, they would be taken for the next prompt's.
-		return "", err
+	} else {
+		// Left there, they would be taken for the next prompt's. One bad file must not cost the patch beside it.
+		failure = errors.Join(err, artifact.Clear(s.tree.Path))
 	}
 	if report.Timeline != "" && !s.profile.Outside {
 		s.log(s.event(task.EventSaid, report.Timeline))
@@ -47,7 +47,7 @@ func (s *session) readReport(before worktree.Revision) (summary string, failure 
 		})
 		switch result.Status {
 		case artifact.Failed:
-			failure = fmt.Errorf("%s reported that it failed: %s", s.profile.Title, cmp.Or(summary, "it gave no reason"))
+			failure = errors.Join(fmt.Errorf("%s reported that it failed: %s", s.profile.Title, cmp.Or(summary, "it gave no reason")), failure)
 		case artifact.Timeout:
 			failure = limitReached("%s reported that it ran out of time", s.profile.Title)
 		}

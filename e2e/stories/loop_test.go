@@ -143,6 +143,13 @@ func TestConcurrencyCapQueuesTheRest(t *testing.T) {
 	w.Await(second.ID, task.Running)
 }
 
+func TestABadArtifactDoesNotCostThePatch(t *testing.T) {
+	w := worldWith(t, `mkdir .router-artifacts; cd .router-artifacts; echo '{"usd": "free"}' > cost.json
+		printf -- '--- /dev/null\n+++ b/note.txt\n@@ -0,0 +1 @@\n+handed over\n' > diff.patch`, "")
+	require.Contains(t, w.Expect(task.Failed, "run", "go").Error, "cost.json: usd cannot be a JSON string")
+	require.Contains(t, w.Troika("diff").Stdout, "+handed over")
+}
+
 func TestHarnessArtifactsAreTakenIn(t *testing.T) {
 	w := worldWith(t, `mkdir .router-artifacts; cd .router-artifacts
 		echo '{"status": "success", "summary": "Add a note", "turns": 3}' > result.json

@@ -66,10 +66,16 @@ func TestWriteThenRead(t *testing.T) {
 }
 
 func TestAProgramsOwnFiguresReachTheBill(t *testing.T) {
-	report, err := Read(leave(t, CostFile, "\uFEFF{\"cny\": 3.21,\r\n\"tokens_in\": 12, \"tokens_out\": 6, \"quota_pct_used\": 1.3, \"more\": 1}"))
+	report, err := Read(leave(t, CostFile, "\uFEFF{\"cny\": 3.21,\r\n\"tokens_in\": 12.0, \"tokens_out\": 6, \"quota_pct_used\": 1.3, \"more\": 1}"))
 	require.NoError(t, err)
 	bill := cost.Table{}.Bill(*report.Usage, time.Now())
 	require.Equal(t, []any{3.21, int64(12), 1.3, false}, []any{*bill.CNY, *bill.TokensIn, *report.QuotaUsed, bill.Partial})
+}
+
+func TestATimelineInAnotherEncodingIsNoFault(t *testing.T) {
+	report, err := Read(leave(t, TimelineFile, "1. \xd6\xd0 done"))
+	require.NoError(t, err)
+	require.Equal(t, "1. \uFFFD done", report.Timeline)
 }
 
 func TestBadFilesAreNamed(t *testing.T) {
@@ -82,6 +88,8 @@ func TestBadFilesAreNamed(t *testing.T) {
 		{ResultFile, `{"status": "success", "score": 90}`, "from 0 to 1"},
 		{ResultFile, strings.Repeat(" ", 1<<20+1), "larger than 1 MB"},
 		{CostFile, `{"cny": -1}`, "below zero"},
+		{CostFile, `{"usd": 1e308}`, "too large"},
+		{CostFile, `{"usd": "1"}`, ": usd cannot be a JSON string"},
 	} {
 		report, err := Read(leave(t, tc[0], tc[1]))
 		require.ErrorContains(t, err, tc[0])
@@ -96,7 +104,9 @@ func FuzzResultAndCost(f *testing.F) {
 		var report Report
 		require.Equal(t, report.setResult(data) == nil, report.Result != nil)
 		if report.setCost(data) == nil {
-			require.GreaterOrEqual(t, orZero(cost.Table{}.Bill(*report.Usage, time.Time{}).USD), 0.0)
+			bill := cost.Table{}.Bill(*report.Usage, time.Time{})
+			require.GreaterOrEqual(t, orZero(bill.USD), 0.0)
+			require.NoError(t, asJSON(bill)(io.Discard))
 		}
 	})
 }

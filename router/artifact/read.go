@@ -3,19 +3,14 @@
 package artifact
 
 import (
-	"cmp"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
-	"slices"
-	"strings"
 	"syscall"
 
-	"troika/router/config"
 	"troika/router/cost"
 )
 
@@ -48,13 +43,6 @@ type Result struct {
 	Score          *float64 `json:"score"`
 	Turns          int      `json:"turns"`
 	ApprovalsTaken int      `json:"approvals_taken"`
-}
-
-// bill is cost.json.
-type bill struct {
-	cost.Cost
-	QuotaUsed *float64 `json:"quota_pct_used"`
-	Vendor    string   `json:"vendor"`
 }
 
 // Report is what a program left. Each part is absent when its file was not written.
@@ -130,76 +118,6 @@ func readFile(root *os.Root, name string) ([]byte, error) {
 		return nil, fmt.Errorf("it is larger than %d MB; write less", limits[name])
 	}
 	return data, err
-}
-
-func decode(data []byte, into any) error {
-	text, err := config.Text(data)
-	if err != nil {
-		return err
-	}
-	err = json.Unmarshal([]byte(text), into)
-	if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
-		return fmt.Errorf("%s cannot be a JSON %s; give it the type that docs/artifacts.md lists", cmp.Or(wrong.Field, "the whole"), wrong.Value)
-	} else if err != nil {
-		return fmt.Errorf("it is half-written or not JSON (%w); write one whole JSON object", err)
-	}
-	return nil
-}
-
-func (r *Report) setResult(data []byte) error {
-	var result Result
-	if err := decode(data, &result); err != nil {
-		return err
-	}
-	if result.Status = strings.ToLower(strings.TrimSpace(result.Status)); result.Status == "completed" {
-		result.Status = Success // as a webhook's done_indicator has bots put it
-	}
-	switch {
-	case !slices.Contains([]string{Success, Failed, Timeout}, result.Status):
-		return fmt.Errorf("the status %.40q is not known; write success, failed or timeout", result.Status)
-	case result.Score != nil && (*result.Score < 0 || *result.Score > 1):
-		return errors.New("the score is out of range; write one from 0 to 1")
-	case result.Turns < 0 || result.ApprovalsTaken < 0:
-		return errors.New("a count is below zero; write 0 or more")
-	}
-	r.Result = &result
-	return nil
-}
-
-func (r *Report) setCost(data []byte) error {
-	var b bill
-	if err := decode(data, &b); err != nil {
-		return err
-	}
-	tokens := cost.Tokens{Input: orZero(b.TokensIn), CacheRead: orZero(b.TokensCached), Output: orZero(b.TokensOut)}
-	// A figure below zero would pay money back into a budget.
-	if min(orZero(b.CNY), orZero(b.USD), orZero(b.QuotaUsed)) < 0 || min(tokens.Input, tokens.CacheRead, tokens.Output) < 0 {
-		return errors.New("a figure is below zero; write 0 or more, or null where it is not known")
-	}
-	r.Usage, r.QuotaUsed = &cost.Usage{USD: b.USD, CNY: b.CNY}, b.QuotaUsed
-	if r.Result != nil {
-		r.Usage.Turns = r.Result.Turns
-	}
-	if b.TokensIn != nil || b.TokensOut != nil {
-		r.Usage.Tokens = map[string]cost.Tokens{"": tokens}
-		left := &r.Usage.Uncounted
-		left.Input, left.CacheRead, left.Output = b.TokensIn == nil, b.TokensCached == nil, b.TokensOut == nil
-	}
-	return nil
-}
-
-func orZero[N any](figure *N) N { return *cmp.Or(figure, new(N)) }
-
-func (r *Report) setTimeline(data []byte) (err error) {
-	r.Timeline, err = config.Text(data)
-	return err
-}
-
-func (r *Report) setPatch(data []byte) error {
-	if len(data) > 0 {
-		r.Patch = data
-	}
-	return nil
 }
 
 // Clear removes what an earlier run left, so that it cannot pass for the next one's

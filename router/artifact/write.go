@@ -9,6 +9,7 @@ import (
 	"os"
 	"path/filepath"
 
+	"troika/router/cost"
 	"troika/router/task"
 	"troika/worktree/atomicfile"
 )
@@ -40,6 +41,13 @@ func asJSON(value any) func(io.Writer) error {
 		encoder.SetIndent("", "  ")
 		return encoder.Encode(value)
 	}
+}
+
+// bill is cost.json.
+type bill struct {
+	cost.Cost
+	QuotaUsed *float64 `json:"quota_pct_used"`
+	Vendor    string   `json:"vendor"`
 }
 
 func billOf(attempt task.Attempt) bill {

@@ -60,6 +60,8 @@ func parsePatch(patch []byte) ([]*gitdiff.File, error) {
 		return nil, fmt.Errorf("the patch cannot be read (%w); make it with git diff --binary", err)
 	case len(files) == 0:
 		return nil, errors.New("the patch names no file; make it with git diff --binary")
+	case lacksPrefixes(text):
+		return nil, errors.New("the patch's paths lack their a/ and b/; make it with git diff --binary --src-prefix=a/ --dst-prefix=b/")
 	case dropsLines(strings.TrimPrefix(text, preamble), files):
 		return nil, errors.New("a hunk of the patch has more lines than its header counts; make it with git diff --binary")
 	}
@@ -69,6 +71,17 @@ func parsePatch(patch []byte) ([]*gitdiff.File, error) {
 		}
 	}
 	return files, nil
+}
+
+// lacksPrefixes finds a header of git diff --no-prefix, whose first folder the parser would drop.
+func lacksPrefixes(text string) bool {
+	for line := range strings.Lines(text) {
+		names, isHeader := strings.CutPrefix(trimEnd(line), "diff --git ")
+		if first := names[:len(names)/2]; isHeader && strings.Contains(first, "/") && names == first+" "+first {
+			return true
+		}
+	}
+	return false
 }
 
 // dropsLines finds changed lines past a hunk's count, which the parser skips in silence.

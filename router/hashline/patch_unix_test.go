@@ -94,6 +94,7 @@ func TestARefusedPatchChangesNothing(t *testing.T) {
 		require.NoDirExists(t, r.Join("a"))
 	}
 	require.ErrorContains(t, applyTo(t, r.Path, "I fixed it.\n"), "names no file")
+	require.ErrorContains(t, applyTo(t, r.Path, "diff --git z/new z/new\nnew file mode 100644\n"), "lack their a/ and b/")
 }
 
 func FuzzApplyPatch(f *testing.F) {
