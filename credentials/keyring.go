@@ -29,7 +29,7 @@ var indexMutex sync.Mutex
 
 // Set stores a secret in the OS keyring. Without a keyring it fails, and writes nothing elsewhere.
 func Set(name, value string) error {
-	value = strings.TrimSpace(value)
+	value = trim(value)
 	if err := errors.Join(checkName(name), checkSecret(value)); err != nil {
 		return err
 	}

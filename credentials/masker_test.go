@@ -102,3 +102,17 @@ func BenchmarkMask(b *testing.B) {
 	}
 	b.ReportMetric(float64(mask)/float64(search), "x-one-search")
 }
+
+func FuzzMask(f *testing.F) {
+	f.Add("a-long-secret", "Bearer sk-…cret ", "://u:p@h BEGIN PRIVATE KEY-----")
+	f.Fuzz(func(t *testing.T, typed, before, after string) {
+		secret, err := ReadSecret(strings.NewReader(typed))
+		// The mark that replaces a secret may itself spell part of one.
+		if err != nil || len(secret) < shortestSecret || strings.ContainsAny(secret, "[]") || strings.Contains(Masked, secret) {
+			return
+		}
+		var masker Masker
+		masker.Add(secret)
+		require.NotContains(t, masker.Mask(before+secret+after), secret)
+	})
+}

@@ -12,8 +12,10 @@ import (
 	"slices"
 	"strings"
 	"time"
+	"unicode"
+	"unicode/utf8"
 
-	"golang.org/x/text/encoding/unicode"
+	encoding "golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
 	"troika/credentials/environ"
@@ -39,7 +41,7 @@ func (s Source) Read(ctx context.Context, env environ.Env) (string, error) {
 }
 
 func readVariable(env environ.Env, name string) (string, error) {
-	if value := strings.TrimSpace(env.Get(name)); value != "" {
+	if value := trim(env.Get(name)); value != "" {
 		return value, nil
 	}
 	// People paste the key itself where its variable's name belongs.
@@ -69,7 +71,7 @@ func readFile(path string) (string, error) {
 // ReadSecret reads a secret as people save or pipe one: with or without a byte
 // order mark, in UTF-8 or UTF-16, and with any line ending.
 func ReadSecret(r io.Reader) (string, error) {
-	decoded := transform.NewReader(r, unicode.BOMOverride(transform.Nop))
+	decoded := transform.NewReader(r, encoding.BOMOverride(transform.Nop))
 	data, err := io.ReadAll(io.LimitReader(decoded, MaxSecretSize+1))
 	if err != nil {
 		return "", err
@@ -77,8 +79,13 @@ func ReadSecret(r io.Reader) (string, error) {
 	if len(data) > MaxSecretSize {
 		return "", errTooLarge
 	}
-	secret := strings.TrimSpace(strings.ReplaceAll(string(data), "\r\n", "\n"))
+	secret := trim(strings.ReplaceAll(string(data), "\r\n", "\n"))
 	return secret, checkSecret(secret)
+}
+
+// trim also drops the invisible marks that come along with a key copied from a page.
+func trim(secret string) string {
+	return strings.TrimFunc(secret, func(r rune) bool { return unicode.IsSpace(r) || unicode.Is(unicode.Cf, r) })
 }
 
 var errTooLarge = errors.New("the secret is larger than 64 KiB; give only the key itself")
@@ -89,7 +96,7 @@ func checkSecret(secret string) error {
 		return errors.New("the secret is empty")
 	case len(secret) > MaxSecretSize:
 		return errTooLarge
-	case strings.ContainsRune(secret, 0):
+	case strings.ContainsRune(secret, 0) || !utf8.ValidString(secret):
 		return errors.New("the secret is not text; save it as UTF-8")
 	}
 	return nil

@@ -25,12 +25,12 @@ func TestAFileReadsTheSameHoweverItWasSaved(t *testing.T) {
 		require.NoError(t, err)
 		return encoded
 	}
-	for _, content := range []string{secret, secret + "\n", "\uFEFF" + secret + " \r\n\r\n", utf16(unicode.LittleEndian), utf16(unicode.BigEndian)} {
+	for _, content := range []string{secret, secret + "\u200b\n", "\uFEFF" + secret + " \r\n\r\n", utf16(unicode.LittleEndian), utf16(unicode.BigEndian)} {
 		got, err := read(content)
 		require.NoError(t, err)
 		require.Equal(t, secret, got)
 	}
-	for content, cause := range map[string]string{"\n": "empty", "k\x00e\x00y\x00": "not text", strings.Repeat("x", MaxSecretSize+1): "larger than"} {
+	for content, cause := range map[string]string{"\n": "empty", "k\x00e\x00y\x00": "not text", "\xd6\xd0": "as UTF-8", strings.Repeat("x", MaxSecretSize+1): "larger than"} {
 		_, err := read(content)
 		require.ErrorContains(t, err, cause)
 	}

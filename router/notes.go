@@ -74,7 +74,7 @@ func (s *Service) changeMemory(ctx context.Context, caller Caller, request RepoR
 func (a *attempt) withNotes(brief string) string {
 	index, err := memory.In(a.repo.Data).Index()
 	if err != nil {
-		a.notify("The repository's notes were left out: " + err.Error())
+		a.notify("Not all of the repository's notes could be given: " + err.Error())
 	}
 	if index == "" {
 		return brief

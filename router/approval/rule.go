@@ -68,6 +68,8 @@ func (r Rules) Validate() error {
 			if rule.glob == "" || rule.glob[0] == '~' || !doublestar.ValidatePattern(rule.glob) {
 				return fmt.Errorf("%q needs a path pattern that is absolute or within the repository, such as Edit(docs/**)", rule.text)
 			}
+		case strings.ContainsAny(rule.text, "\u00a0\u3000") && !strings.ContainsAny(rule.text, `'"`):
+			return fmt.Errorf("%q has a non-breaking or full-width space; type a plain one, or quote it if it is meant", rule.text)
 		case foreign:
 			return fmt.Errorf(`%q is not a rule here; write the command alone, such as "git push *", or Edit(PATH) or Read(PATH)`, rule.text)
 		case !parses:

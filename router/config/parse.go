@@ -78,6 +78,10 @@ func syntaxError(name, text string, cause error) error {
 	if strings.HasPrefix(problem, "line ") {
 		_, problem, _ = strings.Cut(problem, ": ")
 	}
+	// A key whose colon or space is not the plain one is a fault only once the next line is read.
+	if index > 0 && strings.Contains(problem, "mapping values") && !strings.Contains(lines[index-1], ": ") && strings.ContainsAny(lines[index-1], "\u00a0\u3000：") {
+		index--
+	}
 	return place{name, index + 1}.errorf("this is not valid YAML (%s); %s", problem, advice(lines[index], problem))
 }
 

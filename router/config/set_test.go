@@ -4,6 +4,7 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"unicode/utf8"
 
 	"github.com/stretchr/testify/require"
 
@@ -81,4 +82,23 @@ func TestSetRefusesAndChangesNothing(t *testing.T) {
 		require.ErrorContains(t, Set(path, map[string]any{key: "bad"}), want)
 		require.Equal(t, text, contentOf(t, path))
 	}
+}
+
+func FuzzSet(f *testing.F) {
+	f.Add("# top\nprefer: cost # a\n\nsetup:\n  - |\n    a\n\n    b\n\napprovals: {deny: [x]}\n", "make *")
+	f.Fuzz(func(t *testing.T, text, value string) {
+		before, err := decodeLayer("f", []byte(text))
+		if err != nil || !utf8.ValidString(value) {
+			return
+		}
+		saved, err := rewrite("f", []byte(text), map[string]any{"region": value})
+		if err != nil {
+			return
+		}
+		// Set refuses what does not read back. What does must differ in the one key alone.
+		if after, err := decodeLayer("f", saved); err == nil {
+			before.config.Region = value
+			require.Equal(t, before.config, after.config, "%s", saved)
+		}
+	})
 }

@@ -3,6 +3,7 @@
 package memory
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -41,10 +42,10 @@ func In(data string) Book { return Book(filepath.Join(data, "memory")) }
 func (b Book) Folder() string { return b.notes().dir }
 
 func (b Book) notes() shelf {
-	return shelf{filepath.Join(string(b), "notes"), ".md", "note", func(content []byte, note *Note) (err error) {
-		note.Text, err = config.Text(content) // the user may have edited the file
-		note.Text = visible(note.Text)
-		return err
+	return shelf{filepath.Join(string(b), "notes"), ".md", "note", func(content []byte, note *Note) error {
+		text, err := config.Text(content) // the user may have edited the file
+		note.Text = visible(text)
+		return cmp.Or(err, checkSize(len(note.Text)))
 	}}
 }
 
@@ -54,11 +55,18 @@ func (b Book) proposals() shelf {
 	}}
 }
 
-// Notes returns the accepted notes, by name.
+// Notes returns the accepted notes, by name. The error names each file that was edited into
+// something that is no note; the others are still returned.
 func (b Book) Notes() ([]Note, error) { return b.notes().list() }
 
 // Proposals returns those that wait for the user, by name.
-func (b Book) Proposals() ([]Note, error) { return b.proposals().list() }
+func (b Book) Proposals() ([]Note, error) {
+	proposals, err := b.proposals().list()
+	if proposals != nil {
+		return proposals, nil // one that cannot be read is still being written
+	}
+	return nil, err
+}
 
 // Note returns one accepted note.
 func (b Book) Note(name string) (Note, error) { return b.notes().read(name) }
@@ -160,27 +168,44 @@ func (s shelf) read(name string) (Note, error) {
 	if err != nil {
 		return Note{}, s.explain(name, err)
 	}
-	content, err := os.ReadFile(path)
-	note := Note{Name: s.nameOf(path), Changed: info.ModTime()}
-	if err == nil {
-		err = s.decode(content, &note)
+	// JSON may take six bytes for one.
+	if !info.Mode().IsRegular() || info.Size() > 8*LargestNote {
+		return Note{}, fmt.Errorf("%s is not a file of at most %d bytes; shorten it or move it away", path, LargestNote)
 	}
-	return note, err
+	content, err := os.ReadFile(path)
+	if err != nil {
+		return Note{}, s.explain(name, err)
+	}
+	note := Note{Name: s.nameOf(path), Changed: info.ModTime()}
+	if err := s.decode(content, &note); err != nil {
+		return Note{}, fmt.Errorf("%s: %w", path, err)
+	}
+	return note, nil
 }
 
-// list passes over what is no note, such as an editor's backup or a file that is half written.
+// list passes over an editor's own files, and returns nil only when the folder cannot be read.
 func (s shelf) list() ([]Note, error) {
 	entries, err := os.ReadDir(s.dir)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, err
 	}
 	notes := []Note{}
+	var faults []error
 	for _, entry := range entries {
-		if note, err := s.read(s.nameOf(entry.Name())); err == nil && note.Text != "" && filepath.Ext(entry.Name()) == s.extension {
+		name, ours := strings.CutSuffix(entry.Name(), s.extension)
+		if !ours || strings.IndexAny(entry.Name(), ".~") == 0 {
+			continue
+		}
+		switch note, err := s.read(name); {
+		case err == nil && note.Text != "":
 			notes = append(notes, note)
+		case errors.Is(err, ErrNotFound) && name != Name(name):
+			faults = append(faults, fmt.Errorf("%s is not named as a note is; rename it to %s", filepath.Join(s.dir, entry.Name()), Name(name)+s.extension))
+		case !errors.Is(err, ErrNotFound):
+			faults = append(faults, err)
 		}
 	}
-	return notes, nil
+	return notes, errors.Join(faults...)
 }
 
 func (s shelf) remove(name string) error {

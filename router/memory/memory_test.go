@@ -44,6 +44,25 @@ func TestNothingIsWrittenElsewhereOrPastALimit(t *testing.T) {
 	require.ErrorContains(t, book.Propose("more", "text", ""), "propose no more")
 }
 
+func TestAFileThatIsNoNoteIsNamed(t *testing.T) {
+	for want, file := range map[string][2]string{
+		"bad.md: the file is not UTF-8": {"bad.md", "\xd6\xd0"},
+		"the limit is 4096":             {"long.md", strings.Repeat("x", LargestNote+1)},
+		"at most 4096 bytes":            {"huge.md", strings.Repeat("x", 1<<20)},
+		"rename it to my-steps.md":      {"My Steps.md", "text"},
+	} {
+		book := In(t.TempDir())
+		require.NoError(t, book.Save("good", "Use make."))
+		for _, name := range []string{file[0], ".#good.md", "good.md~"} {
+			require.NoError(t, os.WriteFile(filepath.Join(book.Folder(), name), []byte(file[1]), 0o600))
+		}
+		index, err := book.Index()
+		require.ErrorContains(t, err, want)
+		require.NotContains(t, err.Error(), "good.md")
+		require.Contains(t, index, "Use make.")
+	}
+}
+
 func TestTheIndexIsCapped(t *testing.T) {
 	book := In(t.TempDir())
 	index, err := book.Index()

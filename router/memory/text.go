@@ -32,13 +32,17 @@ func cleanName(name string) (string, error) {
 }
 
 func clean(text string) (string, error) {
-	switch text = visible(text); {
-	case text == "":
+	if text = visible(text); text == "" {
 		return "", errors.New("the note is empty; write what should be remembered")
-	case len(text) > LargestNote:
-		return "", fmt.Errorf("the note has %d bytes, and the limit is %d; shorten it or make it two", len(text), LargestNote)
 	}
-	return text, nil
+	return text, checkSize(len(text))
+}
+
+func checkSize(size int) error {
+	if size > LargestNote {
+		return fmt.Errorf("the note has %d bytes, and the limit is %d; shorten it or make it two", size, LargestNote)
+	}
+	return nil
 }
 
 // visible drops the characters that a model would read and the user would not see.
@@ -63,7 +67,7 @@ func (n Note) Summary() string {
 }
 
 // Index is what a harness is told of the notes: all of them while they fit in
-// LargestIndex, and else a line for each. It is empty when there are none.
+// LargestIndex, and else a line for each. It is empty when there are none. The error is that of Notes.
 func (b Book) Index() (string, error) {
 	notes, err := b.Notes()
 	if len(notes) == 0 {
@@ -76,7 +80,7 @@ func (b Book) Index() (string, error) {
 		fmt.Fprintf(&index, "\n- %s: %s", note.Name, strings.ReplaceAll(note.Text, "\n", "\n  "))
 	}
 	if index.Len() <= LargestIndex {
-		return index.String(), nil
+		return index.String(), err
 	}
 
 	index.Reset()
@@ -84,9 +88,9 @@ func (b Book) Index() (string, error) {
 	for i, note := range notes {
 		line, rest := fmt.Sprintf("\n- %s: %s", note.Name, note.Summary()), fmt.Sprintf("\n- and %d more", len(notes)-i)
 		if index.Len()+len(line)+len(rest) > LargestIndex {
-			return index.String() + rest, nil
+			return index.String() + rest, err
 		}
 		index.WriteString(line)
 	}
-	return index.String(), nil
+	return index.String(), err
 }

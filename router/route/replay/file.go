@@ -1,7 +1,6 @@
 package replay
 
 import (
-	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -10,13 +9,13 @@ import (
 	"slices"
 	"strings"
 
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
+	"troika/router/config"
 )
 
 const (
 	maxFileBytes = 256 << 20
 	maxArms      = 128
+	maxUSD       = 1e12
 )
 
 // row is one task, with how each arm did on it.
@@ -55,20 +54,27 @@ func (r row) priced(arm string) bool {
 }
 
 func readRows(file io.Reader) ([]row, error) {
-	data, err := io.ReadAll(io.LimitReader(transform.NewReader(file, unicode.BOMOverride(transform.Nop)), maxFileBytes+1))
+	data, err := io.ReadAll(io.LimitReader(file, maxFileBytes+1))
 	if err != nil {
 		return nil, fmt.Errorf("read the outcomes: %w", err)
 	}
 	if len(data) > maxFileBytes {
 		return nil, fmt.Errorf("the file is over %d MB: replay a sample of its rows", maxFileBytes>>20)
 	}
+	text, err := config.Text(data)
+	if err != nil {
+		return nil, err
+	}
+	if strings.HasPrefix(strings.TrimSpace(text), "[") {
+		return nil, errors.New("the file is a JSON array: give one object a line, as `jq -c '.[]'` writes them")
+	}
 	var rows []row
 	number := 0
-	for line := range bytes.Lines(data) {
-		if number++; len(bytes.TrimSpace(line)) == 0 {
+	for line := range strings.Lines(text) {
+		if number++; strings.TrimSpace(line) == "" {
 			continue
 		}
-		r, err := parseRow(line)
+		r, err := parseRow([]byte(line))
 		if err != nil {
 			return nil, fmt.Errorf(`line %d: %w; each line should read {"text": "...", "outcomes": {"harness/model": {"ok": true, "usd": 0.1}}}`, number, err)
 		}
@@ -96,8 +102,8 @@ func parseRow(line []byte) (row, error) {
 		return r, errors.New("it has no outcomes")
 	}
 	for arm, o := range r.Outcomes {
-		if o != nil && o.USD != nil && *o.USD < 0 {
-			return r, fmt.Errorf("the usd of %s is below zero", arm)
+		if o != nil && o.USD != nil && (*o.USD < 0 || *o.USD > maxUSD) {
+			return r, fmt.Errorf("the usd of %s is below zero or too large to be true", arm)
 		}
 	}
 	return r, nil

@@ -138,9 +138,11 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 func TestBadInputIsNamed(t *testing.T) {
 	good := world(1, false, arm{1, 1, 1})
 	for file, want := range map[string]string{
-		"\n":            "has no tasks",
-		good + "{oops":  "line 2: invalid character",
-		"[1]":           "line 1: it is not a JSON object",
+		"\n":               "has no tasks",
+		good + "{oops":     "line 2: invalid character",
+		"1":                "line 1: it is not a JSON object",
+		"[\n" + good + "]": "is a JSON array",
+		`{"outcomes": {"a": {"ok": 1, "usd": 1e308}}}`: "too large",
 		`{"text": "x"}`: "line 1: it has no outcomes",
 		`{"tags": "x"}`: "tags cannot be a JSON string",
 		`{"outcomes": {"a": {"ok": 85, "usd": 1}}}`: "ok is 85, and must be",
@@ -160,4 +162,16 @@ func TestBadInputIsNamed(t *testing.T) {
 	cancel()
 	_, err := replay.Run(stopped, strings.NewReader(good), usual)
 	require.ErrorIs(t, err, context.Canceled)
+}
+
+func FuzzRun(f *testing.F) {
+	f.Add(world(3, false, arm{1, 0.5, 0.9}, arm{0, 0.9, 0}))
+	f.Add(`{"tags": ["a|b"], "outcomes": {"/": {"ok": 0, "usd": 1e-320}, "a/": {"ok": 0, "usd": 0}, "": {"ok": 0, "usd": 1e12}}}`)
+	f.Fuzz(func(t *testing.T, file string) {
+		if report, err := replay.Run(t.Context(), strings.NewReader(file), replay.Options{Shuffles: 1}); err == nil {
+			require.InDelta(t, 0.5, report.Success, 0.5)
+			_, err := json.Marshal(report)
+			require.NoError(t, err)
+		}
+	})
 }
