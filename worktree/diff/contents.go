@@ -55,23 +55,18 @@ func Contents(ctx context.Context, store git.Dir, files []File) ([]Content, erro
 
 // dropLarge marks the files that are past a limit, and returns the others.
 func dropLarge(ctx context.Context, store git.Dir, files []File, texts []int, contents []Content) ([]int, error) {
-	if len(texts) == 0 {
-		return nil, nil
+	measured := make([]File, len(texts))
+	for i, at := range texts {
+		measured[i] = files[at]
 	}
-	var ids strings.Builder
-	for _, at := range texts {
-		ids.WriteString(files[at].OldBlob + "\n" + files[at].NewBlob + "\n")
-	}
-	output, err := store.Feed(ctx, strings.NewReader(ids.String()), "cat-file", "--batch-check=%(objectsize)")
+	sizes, err := sizesOf(ctx, store, measured)
 	if err != nil {
 		return nil, err
 	}
-	sizes, total := strings.Split(output, "\n"), 0
 	var small []int
+	total := 0
 	for i, at := range texts {
-		// A side that is not there reads as "missing", and so as 0.
-		before, _ := strconv.Atoi(sizes[2*i])
-		after, _ := strconv.Atoi(sizes[2*i+1])
+		before, after := sizes[i][0], sizes[i][1]
 		contents[at].TooLarge = max(before, after) > maxFileBytes || total+before+after > maxTotalBytes ||
 			files[at].Added+files[at].Removed > maxChangedLines
 		if !contents[at].TooLarge {

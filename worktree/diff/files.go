@@ -16,15 +16,15 @@ const (
 	gitlinkMode = "160000"
 	noMode      = "000000"
 	// binaryPast is the size from which git calls a file binary without comparing its lines.
-	binaryPast = "32m"
+	binaryPast = 32 << 20
 )
 
 // plain keeps the user's preferences out of a diff. Plumbing commands ignore most of them already.
 func plain(store git.Dir) git.Dir {
-	return store.WithEnv("GIT_DIFF_OPTS=", "GIT_LITERAL_PATHSPECS=1", "GIT_GLOB_PATHSPECS=0", "GIT_ICASE_PATHSPECS=0").WithConfig(
+	return store.WithEnv("GIT_DIFF_OPTS=", "GIT_LITERAL_PATHSPECS=0", "GIT_GLOB_PATHSPECS=0", "GIT_ICASE_PATHSPECS=0").WithConfig(
 		git.Setting{Key: "core.quotePath", Value: "false"},
 		git.Setting{Key: "core.attributesFile", Value: os.DevNull},
-		git.Setting{Key: "core.bigFileThreshold", Value: binaryPast},
+		git.Setting{Key: "core.bigFileThreshold", Value: strconv.Itoa(binaryPast)},
 		git.Setting{Key: "diff.suppressBlankEmpty", Value: "false"},
 		git.Setting{Key: "diff.indentHeuristic", Value: "true"},
 	)
@@ -102,6 +102,26 @@ func parseRaw(fields []string) (File, []string) {
 	}
 	file.Role = RoleOf(file.Path)
 	return file, fields
+}
+
+// sizesOf gives the length of both sides of each file. One that is not there has 0.
+func sizesOf(ctx context.Context, store git.Dir, files []File) ([][2]int, error) {
+	if len(files) == 0 {
+		return nil, nil
+	}
+	var ids strings.Builder
+	for _, file := range files {
+		ids.WriteString(file.OldBlob + "\n" + file.NewBlob + "\n")
+	}
+	output, err := store.Feed(ctx, strings.NewReader(ids.String()), "cat-file", "--buffer", "--batch-check=%(objectsize)")
+	if err != nil {
+		return nil, err
+	}
+	sizes := make([][2]int, len(files))
+	for i, line := range strings.Split(output, "\n") {
+		sizes[i/2][i%2], _ = strconv.Atoi(line)
+	}
+	return sizes, nil
 }
 
 // Sum adds files up.

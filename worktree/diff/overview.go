@@ -1,7 +1,9 @@
 package diff
 
 import (
+	"bytes"
 	"context"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -17,19 +19,41 @@ func Overview(ctx context.Context, store git.Dir, from, to string) (files []File
 	if from == to {
 		return []File{}, nil, nil
 	}
-	short := &capped{room: shortPatch}
-	listed := &afterList{patch: short}
-	err = plain(store).Stream(ctx, nil, listed, compare(from, to, "--raw", "--numstat", "-z", "--patch", "--full-index")...)
-	if !listed.passed {
+	// Git would load a huge file only to call it binary. This has it give up instead, and not take the file for one to fetch.
+	wary := plain(store).WithEnv(fmt.Sprint("GIT_ALLOC_LIMIT=", binaryPast), "GIT_ALLOW_PROTOCOL=")
+	output := &listAndPatch{patch: capped{room: shortPatch}}
+	failure := wary.Stream(ctx, nil, output, compare(from, to, "--raw", "--numstat", "-z", "--patch", "--full-index")...)
+	if output.listed {
+		files = parseList(strings.Split(string(output.list), "\x00"))
+	}
+	if !output.listed || slices.ContainsFunc(files, func(file File) bool { return file.OldMode == gitlinkMode }) {
 		files, err = Files(ctx, store, from, to)
 		return files, nil, err
 	}
-	files = parseList(strings.Split(string(listed.list), "\x00"))
-	if short.room < 0 {
+	if failure != nil || slices.ContainsFunc(files, func(file File) bool { return file.Binary }) {
 		return files, nil, nil
 	}
-	if err != nil || slices.ContainsFunc(files, func(file File) bool { return file.Binary }) {
-		return files, nil, err
+	return files, output.patch.bytes, nil
+}
+
+// listAndPatch splits git's output at the empty field that ends its list of files.
+type listAndPatch struct {
+	list   []byte
+	listed bool
+	patch  capped
+}
+
+func (l *listAndPatch) Write(p []byte) (int, error) {
+	if l.listed {
+		return l.patch.Write(p)
 	}
-	return files, short.bytes, nil
+	searched := max(len(l.list)-1, 0)
+	l.list = append(l.list, p...)
+	end := bytes.Index(l.list[searched:], []byte{0, 0})
+	if end < 0 {
+		return len(p), nil
+	}
+	_, err := l.patch.Write(l.list[searched+end+2:])
+	l.list, l.listed = l.list[:searched+end], true
+	return len(p), err
 }

@@ -1,67 +1,45 @@
 package diff
 
 import (
-	"bytes"
 	"context"
-	"errors"
 	"io"
 
 	"troika/worktree/git"
 )
 
-var errSubmodule = errors.New("the change takes a submodule's place")
-
 // Patch writes the exact change, binary files included, in a form that `git apply` takes.
 func Patch(ctx context.Context, store git.Dir, from, to string, w io.Writer) error {
 	// Most binary files are compressed already, and trying again is five sixths of the time.
 	raw := store.WithConfig(git.Setting{Key: "core.looseCompression", Value: "0"})
-	return patch(ctx, raw, from, to, w, "--patch", "--binary", "--full-index")
+	return patch(ctx, raw, from, to, w, hugeFile.writeData, "--patch", "--binary", "--full-index")
 }
 
 // Text is Patch for a reader: it names a binary file, and leaves out its data.
 func Text(ctx context.Context, store git.Dir, from, to string, w io.Writer) error {
-	return patch(ctx, store, from, to, w, "--patch")
+	return patch(ctx, store, from, to, w, hugeFile.writeName, "--patch")
 }
 
-func patch(ctx context.Context, store git.Dir, from, to string, w io.Writer, options ...string) error {
-	if from == to {
-		return nil
-	}
-	// One run of git does for most changes: its list of files comes first, and shows whether that holds.
-	listed := &afterList{patch: w}
-	err := plain(store).Stream(ctx, nil, listed, compare(from, to, append(options, "--raw", "-z")...)...)
-	if !listed.submodule {
+// patch has git write all but the huge files, which follow as writeHuge has them.
+func patch(ctx context.Context, store git.Dir, from, to string, w io.Writer, writeHuge func(hugeFile, context.Context, git.Dir, io.Writer) error, options ...string) error {
+	files, from, err := list(ctx, store, from, to, "--no-renames")
+	if err != nil || len(files) == 0 {
 		return err
 	}
-	if _, from, err = list(ctx, store, from, to, "--no-renames"); err != nil {
+	huge, err := hugeFiles(ctx, store, files)
+	if err != nil {
 		return err
 	}
-	return plain(store).Stream(ctx, nil, w, compare(from, to, options...)...)
-}
-
-// afterList passes on the patch that follows a raw list, unless the list changes a submodule.
-type afterList struct {
-	patch     io.Writer
-	list      []byte
-	passed    bool
-	submodule bool
-}
-
-func (a *afterList) Write(p []byte) (int, error) {
-	if a.passed {
-		return a.patch.Write(p)
+	args := compare(from, to, options...)
+	for _, file := range huge {
+		args = append(args, ":(exclude,literal)"+file.Path)
 	}
-	searched := max(len(a.list)-1, 0)
-	a.list = append(a.list, p...)
-	end := bytes.Index(a.list[searched:], []byte{0, 0})
-	if end < 0 {
-		return len(p), nil
+	if err := plain(store).Stream(ctx, nil, w, args...); err != nil {
+		return err
 	}
-	if a.submodule = bytes.Contains(a.list[:searched+end], []byte(":"+gitlinkMode+" ")); a.submodule {
-		return 0, errSubmodule
+	for _, file := range huge {
+		if err := writeHuge(file, ctx, store, w); err != nil {
+			return err
+		}
 	}
-	a.passed = true
-	_, err := a.patch.Write(a.list[searched+end+2:])
-	a.list = a.list[:searched+end]
-	return len(p), err
+	return nil
 }

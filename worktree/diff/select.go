@@ -53,7 +53,7 @@ func Select(ctx context.Context, store git.Dir, from, to string, picks []Pick) (
 			return "", err
 		}
 		if slices.ContainsFunc(changes, func(c change) bool {
-			return slices.ContainsFunc(modules, func(module string) bool { return covers(module, c.path) })
+			return slices.ContainsFunc(modules, func(module string) bool { return strings.HasPrefix(c.path+"/", module+"/") })
 		}) {
 			from = opened
 		}
@@ -64,25 +64,29 @@ func Select(ctx context.Context, store git.Dir, from, to string, picks []Pick) (
 // resolvePicks says, by position in files, which are picked whole and which by hunks.
 func resolvePicks(files []File, picks []Pick) (whole map[int]bool, hunks map[int][]int, err error) {
 	whole, hunks = map[int]bool{}, map[int][]int{}
-	for _, pick := range picks {
-		name, matched := path.Clean(filepath.ToSlash(pick.Path)), false
-		for i, file := range files {
-			switch {
-			case len(pick.Hunks) == 0 && (covers(name, file.Path) || covers(name, file.OldPath)):
-				whole[i], matched = true, true
-			case name == file.Path:
-				hunks[i], matched = append(hunks[i], pick.Hunks...), true
+	exactly, under := map[string]int{}, map[string][]int{}
+	for i, file := range files {
+		exactly[file.Path], under["."] = i, append(under["."], i)
+		for _, name := range []string{file.Path, file.OldPath} {
+			for ; name != "" && name != "."; name = path.Dir(name) {
+				under[name] = append(under[name], i)
 			}
 		}
-		if !matched {
+	}
+	for _, pick := range picks {
+		name := path.Clean(filepath.ToSlash(pick.Path))
+		switch at, changed := exactly[name]; {
+		case len(pick.Hunks) > 0 && changed:
+			hunks[at] = append(hunks[at], pick.Hunks...)
+		case len(pick.Hunks) == 0 && len(under[name]) > 0:
+			for _, at := range under[name] {
+				whole[at] = true
+			}
+		default:
 			return nil, nil, fmt.Errorf("the task changed no file at %q: `troika diff` lists what it changed", pick.Path)
 		}
 	}
 	return whole, hunks, nil
-}
-
-func covers(folder, file string) bool {
-	return file != "" && (folder == "." || file == folder || strings.HasPrefix(file, folder+"/"))
 }
 
 // withHunks returns the file with only some of its hunks applied.
