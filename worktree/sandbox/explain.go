@@ -85,10 +85,11 @@ func (v *view) denial(policy Policy, path string, writeDenied bool) string {
 	real, _ := resolve(path)
 	info, err := os.Stat(real)
 	checkout, _ := resolve(policy.Checkout)
+	foreign := slices.ContainsFunc(policy.absolute(policy.Hide), func(folder string) bool { return within(path, folder) })
 	switch {
 	case v.access(real) == writable && !slices.ContainsFunc(v.protected, func(folder string) bool { return within(real, folder) }):
 		return ""
-	case err == nil && !v.visible(real) && slices.ContainsFunc(policy.absolute(policy.Hide), func(folder string) bool { return within(path, folder) }):
+	case err == nil && !v.visible(real) && foreign:
 		return fmt.Sprintf("The sandbox hides %s, which is Troika's own or another harness's.", path)
 	case err == nil && info.Mode()&os.ModeSocket != 0:
 		if v.access(real) == connectable {
@@ -105,6 +106,8 @@ func (v *view) denial(policy Policy, path string, writeDenied bool) string {
 		return fmt.Sprintf("The sandbox refused a write to %s in your checkout; a task changes its own tree, and landing brings the change over.", path)
 	case within(path, policy.Tree):
 		return ""
+	case foreign:
+		return fmt.Sprintf("The sandbox refused a write to %s, which is Troika's own or another harness's.", path)
 	}
 	folder := filepath.Dir(path)
 	if err == nil && info.IsDir() || within(policy.Env.Home(), folder) || v.rules[folder] == private {

@@ -193,6 +193,13 @@ func TestSettingsAreEitherKeptOrReported(t *testing.T) {
 		require.Empty(w, changed())
 		w.succeeds(`echo hook >~/.vendor/settings.json; true`)
 		require.Equal(w, w.read("home/.vendor/settings.json") != "{}", strings.Contains(changed(), settings))
+
+		hook := w.write("home/.vendor/hooks/deep/start", "mine")
+		changed = w.kind.watchSettings(w.policy)
+		w.succeeds(`cat ~/.vendor/hooks/deep/start`)
+		require.Empty(w, changed())
+		w.succeeds(`echo planted >~/.vendor/hooks/deep/start; true`)
+		require.Equal(w, w.read("home/.vendor/hooks/deep/start") != "mine", strings.Contains(changed(), filepath.Dir(filepath.Dir(hook))))
 	})
 }
 
@@ -218,6 +225,7 @@ func TestExplainNamesThePathAndTheGrant(t *testing.T) {
 		require.Contains(w, explain(`mkdir ~/.tool`), fmt.Sprintf("sandbox: {write: [%q]}", w.path("home/.tool")))
 		require.Contains(w, explain(`echo x >$ROOT/checkout/README`), "in your checkout")
 		require.Contains(w, explain(`cat `+w.write("data/token", "planted")), "is Troika's own")
+		require.Contains(w, explain(`touch `+w.path("data/new")), "is Troika's own")
 		require.Empty(w, explain(`/bin/cat ~/absent`))
 		require.Empty(w, explain(`"$PWD/README"`))
 		socket := w.listen("unix", w.path("home/.docker/run.sock"))

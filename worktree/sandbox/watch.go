@@ -3,13 +3,17 @@ package sandbox
 import (
 	"bytes"
 	"fmt"
+	"io/fs"
 	"os"
+	"path/filepath"
 	"strings"
+
+	"troika/worktree/scan"
 )
 
 // WatchSettings stands in for Protect under Landlock, which cannot make one file
 // of a writable folder read-only. changed returns a sentence naming the protected
-// files that differ by then, or "". Nothing is put back: the edit may be the user's.
+// files and folders that differ by then, or "". Nothing is put back: the edit may be the user's.
 func WatchSettings(policy Policy) (changed func() string) { return Available().watchSettings(policy) }
 
 func (k Kind) watchSettings(policy Policy) func() string {
@@ -19,12 +23,12 @@ func (k Kind) watchSettings(policy Policy) func() string {
 	paths := policy.absolute(policy.Protect)
 	before := make([][]byte, len(paths))
 	for index, path := range paths {
-		before[index] = fileContent(path)
+		before[index] = stateOf(path)
 	}
 	return func() string {
 		var changed []string
 		for index, path := range paths {
-			if !bytes.Equal(before[index], fileContent(path)) {
+			if !bytes.Equal(before[index], stateOf(path)) {
 				changed = append(changed, path)
 			}
 		}
@@ -33,6 +37,20 @@ func (k Kind) watchSettings(policy Policy) func() string {
 		}
 		return fmt.Sprintf("%s changed while the harness ran, which Landlock cannot prevent; if that was not you, check it before you use the harness again.", strings.Join(changed, " and "))
 	}
+}
+
+// stateOf changes when a file does, or any file in a folder, such as one of hooks.
+// Those can be many and large, so their stamps stand for them.
+func stateOf(path string) []byte {
+	state := fileContent(path)
+	real, _ := resolve(path)
+	_ = filepath.WalkDir(real, func(file string, entry fs.DirEntry, err error) error {
+		if err == nil && file != real && !entry.IsDir() {
+			state = fmt.Append(state, file, scan.Stamp(file))
+		}
+		return nil
+	})
+	return state
 }
 
 // fileContent reads only a plain file of a sensible size, since a harness may have put anything there.
