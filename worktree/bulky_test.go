@@ -2,6 +2,7 @@ package worktree_test
 
 import (
 	"crypto/rand"
+	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
@@ -30,4 +31,37 @@ func TestLargeFilesAreSavedExactlyAndShrunkOnlyIfTheyCanBe(t *testing.T) {
 	info, err := os.Stat(packs[0])
 	require.NoError(t, err)
 	require.InEpsilon(t, size, info.Size(), 0.01)
+}
+
+func TestALargeFileIsReadOnceThoughItWasJustWritten(t *testing.T) {
+	b := newBench(t, map[string]string{"a.txt": "a\n"})
+	trace := b.At(b.Env.Home())
+	b.Env = b.Env.With("GIT_TRACE=" + trace.Join("trace"))
+	h := b.fork("task")
+	h.Write("large", strings.Repeat("x", 8<<20))
+	b.capture(h)
+	b.release(h)
+	require.Equal(t, 1, strings.Count(trace.Read("trace"), "git update-index"))
+}
+
+func TestMovedFilesAreNotStoredAgainAndManyStagedOnesArePacked(t *testing.T) {
+	files := map[string]string{}
+	for i := range 100 {
+		files[fmt.Sprint("old/", i)] = fmt.Sprint("committed ", i)
+	}
+	b := newBench(t, files)
+	h := b.fork("mover")
+	h.Git("mv", "old", "new")
+	b.capture(h)
+	require.Regexp(t, `(?s)^count: 2\n.*in-pack: 0\n`, b.inStore("count-objects", "-v"), "two trees, and no file")
+
+	for i := range 100 {
+		b.Write(fmt.Sprint("staged/", i), fmt.Sprint("staged ", i))
+	}
+	b.Git("add", "staged")
+	base := b.snapshot()
+	require.Contains(t, b.inStore("count-objects", "-v"), "in-pack: 100\n")
+	b.Git("reset", "-q", "--hard")
+	b.Git("gc", "-q", "--prune=now")
+	require.Equal(t, "staged 7", b.show(base.Files, "staged/7"))
 }

@@ -44,6 +44,7 @@ func (r *Repo) withIndex(ctx context.Context, door git.Dir, entries []index.Entr
 
 // readIn stores the suspects' contents, and returns, unsorted, the changes that bring their list up to date.
 func (r *Repo) readIn(ctx context.Context, dir string, suspects []index.Entry) ([]index.Entry, error) {
+	outwaitCostlyDoubt(ctx, suspects)
 	settled, unknown, err := r.readPlainFiles(dir, suspects)
 	if err != nil || len(unknown) == 0 {
 		return settled, err
@@ -149,6 +150,9 @@ func (r *Repo) writeOut(ctx context.Context, dir string, have, want []index.Entr
 		if !written[i].Stamp.Settled(now) {
 			written[i].Marks |= index.Doubtful
 		}
+	}
+	if outwaitCostlyDoubt(ctx, written); len(result) == 0 {
+		return written, err
 	}
 	return index.Apply(result, written), err
 }

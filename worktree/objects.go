@@ -23,6 +23,9 @@ import (
 	"troika/worktree/ondisk"
 )
 
+// maxLooseWrites is the most objects that are stored without git. Each waits for the disk, so git is quicker for more.
+const maxLooseWrites = 64
+
 // compressors are reused because each holds a megabyte.
 var compressors = sync.Pool{New: func() any {
 	writer, _ := zlib.NewWriterLevel(nil, zlib.BestSpeed)
@@ -87,10 +90,14 @@ func (r *Repo) own(ctx context.Context, ids []string) error {
 	if len(wanted) == 0 {
 		return nil
 	}
+	names := strings.NewReader(strings.Join(wanted, "\n") + "\n")
+	if len(wanted) > maxLooseWrites {
+		return r.Store().Stream(ctx, names, nil, "pack-objects", "--quiet", "--window=0", r.path(storeDir, "objects", "pack", "pack"))
+	}
 	output, input := io.Pipe()
 	var group errgroup.Group
 	group.Go(func() error {
-		return input.CloseWithError(r.Store().Stream(ctx, strings.NewReader(strings.Join(wanted, "\n")+"\n"), input, "cat-file", "--batch"))
+		return input.CloseWithError(r.Store().Stream(ctx, names, input, "cat-file", "--batch"))
 	})
 	err := r.writeBatch(bufio.NewReader(output))
 	return errors.Join(err, output.Close(), group.Wait())

@@ -16,12 +16,8 @@ import (
 	"troika/worktree/index"
 )
 
-const (
-	// maxPlainFile is the largest file that is read without git.
-	maxPlainFile = 256 << 10
-	// maxPlainFiles is the most that are stored without git, which is quicker for many.
-	maxPlainFiles = 64
-)
+// maxPlainFile is the largest file that is read without git.
+const maxPlainFile = 256 << 10
 
 // readPlainFiles settles the suspects that need no git: those that are byte for
 // byte what they were, and small edits that git would store as they are.
@@ -38,7 +34,7 @@ func (r *Repo) readPlainFiles(dir string, suspects []index.Entry) (settled, unkn
 	writes.SetLimit(parallelWrites)
 	rules := attributeRules{repo: r, root: root, converting: map[string]bool{}}
 	mayStore := r.layout.enabled("core.filemode", true) && r.layout.enabled("core.symlinks", true) &&
-		len(index.Filter(suspects, func(suspect index.Entry) bool { return suspect.Is(index.Touched) })) <= maxPlainFiles
+		len(index.Filter(suspects, func(suspect index.Entry) bool { return suspect.Is(index.Touched) })) <= maxLooseWrites
 	for _, suspect := range suspects {
 		if suspect.ID == "" && !mayStore {
 			unknown = append(unknown, suspect)

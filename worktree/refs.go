@@ -1,6 +1,8 @@
 package worktree
 
 import (
+	"bufio"
+	"bytes"
 	"context"
 	"encoding/hex"
 	"errors"
@@ -45,11 +47,18 @@ func (r *Repo) readRef(name string) string {
 	if loose := readText(filepath.Join(r.CommonDir, name)); loose != "" {
 		return strings.TrimSpace(loose)
 	}
-	before, _, found := strings.Cut(readText(filepath.Join(r.CommonDir, "packed-refs")), " "+name+"\n")
-	if !found {
+	packed, err := os.Open(filepath.Join(r.CommonDir, "packed-refs"))
+	if err != nil {
 		return ""
 	}
-	return before[strings.LastIndexByte(before, '\n')+1:]
+	defer packed.Close()
+	ending := []byte(" " + name)
+	for lines := bufio.NewScanner(packed); lines.Scan(); {
+		if id, found := bytes.CutSuffix(lines.Bytes(), ending); found {
+			return string(id)
+		}
+	}
+	return ""
 }
 
 // resolve returns the commit that name means, and the branch if it names one.
@@ -93,6 +102,8 @@ func (r *Repo) PackedRefs(ctx context.Context) (string, error) {
 		return known.text, nil
 	}
 	var text strings.Builder
+	// Told that they are in order, git looks a ref up without reading them all.
+	text.WriteString("# pack-refs with: sorted \n")
 	err := r.Checkout().Stream(ctx, nil, &text, "for-each-ref", "--format=%(objectname) %(refname)", "refs/heads", "refs/remotes", "refs/tags")
 	if err == nil && settled {
 		r.home.memory.refs.Store(&refList{text: text.String(), stamps: stamps})

@@ -49,14 +49,15 @@ func (r *Repo) secure(ctx context.Context, rev Revision) error {
 	if err != nil {
 		return err
 	}
-	ids := []string{string(rev)}
+	ids, covered := []string{string(rev)}, map[string]bool{}
 	for change := range slices.Chunk(fields, 2) {
 		// :OLDMODE NEWMODE OLDID NEWID STATUS
-		if parts := strings.Fields(change[0]); parts[4] != "D" && parts[1] != "160000" {
+		parts := strings.Fields(change[0])
+		if covered[parts[2]] = true; parts[4] != "D" && parts[1] != "160000" {
 			ids = append(ids, parts[3])
 		}
 	}
-	if err := r.own(ctx, ids); err != nil {
+	if err := r.own(ctx, slices.DeleteFunc(union(ids), func(id string) bool { return covered[id] })); err != nil {
 		return err
 	}
 	r.home.memory.covers.set(rev, cover)
@@ -142,13 +143,7 @@ func (r *Repo) saveRevision(ctx context.Context, before fileList, files []index.
 	}
 	rev, trees := r.buildTrees(files, changes)
 	if known, _ := r.home.memory.covers.get(rev); known != cover || !ondisk.Exists(r.objectPath(string(rev))) {
-		var blobs []string
-		for _, change := range changes {
-			if change.Mode != 0 && change.Mode != index.Gitlink {
-				blobs = append(blobs, toHex(change.ID))
-			}
-		}
-		if err := r.own(ctx, blobs); err != nil {
+		if err := r.own(ctx, newBlobs(before.files, changes)); err != nil {
 			return "", err
 		}
 		if err := r.writeTrees(trees); err != nil {
@@ -158,6 +153,24 @@ func (r *Repo) saveRevision(ctx context.Context, before fileList, files []index.
 	}
 	r.home.memory.remember(rev, files)
 	return rev, nil
+}
+
+// newBlobs lists the contents that changes bring. A file that was moved or copied brings none.
+func newBlobs(before, changes []index.Entry) []string {
+	brought := map[string]bool{}
+	for _, change := range changes {
+		if change.Mode != 0 && change.Mode != index.Gitlink {
+			brought[change.ID] = true
+		}
+	}
+	for i := range before {
+		delete(brought, before[i].ID)
+	}
+	ids := make([]string, 0, len(brought))
+	for id := range brought {
+		ids = append(ids, toHex(id))
+	}
+	return ids
 }
 
 // buildTrees returns the revision of files, and the tree objects that lead to the changes.

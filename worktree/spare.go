@@ -96,14 +96,7 @@ func (r *Repo) readySpare(ctx context.Context, s spare, rev Revision, setup stri
 	if err != nil {
 		return err
 	}
-	// Nobody else has had the files, so their stamps hold once the clock has moved on.
-	pause(ctx, index.Tick)
-	now := time.Now()
-	for i, entry := range filled.files {
-		if entry.Stamp.Settled(now) {
-			filled.files[i].Marks &^= index.Doubtful
-		}
-	}
+	outwaitDoubt(ctx, filled.files)
 	if err := r.writeManifest(s.dir, filled); err != nil || !r.lacksStaged(s.dir, setup) {
 		return err
 	}

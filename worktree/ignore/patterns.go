@@ -16,6 +16,8 @@ type Patterns struct {
 
 type pattern struct {
 	glob string
+	// ending is the plain text that the glob ends in, which rules out most names at once.
+	ending string
 	// anchored patterns match the whole path, and others only its last name.
 	anchored, negated, folderOnly bool
 }
@@ -35,6 +37,7 @@ func Parse(text string, foldCase bool) Patterns {
 		line, p.negated = strings.CutPrefix(line, "!")
 		line, p.folderOnly = strings.CutSuffix(line, "/")
 		p.glob, p.anchored = strings.TrimPrefix(line, "/"), strings.Contains(line, "/")
+		p.ending = p.glob[strings.LastIndexAny(p.glob, `*?]\/`)+1:]
 		patterns.list = append(patterns.list, p)
 	}
 	return patterns
@@ -74,7 +77,7 @@ func (p Patterns) decide(name string) (matched, decided bool) {
 		if pattern.anchored {
 			subject = name
 		}
-		if (folder || !pattern.folderOnly) && matchGlob(pattern.glob, subject) {
+		if (folder || !pattern.folderOnly) && strings.HasSuffix(subject, pattern.ending) && matchGlob(pattern.glob, subject) {
 			return !pattern.negated, true
 		}
 	}
