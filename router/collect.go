@@ -17,7 +17,7 @@ import (
 )
 
 // leftOut starts the one notice that outlasts a landing.
-const leftOut = "Left out of the diff, for a name that git forbids or a submodule that you have not checked out:"
+const leftOut = "Left out of the diff, for a name that git forbids or a submodule that you have not checked out: "
 
 // collect saves the tree's files. It runs to the end even when the task is being stopped.
 func (a *attempt) collect(ctx context.Context) error {
@@ -41,7 +41,7 @@ func (s *Service) capture(ctx context.Context, repo *worktree.Repo, tree *worktr
 		return err
 	}
 	if names := tree.LeftOut(); len(names) > 0 {
-		notice := fmt.Sprintf("%s %s. Find it in %s, or once that is gone, in %s.",
+		notice := fmt.Sprintf("%s%s. Find it in %s, or once that is gone, in %s.",
 			leftOut, s.Mask(excerpt.Some(names)), tree.Path, repo.Archive())
 		_, err = s.store.Update(id, func(r *store.Record) { addNotice(r, notice) })
 	}

@@ -43,6 +43,10 @@ export const progress = {
   "The repository's own harness settings were left out, since you have not accepted {}":
     '你还没有信任 {}，因此没有启用仓库自带的执行器设置',
   '`troika trust` does that.': '可在“新任务”页面中信任它。',
+  "The sandbox refused a write to {}, which is Troika's own or another harness's.":
+    '沙箱拒绝了对 {} 的写入，它属于 Troika 或其他执行器。',
+  'Left out of the diff, for a name that git forbids or a submodule that you have not checked out: {}. Find it in {}, or once that is gone, in {}.':
+    '以下内容未计入改动，因为 git 不允许该名称，或它位于你未检出的子模块中：{}。可在 {} 找到；该目录清理后，在 {}。',
   "The sandbox hides {}, which is Troika's own or another harness's.": '沙箱隐藏了 {}，它属于 Troika 或其他执行器。',
   'The sandbox refused a write to {}': '沙箱拒绝了对 {} 的写入',
   'to allow it, add `sandbox: {}` to your config.yaml.': '如需允许，请在 config.yaml 中添加 `sandbox: {}`。',
