@@ -196,7 +196,10 @@ func (t *transport) Send(ctx context.Context, key string, cards []chat.Card) (id
 			case <-time.After(gap):
 			}
 		}
-		if id, err = t.send(ctx, fmt.Sprint("troika-", key, "-", i), part); err != nil {
+		if id, err = t.send(ctx, fmt.Sprint("troika-", key, "-", i), part); err != nil && i > 0 {
+			// The choices in the earlier parts have arrived, and must keep their numbers.
+			return "", fmt.Errorf("%w for the rest of a long message: %w", chat.ErrUnanswered, err)
+		} else if err != nil {
 			return "", err
 		}
 	}
