@@ -16,6 +16,7 @@ import (
 	"troika/router/config"
 	"troika/router/run"
 	"troika/worktree/index"
+	"troika/worktree/ondisk"
 )
 
 // mostOpen bounds the files that a server is made to hold.
@@ -110,7 +111,7 @@ func refusal(err error) bool {
 }
 
 func (s *server) initialize(ctx context.Context) error {
-	root := uriOf(string(s.Tree))
+	root := ondisk.URL(string(s.Tree))
 	err := s.conn.Call(ctx, "initialize", object{
 		"processId": nil, "rootUri": root, "workspaceFolders": []object{{"uri": root, "name": path.Base(root)}},
 		"initializationOptions": startOptions(s.name),
@@ -135,7 +136,7 @@ func (s *server) catchUp(ctx context.Context, entries []index.Entry, wanted []st
 	names := slices.Compact(slices.Sorted(slices.Values(slices.AppendSeq(slices.Clone(wanted), maps.Keys(s.open)))))
 	for _, name := range names {
 		s.version++
-		document := object{"uri": uriOf(s.Tree.Path(name)), "version": s.version}
+		document := object{"uri": ondisk.URL(s.Tree.Path(name)), "version": s.version}
 		sent, isOpen := s.open[name]
 		text, unread := s.Tree.Text(name)
 		switch {
@@ -158,7 +159,7 @@ func (s *server) catchUp(ctx context.Context, entries []index.Entry, wanted []st
 func (s *server) changesIn(entries []index.Entry) (changes []object) {
 	const created, changed, deleted = 1, 2, 3
 	note := func(name string, how int) {
-		changes = append(changes, object{"uri": uriOf(s.Tree.Path(name)), "type": how})
+		changes = append(changes, object{"uri": ondisk.URL(s.Tree.Path(name)), "type": how})
 	}
 	before := s.told
 	s.told = make(map[string]index.Entry, len(entries))
@@ -178,7 +179,7 @@ func (s *server) changesIn(entries []index.Entry) (changes []object) {
 }
 
 func (s *server) about(name string) object {
-	return object{"textDocument": object{"uri": uriOf(s.Tree.Path(name))}}
+	return object{"textDocument": object{"uri": ondisk.URL(s.Tree.Path(name))}}
 }
 
 func (s *server) at(where place) object {
