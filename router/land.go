@@ -101,7 +101,6 @@ func requireChange(record *store.Record, reviewed worktree.Revision) error {
 	return requireState(record, landable...)
 }
 
-
 // lander is a job while it lands its task.
 type lander struct {
 	*job

@@ -15,7 +15,7 @@ export const landing = {
   '{} `troika land --now` skips them.': '{}点`troika land --now`可跳过检查。',
   'The branch has newer commits, so the checks run again on the merged result.':
     '分支有新的提交，将对合并后的结果重新检查。',
-  'The checks have not seen exactly these files, so they run first.': '这些文件还没有经过检查，因此先运行检查。',
+  'The checks have not passed on exactly these files, so they run first.': '这些文件还没有通过检查，因此先运行检查。',
   'the change conflicts with newer work in {}': '改动与 {} 中较新的内容冲突',
   'task {} no longer conflicts with the branch': '任务 {} 已不再与分支冲突',
   'land it': '可以合入了',

@@ -61,6 +61,7 @@ export const progress = {
   'Asking a judge to grade the attempts': '正在请评审给各次尝试打分',
   'Asking another vendor to verify the change': '正在请另一家厂商复核改动',
   'the conductor gave no usable plan': '规划者没有给出可用的计划',
+  'Its plan could not be used': '它的计划无法使用',
   'a leaf is paused': '有子任务处于暂停状态',
   'it conflicts with a leaf that finished first, in {}': '与先完成的子任务冲突，涉及 {}',
   'Attempt {} of a best of {}.': '第 {} 次尝试，共 {} 次择优。',
