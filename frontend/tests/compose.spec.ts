@@ -1,3 +1,4 @@
+import { join } from 'node:path'
 import { button, expect, expectAccessible, expectState, region, taskBox, test } from './fixtures'
 import { png } from './pictures'
 import { brief, shell } from './world'
@@ -92,6 +93,27 @@ test('the route shows as you type, and one click overrides it', async ({ page, w
   await taskBox(page).press('Enter')
   await expectState(page, 'Answered')
   expect(world.troika('show').adapter).toBe('careful')
+})
+
+test('a broken config is named once, and coming back from other programs shows what they changed', async ({
+  page,
+  world,
+  open,
+}) => {
+  await open()
+  await expect(button(page, /sample/)).toContainText('main')
+  await taskBox(page).fill('Fix the typo')
+  const comeBack = () => page.evaluate(() => dispatchEvent(new Event('focus')))
+  world.write(join(world.home, 'config.yaml'), 'discover: false\nconcurency: 2\n')
+  await comeBack()
+  await expect(page.getByRole('alert')).toContainText('concurency')
+  await expect(page.getByText('concurency')).toHaveCount(1)
+
+  world.config({})
+  world.git('switch', '-qc', 'topic')
+  await comeBack()
+  await expect(button(page, /sample/)).toContainText('topic')
+  await expect(page.getByTestId('route').locator('strong')).toHaveText('shell')
 })
 
 test('a repository’s own config runs nothing until it is read and trusted', async ({ page, world, open }) => {

@@ -31,8 +31,9 @@ test('a window adapter is added from a preset, left unattended and removed', asy
     .getByRole('switch', { name: 'Send without asking' })
     .click()
   await expect.poll(config).toMatch(/wechat-bot.*unattended"?: true/s)
+  await button(page, 'Remove…').click()
   await button(page, 'Remove').click()
-  await expect(page.getByRole('dialog')).toBeHidden()
+  await expect(page.getByRole('dialog')).toHaveCount(0)
   expect(config()).not.toContain('wechat')
 })
 

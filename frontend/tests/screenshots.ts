@@ -4,7 +4,7 @@ import { join } from 'node:path'
 import type { Page } from '@playwright/test'
 import { expect, test } from './fixtures'
 import { after, before, leafIds, leafNeeds, stories } from './sample'
-import { claude, shell, type World } from './world'
+import { brief, claude, shell, type World } from './world'
 
 const roomy = { width: 1360, height: 860 }
 const smallest = { width: 760, height: 480 }
@@ -161,6 +161,44 @@ for (const [language, story] of Object.entries(stories)) {
       await page.locator('button.card:nth-of-type(2):has(.good) ~ button.card .spin').click()
       await page.locator('.markdown').waitFor()
       await take('plan')
+    })
+
+    test('when things go wrong', async ({ page, world, open, context }) => {
+      const take = async (name: string, ready: string) => {
+        await page.locator(ready).first().waitFor()
+        await shoot(page, `${name}-${language}`)
+      }
+      world.config({ adapters: { 'claude-native': { bin: 'absent' }, 'codex-native': { bin: 'absent' } } })
+      world.commit({ Makefile: 'test:\n\ttrue\n' })
+      await open()
+      await page.locator('main textarea').fill(story.draft)
+      await take('no-harness', '.preview .warn')
+
+      world.write(join(world.home, 'config.yaml'), 'discover: false\nconcurency: 2\n')
+      await page.reload()
+      await take('bad-config', '[role=alert]')
+      await open('settings')
+      await take('bad-config-settings', '.empty')
+
+      const script = [{ ask: story.task, options: story.done.slice(0, 3) }]
+      world.config({ adapters: { shell, 'claude-native': await claude({ [story.waiting]: script }) } })
+      await open(`task/${world.troika('run', '--adapter', 'claude-native', story.waiting).id}`)
+      await take('question', '.option:enabled')
+      const run = (...commands: string[]) => world.troika('run', '--adapter', 'shell', brief(story.task, ...commands))
+      await open(`task/${run('seq 5', 'echo No such module >&2', 'exit 3').id}`)
+      await take('error', '.dock .notice')
+      const { id } = run('echo theirs > README.md', 'head -c 17000000 /dev/zero > Large.png')
+      world.commit({ 'README.md': 'mine\n' })
+      world.troika('land', id)
+      await open(`task/${id}`)
+      await take('conflict', '.body :text-matches("large|太大")')
+
+      world.commit({ '.router/harness-router.yaml': 'setup: [npm ci]\nchecks: [npm test]\n' })
+      await open()
+      await take('trust', 'section .output')
+      await context.route('**/api/*', (route) => route.abort())
+      world.troika('stop')
+      await take('offline', '.toasts .floating')
     })
   })
 }

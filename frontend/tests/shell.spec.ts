@@ -21,7 +21,22 @@ test('the rail folds, and in a narrow window opens over the page', async ({ page
   await expect(button(page, 'Land')).toBeInViewport({ ratio: 1 })
 })
 
-test('tabs in the background leave a connection free, and catch up when they are shown', async ({ page, world, open }) => {
+test('the arrow keys walk the rail, and Tab goes past it', async ({ page, world, open }) => {
+  await world.seed({ tasks: 30 })
+  await open('settings')
+  await expect(region(page, 'Tasks')).toContainText('Question 30')
+  await expect(page.getByRole('heading', { level: 1 })).toHaveText('Settings')
+  await page.keyboard.press('/')
+  for (const key of ['Tab', 'ArrowDown', 'ArrowDown', 'Tab', 'Tab']) await page.keyboard.press(key)
+  await expect(page.getByRole('heading', { level: 1 })).toHaveText('Question 29')
+  await expect(page.getByRole('link', { name: 'Insights' })).toBeFocused()
+})
+
+test('tabs in the background leave a connection free, and catch up when they are shown', async ({
+  page,
+  world,
+  open,
+}) => {
   await open()
   const tabs = []
   while (tabs.length < 6) {

@@ -13,6 +13,7 @@ const buttons = strings({
   'troika cancel': ['Stop', '停止'],
   'troika undo': ['Undo', '撤销'],
   'troika land --anyway': ['Land anyway', '仍然合入'],
+  'troika doctor --live': ['Try a tiny task', '试运行一个小任务'],
   'troika land --now': ['Land now', '立即合入'],
 })
 

@@ -21,10 +21,14 @@ test.each([
   ['something new: as it was; whole', 'something new: as it was; whole'],
 ])('%s', (english, chinese) => expect(inChinese(english, { price: (text) => `(${text})` })).toBe(chinese))
 
-/** Phrases that the engine puts together from parts, with `{}` at the joints. */
+/** Phrases that the engine puts together from parts, with `{}` at the joints. A harness's own have no source here. */
 const assembled: Record<string, string> = {
+  'This command requires approval': '',
   'the change overlaps your staged lines in {}: commit or unstage them and try again':
     'the change overlaps your staged lines{}: commit or unstage them and try again',
+  "this desktop runs Wayland, which lets no program find another's window or check its focus. {}":
+    "this desktop runs Wayland, which lets no program find another's window or check its focus",
+  'unknown key {}': 'unknown {}key{}',
   'that request was already allowed by {} ({})': 'that request was already {}allowed{} by {}',
   'that request was already denied by {} ({})': 'that request was already {}denied{} by {}',
 }

@@ -8,7 +8,9 @@
   import { feed } from '../api/feed.svelte'
   import { unreachable } from '../lib/host'
   import { Resource } from '../lib/resource.svelte'
+  import { common } from '../lib/strings'
   import { messageOf } from '../lib/toasts.svelte'
+  import Button from '../ui/Button.svelte'
   import Lazy from '../ui/Lazy.svelte'
   import Notice from '../ui/Notice.svelte'
   import Sentence from '../ui/Sentence.svelte'
@@ -39,7 +41,9 @@
     feed.connections && draft.repo.value ? call('repository', { repo: draft.repo.value }) : undefined,
   )
   const current = $derived(about.value?.root === draft.repo.value ? about.value : undefined)
-  const problem = $derived(refusal ?? (hasCode(about.error, unreachable) ? undefined : about.error))
+  /** What is wrong with the repository or the config. Everything else here would only say it again. */
+  const broken = $derived(hasCode(about.error, unreachable) ? undefined : about.error)
+  const problem = $derived(refusal ?? broken)
 
   function pick(root: string) {
     draft.repo.value = root
@@ -59,16 +63,24 @@
   }
 </script>
 
+<!-- The branch or the config may have been changed in another program. -->
+<svelte:window onfocus={about.reload} />
+
 <div class="page">
   <div class="column stack">
     <h1>{t.heading}</h1>
     <TaskBox {onrefusal} bind:this={box}>
       <RepoPicker value={draft.repo.value} known={known.value ?? []} branch={current?.branch} onpick={pick} />
     </TaskBox>
-    {#if problem}<Notice tone="bad"><Sentence text={messageOf(problem)} /></Notice>{/if}
-    <RoutePreview />
+    {#if problem}
+      <Notice tone="bad">
+        <Sentence text={messageOf(problem)} />
+        {#snippet actions()}{#if broken}<Button onclick={settled}>{common.retry}</Button>{/if}{/snippet}
+      </Notice>
+    {/if}
+    {#if !broken}<RoutePreview />{/if}
     {#if current}<RepoCards about={current} onchange={settled} />{/if}
-    {#if known.value?.length === 0 || hasCode(refusal, 'no_harness')}
+    {#if !hasCode(broken, 'config') && (known.value?.length === 0 || hasCode(refusal, 'no_harness'))}
       <Lazy load={() => import('../welcome/Welcome.svelte')} props={{ repo: draft.repo.value, onpick: pick }} />
     {/if}
   </div>

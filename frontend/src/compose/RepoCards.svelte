@@ -48,7 +48,10 @@
       </div>
     {/each}
     <div>
-      <Button onclick={() => call('trust', { repo, digest: trust.digest }).finally(onchange)}>{t.trust}</Button>
+      <!-- A click that began on other content must not accept this. -->
+      {#key trust.digest}
+        <Button onclick={() => call('trust', { repo, digest: trust.digest }).finally(onchange)}>{t.trust}</Button>
+      {/key}
     </div>
   </section>
 {/if}

@@ -21,6 +21,7 @@
   const key = $derived(`adapters.${keyPart(adapter)}`)
   const known = new Resource(() => call('repositories', {}))
   let repo = $derived(draft.repo.value || known.value?.[0] || '')
+  let removing = $state(false)
   let freed = $state<number>()
 
   async function confirmStop() {
@@ -57,12 +58,20 @@
         </Button>{/snippet}
     </Setting>
     <Setting label={t.removeTitle} hint={t.removeHint}>
-      {#snippet children(save)}
-        <Button kind="danger" onclick={async () => (await save(file.set({ [key]: null }))) && onclose()}>
-          {common.remove}
-        </Button>
-      {/snippet}
+      <Button kind="danger" onclick={() => (removing = true)}>{common.remove}…</Button>
     </Setting>
   </div>
   {#if freed !== undefined}<Notice tone="good">{t.freed(freed)}</Notice>{/if}
 </Dialog>
+
+{#if removing}
+  <Dialog
+    title={t.confirmRemove(adapter)}
+    action={common.remove}
+    danger
+    onsubmit={() => file.set({ [key]: null }).then(onclose)}
+    onclose={() => (removing = false)}
+  >
+    <p class="muted">{t.confirmRemoveHint}</p>
+  </Dialog>
+{/if}

@@ -30,6 +30,8 @@ export const t = strings({
   ],
   removeTitle: ['Remove it from the config', '从配置中移除'],
   removeHint: ['Its tasks and their work stay.', '它的任务和改动都会保留。'],
+  confirmRemove: [(name: string) => `Remove ${name}?`, (name) => `移除 ${name}？`],
+  confirmRemoveHint: ['All its settings are deleted from your config file.', '它的全部设置都会从你的配置文件中删除。'],
   stopped: ['It has stopped', '它已停止'],
   freed: [
     (n: number) =>

@@ -85,6 +85,11 @@
     void list?.reveal(entries.indexOf(next))
   }
 
+  function walk(by: number) {
+    list?.focus()
+    step(by)
+  }
+
   const nextNeeded = () =>
     step(
       1,
@@ -133,7 +138,7 @@
           <span class="unseen">{t.palette}</span>{shortcutLabel('mod+k')}
         </button>
       {/if}
-      <Button kind="quiet" icon="sidebar" label={t.toggle} aria-expanded={open} onclick={() => setOpen(!open)} />
+      <Button kind="quiet" icon="sidebar" label={t.toggle} onclick={() => setOpen(!open)} />
     </div>
     {@render link('', 'plus', common.newTask)}
     {#if open}
@@ -158,7 +163,8 @@
     {/if}
   </div>
 
-  <div class="fill">
+  <!-- The arrow keys walk the tasks, since Tab would have to pass every one of them to reach the page. -->
+  <div class="fill" role="presentation" onkeydown={onKeys({ arrowdown: () => walk(1), arrowup: () => walk(-1) })}>
     {#if !open || !inbox.value}
       {#if open && feed.status === 'online'}<Pending error={inbox.error} retry={inbox.reload} />{/if}
     {:else if !entries.length}

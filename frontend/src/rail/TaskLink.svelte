@@ -11,6 +11,7 @@
 
 <a
   class="item"
+  tabindex="-1"
   href={href('task', row.id)}
   title="{row.title}&#10;{pairName(row)}"
   aria-current={place.screen === 'task' && place.subject === row.id ? 'page' : undefined}

@@ -2,7 +2,9 @@
 <script lang="ts">
   import type { File } from '../api/types'
   import { bytes } from '../lib/format'
+  import { messageOf } from '../lib/toasts.svelte'
   import Pending from '../ui/Pending.svelte'
+  import Sentence from '../ui/Sentence.svelte'
   import type { Review } from './review.svelte'
   import { t } from './strings'
 
@@ -31,7 +33,9 @@
         )}
       </figcaption>
     {:catch error}
-      <Pending {error} />
+      <figcaption class="row small muted">
+        <span class="badge {tone}">{title}</span><Sentence text={messageOf(error)} />
+      </figcaption>
     {/await}
   </figure>
 {/snippet}

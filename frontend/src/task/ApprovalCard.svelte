@@ -2,6 +2,7 @@
 <script lang="ts">
   import { untrack } from 'svelte'
   import { call, type Params } from '../api/call'
+  import { forReader } from '../api/sentences.svelte'
   import type { Approval } from '../api/types'
   import { offer } from '../lib/commands.svelte'
   import { hasHidden } from '../lib/hidden'
@@ -10,6 +11,7 @@
   import { common } from '../lib/strings'
   import { attempt } from '../lib/toasts.svelte'
   import Button from '../ui/Button.svelte'
+  import Copyable from '../ui/Copyable.svelte'
   import Exact from '../ui/Exact.svelte'
   import Icon from '../ui/Icon.svelte'
   import Notice from '../ui/Notice.svelte'
@@ -59,14 +61,17 @@
     <h2 class="grow">{confirmation ? translate(confirmationTitles, tool) : translate(requestTitles, kind)}</h2>
     {#if !confirmation}<span class="badge"><Exact text={tool} /></span>{/if}
   </div>
-  {#if request.reason && kind !== 'dispatch'}<p class="muted prose"><Exact text={request.reason} /></p>{/if}
+  {#if request.reason && kind !== 'dispatch'}<p class="muted prose"><Exact text={forReader(request.reason)} /></p>{/if}
 
   {#if editing}
     <textarea class="input mono" rows="12" aria-label={t.plan} bind:value={plan} {@attach autofocus}></textarea>
   {:else if kind === 'question'}
     <p class="prose"><Exact text={detail} /></p>
   {:else if kind === 'dispatch'}
-    <p class="prose"><Sentence text={detail} /></p>
+    <!-- A message to send by hand comes after a blank line. -->
+    {const [words = '', ...message] = detail.split('\n\n')}
+    <p class="prose"><Sentence text={words} /></p>
+    {#if message.length}<Copyable text={message.join('\n\n')} />{/if}
     <p class="muted prose"><Sentence text={request.reason ?? ''} /></p>
   {:else if kind === 'consent' || kind === 'spending'}
     <p class="prose"><Sentence text={detail} /></p>

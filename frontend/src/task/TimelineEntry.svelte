@@ -45,7 +45,7 @@
     {#if cut}<button class="link small" onclick={fold.ontoggle}>{t.wholeText}</button>{/if}
   </div>
 {:else if event.kind === 'said'}
-  <div class="said"><Markdown {text} /></div>
+  <div class={['said', { continued: entry.continued }]}><Markdown {text} /></div>
 {:else if event.kind === 'routed'}
   {const attempt = $derived(task.attempts?.[(event.attempt ?? 0) - 1])}
   <div class="note">
@@ -107,6 +107,10 @@
   }
   .said {
     padding: 10px var(--s2);
+  }
+  .continued {
+    margin-top: -10px;
+    padding-top: 2px;
   }
   .note {
     display: grid;

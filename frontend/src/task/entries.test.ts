@@ -11,6 +11,12 @@ const event = (kind: Event['kind'], text: string, call?: string): Event => ({
   call,
 })
 
+test('only what is said straight after other words goes on from them', () => {
+  const kinds = ['prompt', 'said', 'said', 'noted', 'said'] as const
+  const entries = fold(kinds.map((kind, seq) => ({ seq, task: 't', time: '', kind, text: '' })))
+  expect(entries.map(({ continued }) => !!continued)).toEqual([false, false, true, false, false])
+})
+
 test('each result joins its own call, also out of order and when ids are used again', () => {
   const entries = fold([
     event('tool_result', 'from an older page', '0'),

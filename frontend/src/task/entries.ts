@@ -7,6 +7,8 @@ export interface Entry {
   result?: Event
   /** The request to allow this call, or else its answer. */
   approval?: Event
+  /** It goes on from what was said just before, as when a program's output comes a line at a time. */
+  continued?: boolean
 }
 
 /** The header and the approval card already show these. */
@@ -36,15 +38,15 @@ export function fold(events: Event[]): Entry[] {
       entry.approval = event
       if (event.call) requests.set(event.call, entry)
     } else if (event.kind !== 'state' || !passingStates.includes(event.text)) {
-      add({ event })
+      add(event.kind === 'said' && entries.at(-1)?.event.kind === 'said' ? { event, continued: true } : { event })
     }
   }
   return entries
 }
 
 /** A row's likely height in pixels, before it has been rendered. */
-export const estimate = ({ event }: Entry) =>
-  event.kind === 'said' || event.kind === 'prompt' ? 20 + Math.ceil(event.text.length / 90) * 22 : 28
+export const estimate = ({ event, continued }: Entry) =>
+  event.kind === 'said' || event.kind === 'prompt' ? (continued ? 0 : 20) + Math.ceil(event.text.length / 90) * 22 : 28
 
 // eslint-disable-next-line no-control-regex -- these are the control sequences of a terminal
 const terminalCodes = /\x1b\[[0-9;?]*[A-Za-z]/g

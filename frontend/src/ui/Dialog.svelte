@@ -78,7 +78,8 @@
     width: 520px;
     max-height: 80vh;
     margin: 12vh auto auto;
-    padding: 20px;
+    padding: 20px 20px 0;
+    scroll-padding-bottom: 64px;
     font-size: var(--text-md);
   }
   .wide {
@@ -91,7 +92,10 @@
     font-size: var(--text-xl);
   }
   .actions {
+    position: sticky;
+    bottom: 0;
     justify-content: flex-end;
-    margin-top: var(--s1);
+    padding-block: var(--s1) 20px;
+    background: var(--raised);
   }
 </style>

@@ -19,6 +19,11 @@
 </div>
 
 <style>
+  /* It may quote a program's output, or list many files. */
+  .prose {
+    max-height: 30vh;
+    overflow-y: auto;
+  }
   .notice {
     padding: var(--s2) var(--s3);
     border-radius: var(--radius);

@@ -14,6 +14,12 @@ export const outside = {
     '{} 没有给出任务 {} 的结果，可能仍在现在要用的文件夹中工作。',
   'Stop it in its own window or chat, then allow this. The earlier work is saved first.':
     '请先在它自己的窗口或聊天中停止它，再继续。之前的改动会先保存。',
+  'Troika cannot type for you': 'Troika 无法替你输入',
+  "this desktop runs Wayland, which lets no program find another's window or check its focus. {}":
+    '桌面使用 Wayland，程序无法查找其他程序的窗口。{}',
+  'Copy this': '请复制下面的内容',
+  'This is on your clipboard': '下面的内容已在剪贴板中',
+  'paste it into {} and send it:': '粘贴到 {} 中并发送：',
   'Allow this once you have sent it. Deny it if you will not.': '发送之后请继续；如果不打算发送，请拒绝。',
   'Sent to {}. Waiting for its result.': '已发送给 {}，正在等待结果。',
   'Waiting again for {}. Nothing is sent a second time.': '继续等待 {}，不会重复发送。',

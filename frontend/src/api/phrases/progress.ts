@@ -12,7 +12,7 @@ export const progress = {
   '{} is not logged in, or its key was refused': '{} 未登录，或密钥被拒绝',
   '{} is out of quota or rate limited': '{} 额度已用尽或被限流',
   '{} could not reach its model': '{} 无法连接模型',
-  '{} exited with {}': '{} 已退出，退出码 {}',
+  '{} exited with {}: {}': '{} 已退出，退出码 {}：{}',
   '{} did not start': '{} 未能启动',
   '{} reported that it failed': '{} 报告任务失败',
   '{} reported that it ran out of time': '{} 报告已超时',

@@ -8,6 +8,7 @@ export const requests = {
     '{} 按量计费。允许 Troika 每天在它上面最多花费 {} 吗？',
   '{} has used up its subscription quota. Go on with extra usage, which is billed?':
     '{} 的订阅额度已用尽。要使用另行计费的额外用量继续吗？',
+  'This command requires approval': '这条命令需要你批准',
   'rule: {}': '规则：{}',
   'a configured check': '已配置的检查',
   'a read-only command': '只读命令',

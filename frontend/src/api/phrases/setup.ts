@@ -24,6 +24,7 @@ export const setup = {
   'this is not valid YAML ({})': '这不是有效的 YAML（{}）',
   'check the indentation, quotes and brackets here': '请检查这里的缩进、引号和括号',
   'indent with spaces, not tabs': '请用空格缩进，不要用制表符',
+  'unknown key {}': '未知的配置项 {}',
   'the nearest known one is {}': '最接近的是 {}',
   'a repository may not set {}': '仓库不能设置 {}',
   'move it to your own config.yaml': '请把它移到你自己的 config.yaml',
