@@ -32,7 +32,7 @@ const (
 func (r *Repo) withIndex(ctx context.Context, door git.Dir, entries []index.Entry, stdin io.Reader, args ...string) ([]index.Entry, error) {
 	file := r.tempPath()
 	defer os.Remove(file)
-	if err := os.WriteFile(file, index.File{Entries: entries}.Encode(r.layout.hash), 0o600); err != nil {
+	if err := (index.File{Entries: entries}).Write(file, 0o600, r.layout.hash); err != nil {
 		return nil, err
 	}
 	if err := door.WithEnv("GIT_INDEX_FILE="+file).Stream(ctx, stdin, nil, args...); err != nil {

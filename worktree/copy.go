@@ -30,39 +30,64 @@ type copier struct {
 }
 
 func (c copier) copy(ctx context.Context, source, name string) error {
+	info, err := os.Lstat(source)
+	if err != nil {
+		return err
+	}
 	if err := c.to.MkdirAll(path.Dir(name), 0o777); err != nil {
 		return err
 	}
-	group, ctx := errgroup.WithContext(ctx)
-	group.SetLimit(2 * runtime.GOMAXPROCS(0))
-	err := filepath.WalkDir(source, func(from string, entry fs.DirEntry, err error) error {
-		if err != nil || ctx.Err() != nil {
-			return errors.Join(err, ctx.Err())
-		}
-		to := name + filepath.ToSlash(from[len(source):])
-		switch {
-		case entry.IsDir() && c.skipFolder != nil && c.skipFolder(to):
-			return fs.SkipDir
-		case entry.IsDir():
-			return c.to.Mkdir(to, 0o777)
-		case entry.Type().IsRegular():
-			group.Go(func() error { return c.copyFile(from, to) })
-		case entry.Type()&(fs.ModeSymlink|fs.ModeIrregular) != 0: // Windows calls a junction irregular.
-			target, err := os.Readlink(from)
-			if err != nil {
-				return err
-			}
-			return c.to.Symlink(strings.ReplaceAll(target, c.oldID, c.newID), to)
-		}
-		return nil
-	})
-	if failed := group.Wait(); failed != nil {
-		return failed
+	into, err := c.to.OpenRoot(path.Dir(name))
+	if err != nil {
+		return err
 	}
-	return err
+	defer into.Close()
+	workers, ctx := errgroup.WithContext(ctx)
+	workers.SetLimit(2 * runtime.GOMAXPROCS(0))
+	workers.Go(func() error { return c.copyEntry(ctx, workers, source, into, name, info.Mode()) })
+	return workers.Wait()
 }
 
-func (c copier) copyFile(from, name string) error {
+// copyEntry makes name in into, its folder. With that open, no file's path is walked again.
+func (c copier) copyEntry(ctx context.Context, workers *errgroup.Group, from string, into *os.Root, name string, kind fs.FileMode) error {
+	switch {
+	case ctx.Err() != nil:
+		return ctx.Err()
+	case kind.IsRegular():
+		return c.copyFile(from, into, name)
+	case kind&(fs.ModeSymlink|fs.ModeIrregular) != 0: // Windows calls a junction irregular.
+		target, err := os.Readlink(from)
+		if err != nil {
+			return err
+		}
+		return into.Symlink(strings.ReplaceAll(target, c.oldID, c.newID), path.Base(name))
+	case !kind.IsDir() || c.skipFolder != nil && c.skipFolder(name):
+		return nil
+	}
+	if err := into.Mkdir(path.Base(name), 0o777); err != nil {
+		return err
+	}
+	folder, err := into.OpenRoot(path.Base(name))
+	if err != nil {
+		return err
+	}
+	fill := func() error {
+		defer folder.Close()
+		entries, err := os.ReadDir(from)
+		for _, entry := range entries {
+			if err := c.copyEntry(ctx, workers, filepath.Join(from, entry.Name()), folder, name+"/"+entry.Name(), entry.Type()); err != nil {
+				return err
+			}
+		}
+		return err
+	}
+	if workers.TryGo(fill) {
+		return nil
+	}
+	return fill()
+}
+
+func (c copier) copyFile(from string, into *os.Root, name string) error {
 	source, err := os.Open(from)
 	if err != nil {
 		return err
@@ -72,7 +97,7 @@ func (c copier) copyFile(from, name string) error {
 	if err != nil {
 		return err
 	}
-	target, err := c.to.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, info.Mode().Perm())
+	target, err := into.OpenFile(path.Base(name), os.O_WRONLY|os.O_CREATE|os.O_EXCL, info.Mode().Perm())
 	if err != nil {
 		return err
 	}
@@ -85,7 +110,7 @@ func (c copier) copyFile(from, name string) error {
 	if err := errors.Join(err, target.Close()); err != nil {
 		return err
 	}
-	return c.to.Chtimes(name, info.ModTime(), info.ModTime())
+	return into.Chtimes(path.Base(name), info.ModTime(), info.ModTime())
 }
 
 // relocate copies a file in pieces, holding back the bytes that could begin an id.

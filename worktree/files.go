@@ -39,10 +39,14 @@ func writeJSON(path string, value any) error {
 	return replaceFile(path, content)
 }
 
-// replaceFile swaps in new content at once. Unlike atomicfile it does not wait for
-// the disk, since a starting task would. Its callers take turns.
 func replaceFile(path string, content []byte) error {
-	if err := os.WriteFile(path+".new", content, 0o600); err != nil {
+	return replaceWith(path, func(draft string) error { return os.WriteFile(draft, content, 0o600) })
+}
+
+// replaceWith swaps in new content at once. Unlike atomicfile it does not wait for
+// the disk, since a starting task would. Its callers take turns.
+func replaceWith(path string, write func(draft string) error) error {
+	if err := write(path + ".new"); err != nil {
 		return err
 	}
 	return os.Rename(path+".new", path)

@@ -58,7 +58,7 @@ func (t *Tree) writePrivateGit(ctx context.Context, files []index.Entry, refs st
 			return err
 		}
 		staged := index.File{Entries: withStamps(committed, m.Dir, files)}
-		if err := os.WriteFile(filepath.Join(dir, "index"), staged.Encode(r.layout.hash), 0o666); err != nil {
+		if err := staged.Write(filepath.Join(dir, "index"), 0o666, r.layout.hash); err != nil {
 			return err
 		}
 		record.Repositories[m.Dir+".git/"] = historySignature(dir)

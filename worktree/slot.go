@@ -82,5 +82,7 @@ func (r *Repo) readManifest(dir string) (manifest, error) {
 }
 
 func (r *Repo) writeManifest(dir string, m manifest) error {
-	return replaceFile(filepath.Join(dir, manifestFile), index.File{Entries: m.files, Note: m.flavor + string(m.rev)}.Encode(r.layout.hash))
+	return replaceWith(filepath.Join(dir, manifestFile), func(draft string) error {
+		return index.File{Entries: m.files, Note: m.flavor + string(m.rev)}.Write(draft, 0o600, r.layout.hash)
+	})
 }

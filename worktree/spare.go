@@ -125,8 +125,8 @@ func (r *Repo) openSpare(ctx context.Context, s spare) (manifest, error) {
 // git wrote them, and returns the manifest of those. seen, if not nil, is from a scan just before.
 func (r *Repo) scrub(ctx context.Context, dir string, have manifest, seen *scan.Listings) (manifest, error) {
 	tree := filepath.Join(dir, treeDir)
-	folder := r.folder(tree, index.Filter(have.files, func(entry index.Entry) bool {
-		return !entry.Is(index.Touched|index.Untracked|index.Absent) && entry.Mode != index.Gitlink
+	folder := r.folder(tree, slices.DeleteFunc(slices.Clone(have.files), func(entry index.Entry) bool {
+		return entry.Is(index.Touched|index.Untracked|index.Absent) || entry.Mode == index.Gitlink
 	}))
 	folder.Own, folder.Skip = true, func(string, index.Stamp) bool { return true }
 	folder.Listings, folder.NamesOnly = seen, true

@@ -1,9 +1,12 @@
 package index
 
 import (
+	"bufio"
 	"crypto"
 	"encoding/binary"
 	"errors"
+	"io"
+	"io/fs"
 	"os"
 	"strings"
 	"unsafe"
@@ -146,17 +149,30 @@ func short(data string) int { return int(data[0])<<8 | int(data[1]) }
 
 func number(data string) uint32 { return uint32(short(data))<<16 | uint32(short(data[2:])) }
 
-// Encode returns the file in version 3 of the format.
-func (f File) Encode(hash crypto.Hash) []byte {
-	size := headerSize + 8 + len(f.Note) + hash.Size()
-	for i := range f.Entries {
-		size += statSize + hash.Size() + len(f.Entries[i].Path) + 13
+// Write saves the file in version 3 of the format.
+func (f File) Write(path string, mode fs.FileMode, hash crypto.Hash) error {
+	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_TRUNC, mode)
+	if err != nil {
+		return err
 	}
+	sum := hash.New()
+	out := bufio.NewWriterSize(io.MultiWriter(file, sum), 64<<10)
+	f.encode(out)
+	if err = out.Flush(); err == nil {
+		_, err = file.Write(sum.Sum(nil))
+	}
+	return errors.Join(err, file.Close())
+}
+
+// encode leaves any error for out's Flush to tell.
+func (f File) encode(out *bufio.Writer) {
 	order := binary.BigEndian
-	data := order.AppendUint32(append(make([]byte, 0, size), "DIRC\x00\x00\x00\x03"...), uint32(len(f.Entries)))
+	data := order.AppendUint32([]byte("DIRC\x00\x00\x00\x03"), uint32(len(f.Entries)))
+	_, _ = out.Write(data)
 	user, group := uint32(max(os.Getuid(), 0)), uint32(max(os.Getgid(), 0))
 	for _, entry := range f.Entries {
-		begin, s := len(data), entry.Stamp
+		s := entry.Stamp
+		data = data[:0]
 		for _, field := range [...]uint32{s.ChangedSec, s.ChangedNano, s.ModifiedSec, s.ModifiedNano, 0, s.Inode, entry.Mode, user, group, s.Size} {
 			data = order.AppendUint32(data, field)
 		}
@@ -167,16 +183,14 @@ func (f File) Encode(hash crypto.Hash) []byte {
 			data = order.AppendUint16(data, flags)
 		}
 		data = append(data, entry.Path...)
-		data = append(data, "\x00\x00\x00\x00\x00\x00\x00\x00"[(len(data)-begin)%8:]...)
+		data = append(data, "\x00\x00\x00\x00\x00\x00\x00\x00"[len(data)%8:]...)
+		_, _ = out.Write(data)
 	}
 	if f.Note != "" {
-		data = order.AppendUint32(append(data, ownExtension...), uint32(len(f.Entries)+len(f.Note)))
+		data = order.AppendUint32([]byte(ownExtension), uint32(len(f.Entries)+len(f.Note)))
 		for i := range f.Entries {
 			data = append(data, byte(f.Entries[i].Marks))
 		}
-		data = append(data, f.Note...)
+		_, _ = out.Write(append(data, f.Note...))
 	}
-	sum := hash.New()
-	sum.Write(data)
-	return sum.Sum(data)
 }

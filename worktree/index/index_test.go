@@ -24,7 +24,7 @@ func TestGitAndWeReadEachOther(t *testing.T) {
 		require.Equal(t, repo.Git("write-tree"), hex.EncodeToString([]byte(index.HashTree(crypto.SHA1, "", file.Entries, nil))))
 
 		file.Note, file.Entries[0].Marks = "note", index.Touched
-		require.NoError(t, os.WriteFile(path, file.Encode(crypto.SHA1), 0o644))
+		require.NoError(t, file.Write(path, 0o644, crypto.SHA1))
 		again, err := index.Read(path, crypto.SHA1)
 		require.NoError(t, err)
 		require.Equal(t, file, again)
@@ -44,7 +44,10 @@ func TestAStampSettlesOnceTheClockHasMoved(t *testing.T) {
 
 // A harness writes the index that this reads.
 func FuzzRead(f *testing.F) {
-	whole := index.File{Note: "note", Entries: []index.Entry{{Path: "a", ID: strings.Repeat("i", 20), Marks: index.Absent}}}.Encode(crypto.SHA1)
+	sample := f.TempDir() + "/index"
+	require.NoError(f, index.File{Note: "note", Entries: []index.Entry{{Path: "a", ID: strings.Repeat("i", 20), Marks: index.Absent}}}.Write(sample, 0o600, crypto.SHA1))
+	whole, err := os.ReadFile(sample)
+	require.NoError(f, err)
 	for size := 0; size <= len(whole); size += 7 {
 		f.Add(whole[:size])
 	}

@@ -57,7 +57,7 @@ func (s *session) checkOut(ctx context.Context, next *step, into stage) error {
 	listed = append(listed, index.Filter(next.index.entries, func(e index.Entry) bool { return isAttributes(e.Path) && !newAttributes[e.Path] })...)
 	index.Sort(listed)
 	listing := filepath.Join(into.own(), "listing")
-	if err := os.WriteFile(listing, index.File{Entries: listed}.Encode(hashOf(next.tip)), 0o666); err != nil {
+	if err := (index.File{Entries: listed}).Write(listing, 0o666, hashOf(next.tip)); err != nil {
 		return err
 	}
 	dir, prefix := s.in(next.root), filepath.ToSlash(into.fresh(""))+"/"
