@@ -50,7 +50,6 @@ func (s *session) runOutside(ctx context.Context, record *store.Record, timeout 
 		timeout.Limit = min(cmp.Or(timeout.Limit, own), own)
 	}
 	timeout.Limit = cmp.Or(timeout.Limit, longestOutsideWait)
-	defer s.activity.time(timeout)()
 
 	var err error
 	if handover.Open() {
@@ -69,6 +68,8 @@ func (s *session) runOutside(ctx context.Context, record *store.Record, timeout 
 		return cmp.Or(context.Cause(ctx), err)
 	}
 	defer s.reportCheckout(context.WithoutCancel(ctx))
+	// The time is the program's, so sending takes none of it.
+	defer s.activity.time(timeout)()
 	if err == nil {
 		err = s.awaitResult(ctx, timeout)
 	}

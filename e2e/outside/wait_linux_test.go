@@ -1,6 +1,8 @@
 package outside
 
 import (
+	"fmt"
+	"net/http"
 	"os"
 	"path/filepath"
 	"strings"
@@ -96,11 +98,18 @@ func TestAReplyDuringTheWaitIsSentAfterItEvenAcrossARestart(t *testing.T) {
 }
 
 func TestATimeoutSavesTheWorkAndAResumeTakesTheLateResult(t *testing.T) {
-	b := newBot(t, "", nil)
-	b.configure("/hook", "unattended: true, timeout_sec: 2")
+	// The time starts with the webhook's answer, which waits for these two files.
+	written := make(chan struct{})
+	b := newBot(t, "unattended: true, timeout_sec: 1", func(_ http.ResponseWriter, r *http.Request) {
+		select {
+		case <-written:
+		case <-r.Context().Done():
+		}
+	})
 	id, tree := b.send("go")
 	b.Write(filepath.Join(tree, "half.txt"), "half\n")
 	b.Write("README.md", "written in the wrong folder\n")
+	close(written)
 	failed := b.Expect(task.Failed, "wait", id)
 	require.Equal(t, task.OutcomeLimit, failed.Attempts[0].Outcome)
 	require.Contains(t, b.Troika("diff", id).Stdout, "+half")
@@ -115,14 +124,29 @@ func TestATimeoutSavesTheWorkAndAResumeTakesTheLateResult(t *testing.T) {
 }
 
 func TestARestartDoesNotRenewTheTimeLimit(t *testing.T) {
-	b := newBot(t, "unattended: true, timeout_sec: 4", nil)
-	id, _ := b.send("go")
+	b := newBot(t, "unattended: true, timeout_sec: 3", nil)
+	id, tree := b.send("go")
+	var timeline string
+	// failedAtALook makes the engine look at the tree, which is when it stores the time used.
+	failedAtALook := func() (failed bool) {
+		line := fmt.Sprintf("step %d.", len(timeline))
+		timeline += line + "\n"
+		b.Write(artifactPath(tree, "timeline.md"), timeline)
+		b.Until("a look at the tree", func() bool {
+			shown, _ := b.Task("show", id)
+			failed = shown.State == task.Failed
+			return failed || strings.Contains(b.Troika("logs", id).Stdout, line)
+		})
+		return failed
+	}
 	// No one engine lives long enough for the limit to run out under it alone.
 	b.Until("the time to run out", func() bool {
-		time.Sleep(2500 * time.Millisecond)
-		b.KillEngine()
-		shown, _ := b.Task("show", id)
-		return shown.State == task.Failed
+		if failedAtALook() {
+			return true
+		}
+		time.Sleep(time.Second)
+		defer b.KillEngine()
+		return failedAtALook()
 	})
 	require.Contains(t, b.Expect(task.Failed, "show", id).Error, "time limit")
 	require.Empty(t, b.posts)
