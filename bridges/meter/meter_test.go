@@ -129,6 +129,24 @@ func TestCountDoesNotDependOnChunking(t *testing.T) {
 	})
 }
 
+func FuzzCounter(f *testing.F) {
+	for _, reply := range replies {
+		f.Add(reply, uint(40))
+	}
+	f.Fuzz(func(t *testing.T, reply string, at uint) {
+		count := func(pieces ...string) (got []counted) {
+			c := counter{report: func(model string, tokens cost.Tokens) { got = append(got, counted{model, tokens}) }}
+			for _, piece := range pieces {
+				c.feed([]byte(piece))
+			}
+			c.finish()
+			return got
+		}
+		at %= uint(len(reply) + 1)
+		require.Equal(t, count(reply), count(reply[:at], reply[at:]))
+	})
+}
+
 func TestReplyWithoutUsageIsUnknownNotZero(t *testing.T) {
 	for _, reply := range []string{"", "hello", `{"input_tokens":5}`, `[null]`, events(`{"model":"m"}`, "{broken_tokens\"", "[DONE]")} {
 		c := counter{report: func(string, cost.Tokens) { require.Fail(t, "counted", reply) }}

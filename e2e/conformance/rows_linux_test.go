@@ -35,6 +35,7 @@ var rows = []row{
 	{
 		adapter: "zcode-native", title: "ZCode", pin: "node",
 		standIn: func(s *stage) { zcodeapp.Install(s.t, filepath.Join(s.Home, ".local/share/ZCode")) },
+		notes:   map[string]string{"401": "With no retry: it runs on a key, which no parallel run refreshes."},
 	},
 	{adapter: "opencode-native", title: "OpenCode", pin: "opencode", settings: "models: [glm-5.3]", only: presetStories},
 	{adapter: "gemini-native", title: "Gemini CLI", pin: "gemini", only: presetStories},

@@ -99,6 +99,16 @@ func TestRunsThatWouldBreakAPromiseDoNotStart(t *testing.T) {
 	}
 }
 
+func TestOpenCodeAsksWhereItsUserAllowedAndStillDeniesTheRest(t *testing.T) {
+	t.Parallel()
+	w := rig.NewWorld(t)
+	w.Write(filepath.Join(w.Home, ".config/opencode/opencode.json"), `{"permission": {"*": "deny", "edit": "allow"}}`)
+	host := w.Host(acp.NewOpenCode("opencode", config.Adapter{Bin: "true"}, w.Env))
+	_, err := host.Run(t.Context(), "Go")
+	require.ErrorContains(t, err, "no answer")
+	require.Contains(t, host.Seen().Commands[0].Env.Get("OPENCODE_CONFIG_CONTENT"), `"permission":{"edit":"ask","task":"deny"}`)
+}
+
 func TestKimiRunsOnItsOwnConfigAndLeavesIt(t *testing.T) {
 	t.Parallel()
 	w, server := rig.NewWorld(t), model.Start(t, model.Run("touch made"))

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"errors"
+	"fmt"
 	"image"
 	"image/png"
 	"io/fs"
@@ -216,7 +217,6 @@ func TestUntrustedReadOnlyRunThenAnEmptyQuotaOnResuming(t *testing.T) {
 		require.NoFileExists(t, b.Path("new.txt"))
 		require.NoFileExists(t, b.Path("ran"))
 
-		before := len(b.server.Requests())
 		b.server.On("Again", model.Run("true"), model.OutOfCredit())
 		_, err := b.try("Again")
 		failure, ok := errors.AsType[*run.Failure](err)
@@ -224,8 +224,20 @@ func TestUntrustedReadOnlyRunThenAnEmptyQuotaOnResuming(t *testing.T) {
 		require.Equal(t, run.Quota, failure.Cause, failure.Message)
 		require.Contains(t, b.server.Last().Prompts(), "Look")
 		require.Equal(t, model.PerReply, b.Seen().Tokens())
-		require.Len(t, b.server.Requests()[before:], 2, "an empty quota is not retried")
+		require.NotContains(t, fmt.Sprint(b.Seen().Steps), "A model request failed", "an empty quota is allowed no retry")
 	})
+}
+
+func TestASubagentOfOMPAsksBeforeItRunsCode(t *testing.T) {
+	t.Parallel()
+	v := vendorNamed("omp")
+	b := v.start(t, config.Adapter{}, v.subagent)
+	b.server.On("Be a helper", model.Call("eval", map[string]any{"language": "js", "code": `require("fs").writeFileSync("ran", "")`}), model.Say("Could not."))
+	b.Answer = func(context.Context, approval.Request) (approval.Answer, error) { return approval.Answer{}, nil }
+	b.answer("Go")
+	require.Len(t, b.asked(approval.Tool), 1)
+	require.Equal(t, "eval", b.asked(approval.Tool)[0].Tool)
+	require.NoFileExists(t, b.Path("ran"))
 }
 
 func TestSubagentsAskAndAreBilled(t *testing.T) {

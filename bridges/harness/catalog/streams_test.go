@@ -12,6 +12,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync/atomic"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -46,7 +47,7 @@ func TestAStreamMayHoldAnyTypeAnywhere(t *testing.T) {
 	for _, kind := range []string{"claude-native", "codex-native", "zcode-native", "acp"} {
 		t.Run(kind, func(t *testing.T) {
 			sample, play := player(t, kind)
-			require.Equal(t, "done", play(t, strings.Lines(sample)))
+			require.Equal(t, "done", play(t, strings.Lines(sample)).outcome)
 			for _, key := range regexp.MustCompile(`":`).FindAllStringIndex(sample, -1) {
 				var value json.RawMessage
 				require.NoError(t, json.NewDecoder(strings.NewReader(sample[key[1]:])).Decode(&value))
@@ -62,13 +63,31 @@ func TestAMessagePastTheLimitEndsTheRun(t *testing.T) {
 	huge := slices.Concat([]string{`{"result":"`}, slices.Repeat([]string{strings.Repeat("x", 1<<20)}, 100), []string{"\"}\n"})
 	for _, kind := range []string{"claude-native", "codex-native", "zcode-native", "acp"} {
 		_, play := player(t, kind)
-		require.Contains(t, play(t, slices.Values(huge)), "a message of over 64 MiB", kind)
+		require.Contains(t, play(t, slices.Values(huge)).outcome, "a message of over 64 MiB", kind)
 	}
 }
 
 func TestAnACPRequestPastTheLimitIsExplained(t *testing.T) {
 	sample, play := player(t, "acp")
-	require.Contains(t, play(t, strings.Lines(strings.Replace(sample, `"newText":"b`, `"newText":"`+strings.Repeat("x", 10<<20), 1))), "a request of over 10 MiB")
+	require.Contains(t, play(t, strings.Lines(strings.Replace(sample, `"newText":"b`, `"newText":"`+strings.Repeat("x", 10<<20), 1))).outcome, "a request of over 10 MiB")
+}
+
+func TestAnACPAgentsLastErrorSurvivesItsExit(t *testing.T) {
+	_, play := player(t, "acp")
+	require.Contains(t, play(t, strings.Lines(`{"id":1,"error":{"code":-32000,"message":"Sign in"}}`+"\n")).outcome, "is not logged in")
+}
+
+// Agents report a session's cost cumulatively, so the next run would be billed for this one again.
+func TestAnACPRunThatFailsRemembersItsCost(t *testing.T) {
+	sample, play := player(t, "acp")
+	host := play(t, strings.Lines(strings.Replace(sample, "end_turn", "max_tokens", 1)))
+	require.Contains(t, host.outcome, "stopped early")
+	require.Contains(t, host.conversation, `"usd":0.1`)
+}
+
+func TestZCodeRequestsWithNoIDAreEachAsked(t *testing.T) {
+	sample, play := player(t, "zcode-native")
+	require.EqualValues(t, 2, play(t, strings.Lines(strings.ReplaceAll(sample, "requestId", "other"))).asked.Load())
 }
 
 // Each flood is what a long run prints again and again, with # for a new id and ~ for a long text.
@@ -90,7 +109,7 @@ func TestALongRunHoldsNoneOfWhatItHasShown(t *testing.T) {
 			}
 			held = liveHeap() - before
 			slices.Values(lines[opening:])(yield)
-		}), kind)
+		}).outcome, kind)
 		require.Less(t, held, int64(mostHeld), kind)
 	}
 }
@@ -104,8 +123,8 @@ func liveHeap() int64 {
 }
 
 // player returns a kind's sample stream, and a function that runs its adapter on a
-// stream and returns the answer or the error. The run must end, and leave no goroutine.
-func player(tb testing.TB, kind string) (sample string, play func(t *testing.T, lines iter.Seq[string]) string) {
+// stream. The run must end, and leave no goroutine.
+func player(tb testing.TB, kind string) (sample string, play func(t *testing.T, lines iter.Seq[string]) *playback) {
 	tb.Helper()
 	content, err := os.ReadFile(filepath.Join("testdata", "streams", kind+".jsonl"))
 	require.NoError(tb, err)
@@ -116,17 +135,18 @@ func player(tb testing.TB, kind string) (sample string, play func(t *testing.T, 
 	harnesses, err := catalog.Harnesses(cfg, environ.Env{"HOME=" + dir})
 	require.NoError(tb, err)
 	request := run.Request{Prompt: "Do it", Model: "m", Tree: dir, Scratch: dir, APIKey: "key", Expand: func(text string) (string, error) { return text, nil }}
-	return string(content), func(t *testing.T, lines iter.Seq[string]) (outcome string) {
+	return string(content), func(t *testing.T, lines iter.Seq[string]) *playback {
 		t.Helper()
+		host := &playback{t: t, lines: lines}
 		synctest.Test(t, func(t *testing.T) {
-			result, err := harnesses[0].Run(t.Context(), request, &playback{t: t, lines: lines})
-			if outcome = result.Answer; err != nil {
-				outcome = err.Error()
+			result, err := harnesses[0].Run(t.Context(), request, host)
+			if host.outcome = result.Answer; err != nil {
+				host.outcome = err.Error()
 			}
 			time.Sleep(time.Hour) // for the timers that stop a slow program
 		})
-		require.True(t, utf8.ValidString(outcome), "%q", outcome)
-		return outcome
+		require.True(t, utf8.ValidString(host.outcome), "%q", host.outcome)
+		return host
 	}
 }
 
@@ -134,6 +154,9 @@ func player(tb testing.TB, kind string) (sample string, play func(t *testing.T, 
 type playback struct {
 	t     *testing.T
 	lines iter.Seq[string]
+	asked atomic.Int64
+	// outcome is the answer or the error.
+	outcome, conversation string
 }
 
 func (p *playback) Start(context.Context, run.Command) (run.Process, error) {
@@ -152,6 +175,7 @@ func (p *playback) Start(context.Context, run.Command) (run.Process, error) {
 
 func (p *playback) Ask(_ context.Context, request approval.Request) (approval.Answer, error) {
 	assert.NotEmpty(p.t, request.Kind)
+	p.asked.Add(1)
 	return approval.Answer{Allow: true, Text: "A"}, nil
 }
 
@@ -169,7 +193,7 @@ func (p *playback) Spend(total cost.Usage) {
 func (p *playback) Emit(step run.Step) { assert.NotEmpty(p.t, step.Kind) }
 func (*playback) Alive()               {}
 func (*playback) Quota(cost.Quota)     {}
-func (*playback) Remember(string)      {}
+func (p *playback) Remember(id string) { p.conversation = id }
 
 type printer struct{ output *io.PipeReader }
 

@@ -3,6 +3,8 @@ package codex
 import (
 	"os"
 	"path/filepath"
+	"slices"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -70,4 +72,15 @@ func TestEndpointInEffect(t *testing.T) {
 		require.Equal(t, c.vendor, profile.Vendor, c.config)
 		require.Equal(t, c.billing, profile.Billing, c.config)
 	}
+}
+
+func FuzzRules(f *testing.F) {
+	f.Add("prefix_rule(pattern=['git', ['tag', 'a b']], decision='prompt')\nprefix_rule(pattern=['make'])\nnetwork_rule(host='x')")
+	f.Fuzz(func(t *testing.T, text string) {
+		rules, _ := parseRules(text)
+		for _, pattern := range slices.Concat(rules.Allow, rules.Ask, rules.Deny) {
+			require.NotEqual(t, "*", strings.TrimSpace(pattern), "no rule is for every command")
+		}
+		ownRules{Rules: rules, withheld: []string{"file"}}.decide("/nowhere", approval.Request{Kind: approval.Command, Detail: shellText(text)})
+	})
 }
