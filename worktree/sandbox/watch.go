@@ -6,10 +6,14 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"troika/worktree/scan"
 )
+
+// selfKept are folders that Claude Code and Codex write in an ordinary run. A warning of those would be lost among false ones.
+var selfKept = []string{"/plugins/store", "/skills/.system"}
 
 // WatchSettings stands in for Protect under Landlock, which cannot make one file
 // of a writable folder read-only. changed returns a sentence naming the protected
@@ -45,8 +49,12 @@ func stateOf(path string) []byte {
 	state := fileContent(path)
 	real, _ := resolve(path)
 	_ = filepath.WalkDir(real, func(file string, entry fs.DirEntry, err error) error {
-		if err == nil && file != real && !entry.IsDir() {
+		switch {
+		case err != nil || file == real:
+		case !entry.IsDir():
 			state = fmt.Append(state, file, scan.Stamp(file))
+		case slices.ContainsFunc(selfKept, func(name string) bool { return strings.HasSuffix(file, name) }):
+			return fs.SkipDir
 		}
 		return nil
 	})
