@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"syscall"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -118,6 +119,9 @@ func (r *Repo) WriteAll(files map[string]string) {
 // WriteExecutable writes a file that can be run, such as a hook.
 func (r *Repo) WriteExecutable(name, content string) {
 	r.t.Helper()
+	// A process forked meanwhile would share the open file, which could then not be run.
+	syscall.ForkLock.RLock()
+	defer syscall.ForkLock.RUnlock()
 	r.Write(name, content)
 	require.NoError(r.t, os.Chmod(r.Join(name), 0o755))
 }

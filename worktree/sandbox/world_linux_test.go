@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"syscall"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -93,6 +94,9 @@ func (w *world) write(name, content string) string {
 	mode := os.FileMode(0o644)
 	if strings.HasPrefix(content, "#!") {
 		mode = 0o755
+		// A process forked meanwhile would share the open file, which could then not be run.
+		syscall.ForkLock.RLock()
+		defer syscall.ForkLock.RUnlock()
 	}
 	require.NoError(w, os.WriteFile(w.path(name), []byte(content), mode))
 	return w.path(name)
