@@ -58,11 +58,12 @@ func (x *Index) answer(ctx context.Context, wanted search, ask func(context.Cont
 			open = append(open, file.name)
 		}
 		err := q.consult(name, open, func(ctx context.Context, s *server) error { return ask(ctx, q, s, asked) })
-		if ctx.Err() != nil {
+		switch {
+		case ctx.Err() != nil:
 			return "", context.Cause(ctx)
-		} else if err != nil {
+		case err != nil:
 			q.byText(fmt.Sprintf("the language server %s cannot be used (%s)", x.Servers[name].Command, harness.Line(err.Error())), byServer[name])
-		} else if len(inside) > mostFiles {
+		case len(inside) > mostFiles:
 			q.note(fmt.Sprintf("%d files match, and the %d likeliest were looked at; a path narrows it.", len(inside), mostFiles))
 		}
 	}
