@@ -1,10 +1,9 @@
 package cli
 
 import (
-	"bufio"
 	"context"
+	"errors"
 	"fmt"
-	"os"
 	"strings"
 	"time"
 )
@@ -12,39 +11,34 @@ import (
 // pastePause is longer than the gap between two lines of a paste, and shorter than a person's.
 const pastePause = 100 * time.Millisecond
 
+// readLine waits for a line. Once input has ended, it stays so.
+func (c *console) readLine(ctx context.Context) (line string, ok bool) {
+	if c.inputEnded {
+		return "", false
+	}
+	line, err := nextLine(ctx)
+	c.inputEnded = err != nil && !errors.Is(err, ctx.Err())
+	return line, err == nil
+}
+
 // typed returns the lines that are waiting, and those that follow them at once, as in a paste.
-func (c *console) typed() (lines []string) {
-	if c.lines == nil {
-		c.lines = make(chan string, 64)
-		go func() {
-			defer close(c.lines)
-			for input := bufio.NewScanner(os.Stdin); input.Scan(); {
-				c.lines <- input.Text()
-			}
-		}()
+func (c *console) typed() string {
+	var text strings.Builder
+	for more := true; more; {
+		pause, cancel := context.WithTimeout(context.Background(), pastePause)
+		var line string
+		line, more = c.readLine(pause)
+		cancel()
+		text.WriteString(line)
 	}
-	for {
-		select {
-		case line, open := <-c.lines:
-			if !open {
-				return lines
-			}
-			lines = append(lines, line)
-		case <-time.After(pastePause):
-			return lines
-		}
-	}
+	return text.String()
 }
 
 // ask prompts for a line. ok is false when input or ctx ends first.
 func (c *console) ask(ctx context.Context, prompt string) (line string, ok bool) {
 	c.typed() // what was typed before the question was on the screen is no answer to it
 	c.printf("%s ", c.paint(bold, prompt))
-	select {
-	case line, ok = <-c.lines:
-	case <-ctx.Done():
-	}
-	if !ok {
+	if line, ok = c.readLine(ctx); !ok {
 		c.println("")
 	}
 	return strings.TrimSpace(line), ok
@@ -53,7 +47,7 @@ func (c *console) ask(ctx context.Context, prompt string) (line string, ok bool)
 // askText is ask for words, which may be pasted as several lines.
 func (c *console) askText(ctx context.Context, prompt string) (text string, ok bool) {
 	if text, ok = c.ask(ctx, prompt); ok {
-		text = strings.TrimSpace(text + "\n" + strings.Join(c.typed(), "\n"))
+		text = strings.TrimSpace(text + "\n" + c.typed())
 	}
 	return text, ok
 }

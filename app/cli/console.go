@@ -33,7 +33,8 @@ type console struct {
 	terminal, screen, colour bool
 	// status says that the last line is the live one, to be wiped before anything is printed.
 	status bool
-	lines  chan string
+	// inputEnded says that the person has pressed Ctrl-D, or the terminal has gone.
+	inputEnded bool
 }
 
 func newConsole() *console {

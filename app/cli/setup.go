@@ -3,12 +3,14 @@ package cli
 import (
 	"context"
 	"fmt"
+	"slices"
 
 	"github.com/dustin/go-humanize"
 	"github.com/spf13/cobra"
 
 	"troika/app/api"
 	"troika/router"
+	"troika/router/task"
 	"troika/worktree/setup"
 )
 
@@ -75,10 +77,13 @@ func (a *app) initialize(ctx context.Context, request router.InitRequest) error 
 		for _, result := range done.Results {
 			a.printCheck("", result.Command, result.Output, !result.OK)
 		}
-		if done.Failure != "" {
-			a.println(a.paint(red, done.Failure))
-		} else if len(done.Checks) == 0 {
-			a.println("No checks were found. Add some under `checks`, so that Troika can tell good work from bad.")
+		switch {
+		case done.Failure != "":
+			a.say(red, done.Failure)
+		case len(done.Checks) == 0:
+			a.say("", "No checks were found. Add some under `checks`, so that Troika can tell good work from bad.")
+		case slices.ContainsFunc(done.Results, func(result task.Check) bool { return !result.OK }):
+			a.say(yellow, "A check fails already. Until it passes, it can vouch only for a change that mends it.")
 		}
 	})
 	if done.Failure != "" {

@@ -66,3 +66,10 @@ func TestWorkThatChangesUnderTheReviewIsShownAgain(t *testing.T) {
 	require.Contains(t, shown.Stdout, "+tidy")
 	require.Equal(t, "tidy", w.Git("show", "HEAD:new.txt"))
 }
+
+func TestEndOfInputLeavesTheReviewOpen(t *testing.T) {
+	w := worldWith(t, `touch new`, "")
+	shown := rig.Converse(t, w.OnTerminal("run", "go"), "What now?", "reply\n", "What should change?", "\x04")
+	require.Zero(t, shown.Code, shown.Stdout)
+	w.Expect(task.Review, "show")
+}
