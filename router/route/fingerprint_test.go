@@ -32,6 +32,14 @@ func TestChineseAndEnglishReadAlike(t *testing.T) {
 		{"How does the cache work?", "缓存是怎么工作的？", "question low low"},
 		{"Bump lodash", "升级 lodash 的版本号", "chore low low"},
 		{"Implement exports, and keep going overnight", "实现导出功能，放后台跑", "feature medium high"},
+		{"Could you please review the payment code?", "能不能帮我审计支付代码？", "review medium medium"},
+		{"Add an audit log to the admin site", "给后台加一个审计日志", "feature medium medium"},
+		{"Make the code expire after 2 hours", "验证码有效期改成 2 小时", "feature medium medium"},
+		{"Show a message when the upload fails", "上传失败的时候加一个提示", "feature medium medium"},
+		{"npm run build: TypeError in list.ts", "npm run build 跑不起来了", "fix low low"},
+		{"Users randomly get logged out", "用户偶尔会掉线", "fix medium medium"},
+		{"Is the architecture layered?", "登录鉴权是怎么实现的？", "question low low"},
+		{"Get rid of the duplicated checks", "把重复的校验抽成函数", "refactor medium medium"},
 		{"hello", "你好", "other medium medium"},
 	} {
 		for _, text := range []string{c.english, c.chinese} {
@@ -56,6 +64,12 @@ func TestPathsAndLanguages(t *testing.T) {
 	require.Nil(t, f.CostLimitUSD)
 }
 
+func TestProseIsNoPath(t *testing.T) {
+	f := fingerprint("用 Google 登录，重点是退款/取消. In Next.js, res.json({}) breaks CI/CD at main.c(12) and in SECRETS/")
+	require.Equal(t, []string{"main.c", "SECRETS/"}, f.Paths)
+	require.Equal(t, []string{"javascript", "c"}, f.Languages)
+}
+
 func TestRulesSeeTheEndOfAHugeTask(t *testing.T) {
 	log := strings.Repeat("日志 line of a pasted log, with no path.\n", 25_000)
 	require.Equal(t, 1, *decide(nil, ruled(t, rules, log+"后台跑")).Rule)
@@ -72,5 +86,14 @@ func TestAnyTextGetsADecision(t *testing.T) {
 		require.True(t, decision.Available)
 		require.Positive(t, decision.Fingerprint.FileEstimate)
 		require.NotContains(t, decision.Reason, "\n")
+	})
+}
+
+func FuzzDecide(f *testing.F) {
+	f.Add("请你 Please fix 所有 ./文档/*.md, a/B and 3 个文件 in x.go(1)?", "auth*")
+	f.Fuzz(func(t *testing.T, text, tag string) {
+		request := ruled(t, rules, text)
+		request.Tags, request.ReadFile = []string{tag}, func(string) []byte { return []byte(tag) }
+		require.True(t, decide(nil, request).Available)
 	})
 }

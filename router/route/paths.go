@@ -52,7 +52,7 @@ func pathsIn(text string) []string {
 			continue
 		}
 		start, end := wordAround(text, done, at)
-		if word := text[start:end]; len(word) < 300 && !strings.HasPrefix(word, "//") {
+		if word := text[start:end]; len(word) < 300 && !isProse(word, text[end:]) {
 			if name := asPath(word); name != "" && !seen[name] {
 				seen[name], paths = true, append(paths, name)
 			}
@@ -92,6 +92,22 @@ func wordAround(text string, floor, at int) (start, end int) {
 	return start, end
 }
 
+// isProse finds what only looks like a path: an address, a call such as res.json(), a
+// product such as Next.js, and a choice such as CI/CD or 退款/取消.
+func isProse(word, rest string) bool {
+	word = strings.TrimRight(word, ".")
+	before, after, slashed := strings.Cut(word, "/")
+	if !slashed {
+		call := strings.HasPrefix(rest, "(") && strings.IndexAny(rest[1:min(len(rest), 2)], "0123456789") < 0
+		product, script := strings.CutSuffix(strings.ToLower(word), ".js")
+		return call || script && slices.Contains([]string{"node", "vue", "react", "next", "nuxt", "nest", "express", "three", "d3"}, product)
+	}
+	capitals := before != "" && after != "" && strings.Trim(before+after, "ABCDEFGHIJKLMNOPQRSTUVWXYZ") == ""
+	chinese := before != "" && !strings.ContainsFunc(before+after, func(c rune) bool { return c < utf8.RuneSelf }) &&
+		(after != "" || rest != "" && rest[0] >= utf8.RuneSelf)
+	return strings.HasPrefix(word, "//") || word == "and/or" || capitals || chinese
+}
+
 // asPath tidies a word that is a path, and is empty for any other.
 func asPath(word string) string {
 	name := strings.ReplaceAll(strings.TrimRight(word, ".-"), `\`, "/")
@@ -100,16 +116,14 @@ func asPath(word string) string {
 	}
 	name = strings.TrimPrefix(strings.TrimPrefix(name, "@"), "./")
 	ending := strings.ToLower(name[strings.LastIndexAny(name, "./")+1:])
-	switch {
-	case !strings.ContainsFunc(name, unicode.IsLetter):
-	case strings.Contains(name, "/"):
-		if name != "and/or" && len(name) > 3 {
-			return name
-		}
-	case fileEndings()[ending] && !strings.EqualFold(name, "node.js") && !strings.EqualFold(name, "vue.js"):
-		return name
+	isPath := fileEndings()[ending]
+	if strings.Contains(name, "/") {
+		isPath = len(name) > 3
 	}
-	return ""
+	if !isPath || !strings.ContainsFunc(name, unicode.IsLetter) {
+		return ""
+	}
+	return name
 }
 
 // pointedTo lists the folders and files that the task calls by a bare name, as in "the auth module".

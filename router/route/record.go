@@ -14,7 +14,7 @@ const everywhere = ""
 // kind, then its tags, then its repository. A level that the task lacks is empty.
 func scopesOf(kind string, tags []string, repo string) (scopes [3]string) {
 	scopes[0] = cmp.Or(kind, kindOther)
-	labels := strings.ToLower(strings.Join(slices.Sorted(slices.Values(tags)), ","))
+	labels := strings.Join(slices.Sorted(strings.SplitSeq(strings.ToLower(strings.Join(tags, ",")), ",")), ",")
 	if labels != "" {
 		scopes[1] = scopes[0] + "|" + labels
 	}

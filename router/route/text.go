@@ -83,30 +83,44 @@ func newPhrase(text string) phrase {
 }
 
 // cues lists words and phrases, set apart by commas. An English one matches whole
-// words, or their beginnings when it ends in *.
+// words, or their beginnings when it ends in *. One that starts with ^ must open the text.
 type cues string
 
 // first is where the earliest cue starts, or -1.
 func (p phrase) first(list cues) int {
 	earliest := -1
-	for cue := range strings.SplitSeq(string(list), ",") {
-		cue, open := strings.CutSuffix(strings.TrimSpace(cue), "*")
-		for from := 0; ; {
-			i := strings.Index(string(p[from:]), cue)
-			if i < 0 {
-				break
-			}
-			start, end := from+i, from+i+len(cue)
-			if cue[0] >= utf8.RuneSelf || p[start-1] == ' ' && (open || p[end] == ' ' || cue[len(cue)-1] >= utf8.RuneSelf) {
-				if earliest < 0 || start < earliest {
-					earliest = start
-				}
-				break
-			}
-			from = start + 1
+	for cue := range strings.FieldsFuncSeq(string(list), func(c rune) bool { return c == ',' }) {
+		if at := p.find(strings.TrimSpace(cue)); at >= 0 && (earliest < 0 || at < earliest) {
+			earliest = at
 		}
 	}
 	return earliest
+}
+
+func (p phrase) find(cue string) int {
+	cue, opens := strings.CutPrefix(cue, "^")
+	cue, stem := strings.CutSuffix(cue, "*")
+	for from := 0; ; {
+		i := strings.Index(string(p[from:]), cue)
+		start := from + i
+		if i < 0 || opens && start > 1 {
+			return -1
+		}
+		if (!isAlphanumeric(cue[0]) || p[start-1] == ' ') && (stem || !isAlphanumeric(cue[len(cue)-1]) || p[start+len(cue)] == ' ') {
+			return start
+		}
+		from = start + 1
+	}
+}
+
+// after drops the cues that open the phrase. They come in the order in which they are said.
+func (p phrase) after(list cues) phrase {
+	for cue := range strings.SplitSeq(string(list), ", ") {
+		if p.find(cue) == 1 {
+			p = " " + phrase(strings.TrimPrefix(string(p[1+len(cue):]), " "))
+		}
+	}
+	return p
 }
 
 func (p phrase) has(list cues) bool { return p.first(list) >= 0 }
