@@ -77,11 +77,11 @@ func Edit(content string, changes []Change) (string, error) {
 	body, marked := strings.CutPrefix(content, byteOrderMark)
 	end := lineEnd(body)
 	unended := body != "" && !strings.HasSuffix(body, "\n")
-	if unended {
-		body += end
-	}
 	lines := split(body)
 	hashes := sumsOf(lines)
+	if unended {
+		lines[len(lines)-1] += end
+	}
 	splices := make([]splice, len(changes))
 	for i, change := range changes {
 		s := &splices[i]
@@ -154,7 +154,7 @@ func find(lines []sums, anchor string) (at, moved int, err error) {
 	if at = int(stated) - 1; at >= 0 && at < len(lines) && matches(at) {
 		return at, 0, nil
 	}
-	if at, err = only(len(lines), matches); err != nil {
+	if at, err = only(lines, func(at int, _ sums) bool { return matches(at) }); err != nil {
 		return 0, 0, fmt.Errorf("%s: %w", anchor, err)
 	}
 	return at, at + 1 - int(stated), nil

@@ -55,6 +55,7 @@ func TestEditRefuses(t *testing.T) {
 
 func FuzzEdit(f *testing.F) {
 	f.Add("a\n}\n}\n", "2#000000")
+	f.Add("\r\n\r", "0")
 	f.Fuzz(func(t *testing.T, content, from string) {
 		_, _ = Edit(content, []Change{{From: from, To: from}})
 		if Tag(content) != "" {

@@ -44,6 +44,20 @@ func (h hunk) fits(lines []string, at int) bool {
 	return (!endsFile || end == len(lines)) && slices.Equal(lines[at:end], h.before)
 }
 
+// search finds the hunk's one place among those of its rarest line. places lists where each line is.
+func (h hunk) search(lines []string, places map[string][]int) (int, error) {
+	if len(h.before) == 0 {
+		return 0, nil // the file is empty
+	}
+	rarest := slices.MinFunc(h.before, func(a, b string) int { return len(places[a]) - len(places[b]) })
+	offset := slices.Index(h.before, rarest)
+	i, err := only(places[rarest], func(_, at int) bool { return h.fits(lines, at-offset) })
+	if err != nil {
+		return 0, err
+	}
+	return places[rarest][i] - offset, nil
+}
+
 func applyHunks(content string, fragments []*gitdiff.TextFragment) (string, error) {
 	lines, end := split(content), lineEnd(content)
 	hunks := make([]hunk, len(fragments))
@@ -53,6 +67,12 @@ func applyHunks(content string, fragments []*gitdiff.TextFragment) (string, erro
 		hunks[i] = hunkOf(fragment, end)
 		numbersHold = numbersHold && hunks[i].fits(lines, hunks[i].stated)
 	}
+	places := map[string][]int{}
+	if !numbersHold {
+		for at, line := range lines {
+			places[line] = append(places[line], at)
+		}
+	}
 	splices := make([]splice, len(hunks))
 	for i, h := range hunks {
 		at := h.stated
@@ -60,7 +80,7 @@ func applyHunks(content string, fragments []*gitdiff.TextFragment) (string, erro
 		if len(h.before) == 0 && len(lines) > 0 {
 			err = errors.New("it has no line to anchor it; make the patch with context lines")
 		} else if !numbersHold {
-			at, err = only(len(lines)+1, func(at int) bool { return h.fits(lines, at) })
+			at, err = h.search(lines, places)
 		}
 		if err != nil {
 			return "", fmt.Errorf("hunk %d: %w", i+1, err)

@@ -28,17 +28,17 @@ func lineEnd(content string) string {
 	return "\n"
 }
 
-// only returns the one place below limit that matches.
-func only(limit int, matches func(at int) bool) (int, error) {
+// only returns the index of the one place that matches.
+func only[P any](places []P, matches func(i int, place P) bool) (int, error) {
 	found := -1
-	for at := range limit {
-		if !matches(at) {
+	for i, place := range places {
+		if !matches(i, place) {
 			continue
 		}
 		if found >= 0 {
 			return 0, ErrAmbiguous
 		}
-		found = at
+		found = i
 	}
 	if found < 0 {
 		return 0, ErrStale

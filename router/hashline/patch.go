@@ -66,9 +66,7 @@ func parsePatch(patch []byte) ([]*gitdiff.File, error) {
 		return nil, errors.New("a hunk of the patch has more lines than its header counts; make it with git diff --binary")
 	}
 	if !strings.Contains("\n"+text, "\ndiff --git ") {
-		for _, file := range files {
-			dropPrefixes(file, text)
-		}
+		dropPrefixes(files, text)
 	}
 	return files, nil
 }
@@ -107,11 +105,21 @@ func dropsLines(text string, files []*gitdiff.File) bool {
 }
 
 // dropPrefixes removes a/ and b/, which the parser does only under a git header.
-func dropPrefixes(file *gitdiff.File, text string) {
-	if file.IsDelete {
-		file.OldName = strings.TrimPrefix(file.OldName, "a/")
-	} else if name, ok := strings.CutPrefix(file.NewName, "b/"); ok && (file.IsNew || !strings.Contains(text, "--- b/"+name)) {
-		file.OldName, file.NewName = name, name
+func dropPrefixes(files []*gitdiff.File, text string) {
+	// An old name that starts with b/ too is in a folder of that name.
+	inFolder := map[string]bool{}
+	for line := range strings.Lines(text) {
+		if name, ok := strings.CutPrefix(trimEnd(line), "--- b/"); ok {
+			name, _, _ = strings.Cut(name, "\t")
+			inFolder[name] = true
+		}
+	}
+	for _, file := range files {
+		if file.IsDelete {
+			file.OldName = strings.TrimPrefix(file.OldName, "a/")
+		} else if name, ok := strings.CutPrefix(file.NewName, "b/"); ok && (file.IsNew || !inFolder[name]) {
+			file.OldName, file.NewName = name, name
+		}
 	}
 }
 

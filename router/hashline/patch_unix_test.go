@@ -69,6 +69,12 @@ func TestWrongNumbersAreCorrected(t *testing.T) {
 	}
 }
 
+func TestAFolderNamedBIsNoPrefix(t *testing.T) {
+	r := gittest.New(t, map[string]string{"f": "x\n", "b/f": "x\n"})
+	require.NoError(t, applyTo(t, r.Path, "--- b/f\t2027-01-01\n+++ b/f\n@@ -1 +1 @@\n-x\n+y\n"))
+	require.Equal(t, []string{"x\n", "y\n"}, []string{r.Read("f"), r.Read("b/f")})
+}
+
 func TestARefusedPatchChangesNothing(t *testing.T) {
 	r := gittest.New(t, map[string]string{"f": "x\na\nx\n", "first/good": "1\n", "z/kept": "k\n"})
 	r.Symlink(".git", "link")
