@@ -90,6 +90,15 @@ func (o oracle) pick(from, to, onto string) string {
 	return o.Git("write-tree")
 }
 
+// reachesUnseen finds where Troika departs from git, which follows the user's uncommitted rename back to a file that no review showed.
+func (o oracle) reachesUnseen(change land.Change, tip, picked, base, result string) bool {
+	changed := func(from, to string) []string {
+		return strings.Fields(o.Git("diff-tree", "-r", "--name-only", from, to))
+	}
+	mine, shown := changed(change.Base.Head, base), changed(base, result)
+	return slices.ContainsFunc(changed(tip, picked), func(name string) bool { return slices.Contains(mine, name) && !slices.Contains(shown, name) })
+}
+
 func TestRandomChangesLandOnRandomCheckoutsAsGitWould(t *testing.T) {
 	t.Parallel()
 	outcomes := map[string]int{}
@@ -127,7 +136,7 @@ func TestRandomChangesLandOnRandomCheckoutsAsGitWould(t *testing.T) {
 		require.NoError(rt, err)
 		require.Equal(rt, wantWorking, o.workingTree(f.Repo))
 		wantTip, wantStaged := o.pick(base, result, tip), ""
-		if wantTip != "" && wantTip != tip {
+		if wantTip != "" && wantTip != tip && !o.reachesUnseen(change, tip, wantTip, base, result) {
 			wantStaged = o.pick(tip, wantTip, staged)
 		}
 		if wantStaged == "" {
