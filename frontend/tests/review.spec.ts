@@ -195,3 +195,17 @@ test('a long diff keeps its file’s name in view, and find reaches files that w
   await region(page, 'Changed files').getByRole('button', { name: /f103/ }).click()
   await expect(diff.getByRole('heading', { name: 'f103.txt' })).toBeInViewport()
 })
+
+test('files that are too much for one call all show, and one that is too large alone says so', async ({
+  page,
+  world,
+  open,
+}) => {
+  const bulk = `${'x'.repeat(999)}\n`.repeat(3500)
+  world.commit(Object.fromEntries([...'abcde'].map((name) => [name, `${bulk}1\n2\n3\n`])))
+  const { id } = world.run('Append', 'for name in a b c d e; do echo "End of $name" >> $name; done', 'cat a b > f')
+  await page.setViewportSize({ width: 1280, height: 1600 })
+  await open(`task/${id}`)
+  await expect(page.locator('.added')).toHaveText([...'abcde'].map((name) => `End of ${name}`))
+  await expect(region(page, 'Changes').getByText('too large to show')).toHaveCount(1)
+})

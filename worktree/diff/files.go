@@ -1,6 +1,7 @@
 package diff
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -146,12 +147,17 @@ func Blob(ctx context.Context, store git.Dir, id string, limit int64) ([]byte, e
 	if id == "" || strings.Trim(id, "0123456789abcdef") != "" {
 		return nil, fmt.Errorf("%q is not a git object id", id)
 	}
-	content := &capped{room: limit}
-	err := store.Stream(ctx, nil, content, "cat-file", "blob", id)
-	if content.room < 0 {
+	// Git may read all of a blob before it writes any.
+	sizes, err := sizesOf(ctx, store, []File{{NewBlob: id}})
+	if err != nil {
+		return nil, err
+	}
+	if int64(sizes[0][1]) > limit {
 		return nil, ErrTooLarge
 	}
-	return content.bytes, err
+	var content bytes.Buffer
+	err = store.Stream(ctx, nil, &content, "cat-file", "blob", id)
+	return content.Bytes(), err
 }
 
 // capped collects output, and breaks the pipe when there is too much.

@@ -70,10 +70,17 @@ export class Review {
     for (const diff of wanted) diff.requested = true
     try {
       const contents = await call('contents', { id: this.task.id, files: wanted.map((diff) => diff.file) })
-      wanted.forEach((diff, index) => Object.assign(diff, { content: contents?.[index], error: '' }))
+      // One call has a limit of its own, so a file is too large only if it is so with nothing taken before it.
+      const someFit = contents?.some((content) => !content.too_large)
+      wanted.forEach((diff, index) => {
+        const content = contents?.[index]
+        Object.assign(diff, someFit && content?.too_large ? { requested: false } : { content, error: '' })
+      })
     } catch (error) {
       for (const diff of wanted) Object.assign(diff, { requested: false, error: messageOf(error) })
+      return
     }
+    await this.load(wanted)
   }
 
   async loadAll(signal: AbortSignal) {
