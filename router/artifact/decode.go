@@ -86,6 +86,8 @@ func (r *Report) setCost(data []byte) error {
 	}
 	if file.In != nil || file.Out != nil {
 		r.Usage.Tokens = map[string]cost.Tokens{"": {Input: int64(orZero(file.In)), CacheRead: int64(orZero(file.Cached)), Output: int64(orZero(file.Out))}}
+		left := &r.Usage.Uncounted
+		left.Input, left.CacheRead, left.Output = file.In == nil, file.Cached == nil, file.Out == nil
 	}
 	return nil
 }
