@@ -40,12 +40,24 @@ func (s *Service) capture(ctx context.Context, repo *worktree.Repo, tree *worktr
 	if err != nil {
 		return err
 	}
-	if names := tree.LeftOut(); len(names) > 0 {
-		notice := fmt.Sprintf("%s%s. Find it in %s, or once that is gone, in %s.",
-			leftOut, s.Mask(excerpt.Some(names)), tree.Path, repo.Archive())
-		_, err = s.store.Update(id, func(r *store.Record) { addNotice(r, notice) })
+	return cmp.Or(s.revise(ctx, repo, id, number, revision), s.tellLeftOut(repo, tree, id))
+}
+
+// tellLeftOut names the work that is in no diff, also on the plan that the task is a leaf of.
+func (s *Service) tellLeftOut(repo *worktree.Repo, tree *worktree.Tree, id task.ID) error {
+	names := tree.LeftOut()
+	if len(names) == 0 {
+		return nil
 	}
-	return cmp.Or(err, s.revise(ctx, repo, id, number, revision))
+	notice := fmt.Sprintf("%s%s. Find it in %s, or once that is gone, in %s.", leftOut, s.Mask(excerpt.Some(names)), tree.Path, repo.Archive())
+	for id != "" {
+		record, err := s.store.Update(id, func(r *store.Record) { addNotice(r, notice) })
+		if err != nil {
+			return err
+		}
+		id = record.Parent
+	}
+	return nil
 }
 
 // revise makes revision an attempt's work. Checks of other files no longer speak for it.

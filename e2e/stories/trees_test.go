@@ -162,4 +162,7 @@ func TestWorkThatGitCannotRecordIsNamedAlsoAfterItsTaskLands(t *testing.T) {
 	done := w.Expect(task.Landed, "run", "--land", "mkdir .GIT; echo work > .GIT/notes; echo more >> README.md")
 	require.Len(t, done.Notices, 1)
 	require.Regexp(t, `Left out of the diff.*: \.GIT/\. .*archive`, done.Notices[0])
+
+	plan := w.Expect(task.Review, "plan", "run", planFile(w, `leaves: [{id: a, prompt: "touch git~1 kept; exit"}]`))
+	require.Contains(t, strings.Join(plan.Notices, "\n"), ": git~1. ")
 }
