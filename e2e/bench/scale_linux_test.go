@@ -30,6 +30,14 @@ func BenchmarkScale(b *testing.B) {
 			w.Commit("Add many files")
 			return wholeLoop(b, w, "echo x >> README.md")
 		}},
+		{"moved-files", 50_000, func(w *rig.World, files int) func() {
+			for i := range files {
+				w.Write(fmt.Sprintf("flat/%d.txt", i), fmt.Sprintln("file", i))
+			}
+			w.Git("config", "gc.auto", "0")
+			w.Commit("Add one large folder")
+			return wholeLoop(b, w, "mv flat moved")
+		}},
 		{"untracked-files", 20_000, func(w *rig.World, files int) func() {
 			scatter(w, files)
 			return wholeLoop(b, w, "echo x >> README.md")
