@@ -39,14 +39,10 @@ func writeJSON(path string, value any) error {
 	return replaceFile(path, content)
 }
 
-func replaceFile(path string, content []byte) error {
-	return replaceWith(path, func(draft string) error { return os.WriteFile(draft, content, 0o600) })
-}
-
-// replaceWith swaps in new content at once. Unlike atomicfile it does not wait for
+// replaceFile swaps in new content at once. Unlike atomicfile it does not wait for
 // the disk, since a starting task would. Its callers take turns.
-func replaceWith(path string, write func(draft string) error) error {
-	if err := write(path + ".new"); err != nil {
+func replaceFile(path string, content []byte) error {
+	if err := os.WriteFile(path+".new", content, 0o600); err != nil {
 		return err
 	}
 	return os.Rename(path+".new", path)

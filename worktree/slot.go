@@ -1,6 +1,7 @@
 package worktree
 
 import (
+	"os"
 	"path/filepath"
 	"sync"
 
@@ -82,7 +83,12 @@ func (r *Repo) readManifest(dir string) (manifest, error) {
 }
 
 func (r *Repo) writeManifest(dir string, m manifest) error {
-	return replaceWith(filepath.Join(dir, manifestFile), func(draft string) error {
-		return index.File{Entries: m.files, Note: m.flavor + string(m.rev)}.Write(draft, 0o600, r.layout.hash)
-	})
+	path := filepath.Join(dir, manifestFile)
+	if err := (index.File{Entries: m.files, Note: m.flavor + string(m.rev)}).Write(path+".new", 0o600, r.layout.hash); err != nil {
+		return err
+	}
+	// Renaming over a file makes ext4 write the new one out, which takes longer than all else here.
+	// A manifest that a crash loses costs only time.
+	_ = os.Remove(path)
+	return os.Rename(path+".new", path)
 }
