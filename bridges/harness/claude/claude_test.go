@@ -8,6 +8,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"troika/credentials/environ"
+	"troika/router/approval"
 	"troika/router/config"
 	"troika/router/cost"
 )
@@ -39,4 +40,10 @@ func TestEditIsPreviewedInItsFile(t *testing.T) {
 	require.NoError(t, os.WriteFile(filepath.Join(tree, "f"), []byte("one\ntwo\nthree\n"), 0o600))
 	described := Describe(tree, "Edit", []byte(`{"file_path": "f", "old_string": "wo", "new_string": "oo"}`), "")
 	require.Equal(t, "--- a/f\n+++ b/f\n@@ -1,3 +1,3 @@\n one\n-two\n+too\n three\n", described.Patch)
+}
+
+func TestACommandNamesItsShell(t *testing.T) {
+	for tool, shell := range map[string]approval.Shell{"Bash": approval.Bash, "PowerShell": approval.PowerShell} {
+		require.Equal(t, shell, Describe(t.TempDir(), tool, []byte(`{"command": "ls"}`), "").Shell)
+	}
 }
