@@ -43,6 +43,7 @@ func TestGoSymbolsStayCurrent(t *testing.T) {
 	require.Contains(t, definition, "cart.go:6:16: func (c *Cart) Total() int")
 	require.Contains(t, definition, "Total adds up the cart.")
 	require.NotContains(t, definition, "Order")
+	require.Regexp(t, `(?s)^cart.go:8:6: type Order.*taken for a package`, c.call("code.definition", object{"symbol": "shop.Order"}))
 
 	const declared = "Uses of the one at cart.go:6:16:\ncart.go:6:16: func (c *Cart) Total() int { return 1 }\n"
 	uses := object{"symbol": "Cart.Total"}

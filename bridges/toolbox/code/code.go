@@ -123,6 +123,12 @@ func (x *Index) follow(ctx context.Context, asked Symbol, declarations bool, rep
 	wanted := search{within: asked.Path, onLine: asked.Line, find: mention, owner: owner, declarations: declarations, everywhere: !declarations}
 	return x.answer(ctx, wanted, func(ctx context.Context, q *query, s *server, found []mentions) error {
 		symbols, err := resolve(ctx, q, s, found, name, asked.Line == 0)
+		if err == nil && len(symbols) == 0 && owner != "" {
+			// The owner may be a package, which no declaration's name holds.
+			if symbols, err = resolveDeclared(ctx, s, found, func(d declaration) bool { return d.name == lastPart(name) }); len(symbols) > 0 {
+				q.note("Nothing is called " + name + " in full, so " + owner + " was taken for a package.")
+			}
+		}
 		if len(symbols) > mostSymbols {
 			symbols = symbols[:mostSymbols]
 			q.note("More symbols have this name; give a path, or a name such as Type.Method.")
@@ -140,10 +146,7 @@ func (x *Index) follow(ctx context.Context, asked Symbol, declarations bool, rep
 // or a local variable, it asks where the mentions lead.
 func resolve(ctx context.Context, q *query, s *server, found []mentions, name string, declared bool) (symbols []resolved, err error) {
 	if declared {
-		all, err := declaredIn(ctx, s, found, func(d declaration) bool { return d.isCalled(name) })
-		for _, each := range all {
-			symbols = append(symbols, resolved{each.place, each.place})
-		}
+		symbols, err = resolveDeclared(ctx, s, found, func(d declaration) bool { return d.isCalled(name) })
 		if err != nil || len(symbols) > 0 {
 			return symbols, err
 		}
@@ -174,6 +177,14 @@ func resolve(ctx context.Context, q *query, s *server, found []mentions, name st
 		}
 	}
 	return symbols, nil
+}
+
+func resolveDeclared(ctx context.Context, s *server, found []mentions, wanted func(declaration) bool) (symbols []resolved, err error) {
+	all, err := declaredIn(ctx, s, found, wanted)
+	for _, each := range all {
+		symbols = append(symbols, resolved{each.place, each.place})
+	}
+	return symbols, err
 }
 
 // declaredIn passes over a file that the server refuses, such as one that is in no build, unless it refuses all.
