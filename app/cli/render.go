@@ -97,7 +97,8 @@ func (a *app) printStanding(t task.Task) {
 		a.say(red, t.Error)
 	}
 	notices := t.Notices
-	if t.State == task.Review && t.Verdict == task.Unverified {
+	// Where the verifier is the cause, a notice says so already.
+	if t.State == task.Review && t.Verdict == task.Unverified && anyFailed(t.Checks) {
 		notices = append(notices, "Unverified: a check timed out, or fails without this change too.")
 	}
 	if t.State == task.Review && (t.Change.Tests || t.Change.CI) {
@@ -106,6 +107,10 @@ func (a *app) printStanding(t task.Task) {
 	for _, notice := range notices {
 		a.say(yellow, notice)
 	}
+}
+
+func anyFailed(checks []task.Check) bool {
+	return slices.ContainsFunc(checks, func(check task.Check) bool { return !check.OK })
 }
 
 func nextSteps(t task.Task) string {

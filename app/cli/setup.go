@@ -3,14 +3,12 @@ package cli
 import (
 	"context"
 	"fmt"
-	"slices"
 
 	"github.com/dustin/go-humanize"
 	"github.com/spf13/cobra"
 
 	"troika/app/api"
 	"troika/router"
-	"troika/router/task"
 	"troika/worktree/setup"
 )
 
@@ -82,7 +80,7 @@ func (a *app) initialize(ctx context.Context, request router.InitRequest) error 
 			a.say(red, done.Failure)
 		case len(done.Checks) == 0:
 			a.say("", "No checks were found. Add some under `checks`, so that Troika can tell good work from bad.")
-		case slices.ContainsFunc(done.Results, func(result task.Check) bool { return !result.OK }):
+		case anyFailed(done.Results):
 			a.say(yellow, "A check fails already. Until it passes, it can vouch only for a change that mends it.")
 		}
 	})
