@@ -1,5 +1,5 @@
 import { appearance } from '../lib/appearance.svelte'
-import { price } from '../lib/format'
+import { money, yuanPerDollar } from '../lib/format'
 import { strings, translate } from '../lib/i18n'
 import { stateNames } from '../lib/strings'
 import type { inChinese, Wording } from './translate'
@@ -18,7 +18,11 @@ const buttons = strings({
 })
 
 const wording: Wording = {
-  price: (text) => (/^\$[\d.]+$/.test(text) ? price(Number(text.slice(1))) : text),
+  price(text) {
+    // The dollars are already rounded, so a third decimal would be made up.
+    const yuan = Number((Number(/^\$([\d.]+)$/.exec(text)?.[1]) * yuanPerDollar.value).toFixed(2))
+    return yuan ? money(yuan, 'cny') : text
+  },
   state: (word) => translate(stateNames, word),
 }
 
