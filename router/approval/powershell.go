@@ -263,6 +263,6 @@ func powerShellScript(c call) (text string, ok bool) {
 
 // encodesScript finds -EncodedCommand, which may be shortened as far as -e.
 func encodesScript(w word) bool {
-	name := strings.ToLower(strings.TrimLeft(w.text, "-/"))
-	return name != "" && name != w.text && (name == "ec" || strings.HasPrefix("encodedcommand", name))
+	whole, name := "encodedcommand", strings.TrimLeft(w.text, "-/")
+	return name != "" && name != w.text && (strings.EqualFold(name, "ec") || strings.HasPrefix(whole, strings.ToLower(name)))
 }

@@ -15,6 +15,8 @@ const (
 	tie = 0.001
 	// lookahead is how many attempts a plan is searched over.
 	lookahead = 3
+	// twinDepth is how much harder a task is for a model that has failed it in another harness. It is a judgement.
+	twinDepth = 1
 )
 
 // cascade values sequences of attempts: each is made only if the checks fail the one before.
@@ -27,6 +29,20 @@ type cascade struct {
 	// boldness is how many standard deviations of benefit of the doubt an option gets.
 	boldness float64
 	used     []bool
+	// twins lists, for each option, the others with its model that have failed the task or yet may.
+	twins [][]int
+}
+
+func twinsOf(options []*option) [][]int {
+	twins := make([][]int, len(options))
+	for i, o := range options {
+		for j, other := range options {
+			if i != j && o.model() != "" && o.model() == other.model() && (other.Excluded == "" || other.Excluded == alreadyTried) {
+				twins[i] = append(twins[i], j)
+			}
+		}
+	}
+	return twins
 }
 
 // step is an option tried at a depth, on its own.
@@ -42,8 +58,11 @@ func (c *cascade) step(index int, depth float64) step {
 	if o.NeedsConsent {
 		boldness, toll = 0, toll+consentToll
 	}
-	chance := o.chance(depth, boldness)
 	spent := (c.money[index]/(1+boldness*o.doubt) + c.time[index]) * strain(depth)
+	if slices.ContainsFunc(c.twins[index], func(twin int) bool { return c.used[twin] }) {
+		depth += twinDepth
+	}
+	chance := o.chance(depth, boldness)
 	return step{index, chance, chance - spent - toll, (1 - chance) * (1 - c.falsePass)}
 }
 

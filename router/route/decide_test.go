@@ -49,6 +49,15 @@ func TestMatrixSendsLargeTasksToStrongModels(t *testing.T) {
 	require.Equal(t, "large", decide(nil, request).Adapter)
 }
 
+func TestEscalatesPastTheModelThatFailed(t *testing.T) {
+	request := checked(withModel("small", "claude-haiku-4-5"), withModel("twin", "claude-haiku-4-5"), withModel("large", "claude-opus-4-8"))
+	request.Text = "Fix the typo in the footer"
+	require.Equal(t, []string{"small", "large", "twin"}, work(route.NewLearner(), request, func(string) bool { return false }))
+
+	request.Tried, request.Arms[0].Excluded = []route.Pair{request.Arms[0].Pair}, "out of quota"
+	require.Equal(t, "twin", decide(nil, request).Adapter, "a spent quota says nothing of the model")
+}
+
 func TestHardLimits(t *testing.T) {
 	for want, limit := range map[string]func(*route.Request){
 		"logged out":            func(r *route.Request) { r.Arms[0].Excluded = "logged out" },

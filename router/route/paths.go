@@ -98,7 +98,7 @@ func isProse(word, rest string) bool {
 	word = strings.TrimRight(word, ".")
 	before, after, slashed := strings.Cut(word, "/")
 	if !slashed {
-		call := strings.HasPrefix(rest, "(") && strings.IndexAny(rest[1:min(len(rest), 2)], "0123456789") < 0
+		call := strings.HasPrefix(rest, "(") && !strings.ContainsAny(rest[1:min(len(rest), 2)], "0123456789")
 		product, script := strings.CutSuffix(strings.ToLower(word), ".js")
 		return call || script && slices.Contains([]string{"node", "vue", "react", "next", "nuxt", "nest", "express", "three", "d3"}, product)
 	}

@@ -42,7 +42,7 @@ func (r *routing) cascade(options []*option, falsePass float64) *cascade {
 	if r.tagged(urgentTags) {
 		wait = urgentPatience
 	}
-	c := &cascade{options: options, falsePass: falsePass, boldness: r.boldness(tasks)}
+	c := &cascade{options: options, falsePass: falsePass, boldness: r.boldness(tasks), twins: twinsOf(options)}
 	for _, o := range options {
 		// A price that is not known is an ordinary one, never nothing.
 		price := 1.0
