@@ -75,6 +75,7 @@ func TestWrongProgramIsNamed(t *testing.T) {
 	t.Parallel()
 	w := rig.NewWorld(t)
 	for script, want := range map[string]string{
+		"cat":                           "does not speak ACP",
 		"yes":                           `printed "y" in place of an answer`,
 		"echo no such flag >&2; exit 2": "exited with 2 before it answered: no such flag",
 		`read -r _; echo '{"id": 1, "result": {"protocolVersion": 7}}'; cat`: "version 7 of ACP",

@@ -58,7 +58,9 @@ func (c *conversation) open() error {
 		ProtocolVersion:    sdk.ProtocolVersionNumber,
 		ClientCapabilities: sdk.ClientCapabilities{Elicitation: &sdk.ElicitationCapabilities{Form: &sdk.ElicitationFormCapabilities{}}},
 	})
-	if err != nil {
+	if remote, ok := errors.AsType[*sdk.RequestError](err); ok && remote.Code == harness.ErrUnknownMethod.Code {
+		return fmt.Errorf("%s does not speak ACP as it was started: check adapters.%s.bin and args", c.Profile.Title, c.Profile.Name)
+	} else if err != nil {
 		return err
 	}
 	if offered.ProtocolVersion != sdk.ProtocolVersionNumber {
@@ -130,7 +132,7 @@ func (c *conversation) choose(session opened, category, value string) error {
 		return nil
 	}
 	if _, err := request[json.RawMessage](c.running, c.link, method, params); err != nil {
-		return fmt.Errorf("choose the %s %s: %w", category, value, c.explain(err))
+		return fmt.Errorf("%w: check the %s %q in adapters.%s", c.explain(err), category, value, c.Profile.Name)
 	}
 	return nil
 }

@@ -29,6 +29,9 @@ import (
 	"troika/router/run"
 )
 
+// protocols are the kinds of adapter that read JSON lines.
+var protocols = []string{"claude-native", "codex-native", "zcode-native", "acp"}
+
 func FuzzClaudeStream(f *testing.F)  { fuzzStream(f, "claude-native") }
 func FuzzCodexStream(f *testing.F)   { fuzzStream(f, "codex-native") }
 func FuzzZCodeStream(f *testing.F)   { fuzzStream(f, "zcode-native") }
@@ -44,7 +47,7 @@ func fuzzStream(f *testing.F, kind string) {
 
 // Changing bytes at random seldom leaves valid JSON, so each value is given every other type here.
 func TestAStreamMayHoldAnyTypeAnywhere(t *testing.T) {
-	for _, kind := range []string{"claude-native", "codex-native", "zcode-native", "acp"} {
+	for _, kind := range protocols {
 		t.Run(kind, func(t *testing.T) {
 			sample, play := player(t, kind)
 			require.Equal(t, "done", play(t, strings.Lines(sample)).outcome)
@@ -59,9 +62,22 @@ func TestAStreamMayHoldAnyTypeAnywhere(t *testing.T) {
 	}
 }
 
+func TestAStreamMayLoseALineOrRepeatItAnywhere(t *testing.T) {
+	for _, kind := range protocols {
+		sample, play := player(t, kind)
+		lines := slices.Collect(strings.Lines(sample))
+		for i, line := range lines {
+			play(t, slices.Values(slices.Concat(lines[:i], lines[i+1:])))
+			for at := range lines {
+				play(t, slices.Values(slices.Concat(lines[:at], []string{line}, lines[at:])))
+			}
+		}
+	}
+}
+
 func TestAMessagePastTheLimitEndsTheRun(t *testing.T) {
 	huge := slices.Concat([]string{`{"result":"`}, slices.Repeat([]string{strings.Repeat("x", 1<<20)}, 100), []string{"\"}\n"})
-	for _, kind := range []string{"claude-native", "codex-native", "zcode-native", "acp"} {
+	for _, kind := range protocols {
 		_, play := player(t, kind)
 		require.Contains(t, play(t, slices.Values(huge)).outcome, "a message of over 64 MiB", kind)
 	}
