@@ -69,7 +69,8 @@ func listRaw(ctx context.Context, store git.Dir, from, to string, options ...str
 }
 
 func parseList(fields []string) []File {
-	files := []File{}
+	// Each file takes at least two fields.
+	files := make([]File, 0, len(fields)/2)
 	for len(fields) > 0 && strings.HasPrefix(fields[0], ":") {
 		var file File
 		file, fields = parseRaw(fields)

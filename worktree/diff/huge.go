@@ -20,8 +20,9 @@ type hugeFile struct {
 	size int
 }
 
+// hugeFiles picks them from a list without renames, which it uses up.
 func hugeFiles(ctx context.Context, store git.Dir, files []File) ([]hugeFile, error) {
-	oneSided := slices.DeleteFunc(slices.Clone(files), func(file File) bool { return file.Status == Modified })
+	oneSided := slices.DeleteFunc(files, func(file File) bool { return file.Status == Modified })
 	sizes, err := sizesOf(ctx, store, oneSided)
 	var huge []hugeFile
 	for i, size := range sizes {
