@@ -63,44 +63,42 @@ func (c call) asAlias() call {
 
 // cmdlet is one that only reads, as long as it is given no other parameters than these.
 type cmdlet struct {
-	// switches take no value, options take one that is no path, and paths take a path.
-	switches, options, paths string
+	parameters string
+	// paths says that any value may name a file. Outside Windows, cat, ls and sort are the Unix programs, which take each for one.
+	paths bool
 	// filter says that it takes no path from a pipe, and opens that it shows what files hold.
 	filter, opens bool
 }
 
 var cmdlets = map[string]cmdlet{
-	"cat":            {switches: "raw force", options: "encoding totalcount head first tail last", paths: "path literalpath", opens: true},
-	"select-string":  {switches: "simplematch casesensitive list allmatches notmatch quiet", options: "pattern context encoding", paths: "path literalpath", opens: true, filter: true},
-	"ls":             {switches: "recurse force name file directory", options: "depth", paths: "path literalpath filter include exclude"},
-	"test-path":      {options: "pathtype", paths: "path literalpath"},
+	"cat":            {parameters: "raw force encoding totalcount head first tail last path literalpath", paths: true, opens: true},
+	"select-string":  {parameters: "simplematch casesensitive list allmatches notmatch quiet pattern context encoding path literalpath", paths: true, opens: true, filter: true},
+	"ls":             {parameters: "recurse force name file directory depth path literalpath filter include exclude", paths: true},
+	"test-path":      {parameters: "pathtype path literalpath", paths: true},
 	"cd":             {},
 	"pwd":            {},
 	"echo":           {filter: true},
-	"sort":           {switches: "descending unique", options: "property", filter: true},
-	"select-object":  {switches: "unique", options: "first last skip property expandproperty", filter: true},
-	"measure-object": {switches: "line word character sum", options: "property", filter: true},
-	"format-table":   {switches: "autosize", options: "property", filter: true},
-	"out-string":     {options: "width", filter: true},
+	"sort":           {parameters: "descending unique property", paths: true, opens: true, filter: true},
+	"select-object":  {parameters: "unique first last skip property expandproperty", filter: true},
+	"measure-object": {parameters: "line word character sum property", filter: true},
+	"format-table":   {parameters: "autosize property", filter: true},
+	"out-string":     {parameters: "width", filter: true},
 	"out-null":       {filter: true},
 }
 
 // reads is readOnly for a cmdlet.
 func (known cmdlet) reads(args []word) (files []word, ok bool) {
-	isPattern := func(w word) bool { return strings.EqualFold(w.text, "-pattern") }
-	if listed(known.options, "pattern") && len(args) > 0 && !args[0].isFlag() && !slices.ContainsFunc(args, isPattern) {
-		args = args[1:]
+	// A pattern follows its parameter, or else comes first.
+	pattern := -1
+	if listed(known.parameters, "pattern") {
+		pattern = 1 + slices.IndexFunc(args, func(w word) bool { return strings.EqualFold(w.text, "-pattern") })
 	}
-	for i := 0; i < len(args); i++ {
-		switch name := strings.ToLower(strings.TrimPrefix(args[i].text, "-")); {
-		case !args[i].isFlag():
-			if known.paths != "" {
-				files = append(files, cmdletPath(args[i]))
-			}
-		case listed(known.options+" erroraction", name) && i+1 < len(args) && !args[i+1].isFlag():
-			i++
-		case !listed(known.switches+" "+known.paths, name):
+	for i, arg := range args {
+		if arg.isFlag() && !listed(known.parameters+" erroraction", strings.ToLower(arg.text[1:])) {
 			return nil, false
+		}
+		if !arg.isFlag() && known.paths && i != pattern {
+			files = append(files, cmdletPath(arg))
 		}
 	}
 	// PowerShell's patterns ignore case, so Read rules could miss a file that one matches.

@@ -201,6 +201,9 @@ func (r *powerShellReader) end(mark string) {
 	if known, isCmdlet := cmdlets[c.cmdlet()]; value || first.listed || isCmdlet && r.piped && !known.filter {
 		r.cannotTell(notPlain)
 	}
+	if c.cmdlet() == "" && slices.ContainsFunc(c.words[1:], func(w word) bool { return w.text == "--%" || mayBeBatch(c) && strings.ContainsAny(w.text, "&|<>") }) {
+		r.cannotTell("cmd.exe may take an argument for another command")
+	}
 	if listed(powerShellLaunchers, c.anyProgram()) {
 		r.cannotTell(notPlain)
 		r.guessArguments(c, c.words[1:], r.parsePowerShell)
@@ -221,10 +224,9 @@ func powerShellCall(tokens []token) call {
 	} else if program := c.anyProgram(); name == "" && !strings.ContainsAny(tokens[0].text, `/\`) && groupOf(program) == "" && tokens[0].fixed() {
 		c.words[0] = literal(program)
 	}
-	// A program such as npm is a batch file on Windows, whose arguments cmd.exe reads again.
-	special := `"%&|<>^!`
-	if listed("git rg go cargo dotnet", c.words[0].text) {
-		special = `"`
+	special := `"`
+	if mayBeBatch(c) {
+		special += "%&|<>^!"
 	}
 	for _, t := range tokens[1:] {
 		if name != "" {
@@ -233,7 +235,7 @@ func powerShellCall(tokens []token) call {
 			// PowerShell splits -a.b in two, and its older versions quote a closing backslash wrongly.
 			splits := t.isFlag() && t.text[1] != '-' && !t.quoted && strings.ContainsAny(t.text, ".:")
 			misquoted := strings.Contains(t.text, " ") && strings.HasSuffix(t.text, `\`)
-			t.unknown = t.unknown || t.listed || splits || misquoted || t.text == "" || t.text == "--%" || strings.ContainsAny(t.text, special)
+			t.unknown = t.unknown || t.listed || splits || misquoted || t.text == "" || strings.ContainsAny(t.text, special)
 		}
 		if name == "cd" {
 			t.word = cmdletPath(t.word)
@@ -242,6 +244,9 @@ func powerShellCall(tokens []token) call {
 	}
 	return c
 }
+
+// mayBeBatch reports whether the program may be a batch file, as npm is on Windows. cmd.exe reads the arguments of one again.
+func mayBeBatch(c call) bool { return !listed("git rg go cargo dotnet", c.words[0].text) }
 
 // powerShellScript returns the script of a plain pwsh -Command, run from where PowerShell is installed.
 func powerShellScript(c call) (text string, ok bool) {

@@ -26,6 +26,7 @@ func TestPlainPowerShellAsksNothing(t *testing.T) {
 		gc main.go -TotalCount 5; ls; pwd # all; touch x
 		Select-String -Pattern 'a: (b|c)$' -Path main.go,src/a.go
 		sls '^/api' main.go | Measure-Object -Line
+		ls -Depth 2 -ErrorAction SilentlyContinue | sort -Property Length -Descending
 		Test-Path "TREE/main.go"
 		rg -n "a|b" src 2>$null
 		git.exe status --short⏎git -C src log --format='%h %s'
@@ -39,8 +40,12 @@ func TestPlainPowerShellAsksNothing(t *testing.T) {
 }
 
 func TestOtherPowerShellAsks(t *testing.T) {
-	expectPowerShell(t, newPolicy(t), Ask, `
+	p := newPolicy(t)
+	p.Rules.Ask = nil // one that may match would ask for a line that is otherwise let through
+	expectPowerShell(t, p, Ask, `
 		cat ..\secret
+		cat main.go -tail ../secret
+		sort ../secret
 		cat main.go,..\secret
 		cat -Path:..\secret
 		cat Env:TOKEN
@@ -71,7 +76,8 @@ func TestOtherPowerShellAsks(t *testing.T) {
 		ls | Sort-Object { touch x }
 		ls | Out-File x
 		npm test 'a&calc'
-		npm test --% a
+		npm.cmd test 'a|git push'
+		npm test --% # & calc
 		git log 'a" --output=x "b'
 		gofmt -w src/..\..\secret
 		.\npm test
@@ -79,7 +85,7 @@ func TestOtherPowerShellAsks(t *testing.T) {
 		[IO.File]::Delete('main.go')
 		Remove-Item dist
 		`+strings.Repeat(`"$(`, 20_000)+"\n"+strings.Repeat("iex ", 20_000))
-	expect(t, newPolicy(t), Ask, `
+	expect(t, p, Ask, `
 		./pwsh -Command ls
 		'C:\Users\me\pwsh.exe' -Command ls
 		pwsh -WorkingDirectory .. -Command ls
