@@ -125,7 +125,7 @@ func (s *session) prepareCheckout(ctx context.Context, next *step, r *record) (e
 	var indexing errgroup.Group
 	if next.tree != "" {
 		if !next.index.current(next.target) {
-			if next.index, err = s.planIndex(ctx, next.target, next.index.shift); errors.Is(err, errStagedConflict) {
+			if next.index, err = s.planIndex(ctx, next.target, next.index.shift, next.tree); errors.Is(err, errStagedConflict) {
 				return &movedError{"the index"}
 			} else if err != nil {
 				return err

@@ -67,8 +67,8 @@ func (p indexPlan) marked(name string, marks index.Mark) bool {
 	return found.Is(marks)
 }
 
-// planIndex carries shift over to the index, and keeps what the user has staged.
-func (s *session) planIndex(ctx context.Context, at target, shift Shift) (indexPlan, error) {
+// planIndex carries shift over to the index, and keeps what the user has staged. tree, if known, is the new tip's.
+func (s *session) planIndex(ctx context.Context, at target, shift Shift, tree worktree.Revision) (indexPlan, error) {
 	plan, err := s.readIndex(ctx, at)
 	if err != nil {
 		return plan, err
@@ -78,8 +78,8 @@ func (s *session) planIndex(ctx context.Context, at target, shift Shift) (indexP
 	if err != nil {
 		return plan, err
 	}
-	// Only a shift from the tip has a commit to bring its objects.
-	if shift.From == at.tipTree && !plan.overlaps(changed.edits) {
+	// Only the shift from one tip to the next has a commit to bring its objects.
+	if shift == (Shift{at.tipTree, tree}) && !plan.overlaps(changed.edits) {
 		plan.edits = changed.edits
 		return plan, nil
 	}

@@ -121,7 +121,7 @@ func (s *session) planLanding(ctx context.Context, change Change) (*step, error)
 	}
 	if len(conflicts) == 0 && tree != at.tipTree {
 		next.tree = tree
-		if next.index, err = s.planIndex(ctx, at, Shift{at.tipTree, tree}); errors.Is(err, errStagedConflict) {
+		if next.index, err = s.planIndex(ctx, at, Shift{at.tipTree, tree}, tree); errors.Is(err, errStagedConflict) {
 			next.tree = ""
 		} else if err != nil {
 			return nil, err

@@ -313,20 +313,25 @@ func TestUndoKeepsWorkThatBuildsOnTheChange(t *testing.T) {
 
 func TestUndoLeavesStagedWhatTheUserHadStagedOfTheSameChange(t *testing.T) {
 	t.Parallel()
-	f := start(t, map[string]string{"a": numbered()})
-	change := f.task(func(tree *gittest.Repo) {
-		tree.WriteExecutable("a", numbered("2 both", "18 task"))
-	})
-	f.WriteExecutable("a", numbered("2 both", "10 user"))
-	f.Git("add", "a")
-	before := f.state()
+	for name, staged := range map[string]string{"and more": numbered("2 both", "10 user"), "alone": numbered("2 both")} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			f := start(t, map[string]string{"a": numbered()})
+			change := f.task(func(tree *gittest.Repo) {
+				tree.WriteExecutable("a", numbered("2 both", "18 task"))
+			})
+			f.WriteExecutable("a", staged)
+			f.Git("add", "a")
+			before := f.state()
 
-	landing := f.land(change)
-	f.Git("gc", "--quiet", "--prune=now")
-	f.undo(landing)
+			landing := f.land(change)
+			f.Git("gc", "--quiet", "--prune=now")
+			f.undo(landing)
 
-	require.Equal(t, before, f.state())
-	require.Equal(t, numbered("2 both", "10 user"), f.blob(":a"))
+			require.Equal(t, before, f.state())
+			require.Equal(t, staged, f.blob(":a"))
+		})
+	}
 }
 
 func TestFoldersThatAChangeEmptiesGoAndOthersStay(t *testing.T) {

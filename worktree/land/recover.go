@@ -146,7 +146,7 @@ func (s *session) finishIndex(ctx context.Context, r *record) error {
 	if err != nil || ref != refName(r.Branch) {
 		return err
 	}
-	plan, err := s.planIndex(ctx, at, r.Index)
+	plan, err := s.planIndex(ctx, at, r.Index, "")
 	if errors.Is(err, errStagedConflict) {
 		return nil // What they staged since was made from the landed files.
 	} else if err != nil {

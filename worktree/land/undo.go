@@ -63,7 +63,7 @@ func (s *session) planUndo(ctx context.Context, landing Landing) (*step, error) 
 	if at.root != "" {
 		if next.tree != "" {
 			back := cmp.Or(Shift{landing.Staged.To, landing.Staged.From}, Shift{at.tipTree, tree})
-			if next.index, err = s.planIndex(ctx, at, back); err != nil {
+			if next.index, err = s.planIndex(ctx, at, back, tree); err != nil {
 				return nil, err
 			}
 		}
