@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"iter"
 	"path"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -85,9 +86,11 @@ func diffIn(ctx context.Context, dir git.Dir, from, to worktree.Revision) (delta
 		return delta{}, err
 	}
 	found := delta{objects: []string{string(to)}}
+	had := map[string]bool{}
 	for ; len(fields) > 1; fields = fields[2:] {
 		raw := strings.Fields(strings.TrimPrefix(fields[0], ":"))
 		e := edit{path: fields[1], old: newEntry(raw[0], raw[2]), new: newEntry(raw[1], raw[3])}
+		had[e.old.ID] = true
 		if e.new.exists() && e.new.Mode != modeSubmodule {
 			found.objects = append(found.objects, e.new.ID)
 		}
@@ -95,6 +98,7 @@ func diffIn(ctx context.Context, dir git.Dir, from, to worktree.Revision) (delta
 			found.edits = append(found.edits, e)
 		}
 	}
+	found.objects = slices.DeleteFunc(found.objects, func(id string) bool { return had[id] }) // only moved
 	return found, nil
 }
 
