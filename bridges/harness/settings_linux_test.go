@@ -89,6 +89,17 @@ func TestUsersOwnAllowRulesAreKept(t *testing.T) {
 	})
 }
 
+func TestARuleThatCodexKeptStillAsksUnderAWiderOneThatAllows(t *testing.T) {
+	t.Parallel()
+	tr := newTrial(t, codex.Name, model.Run("git tag one"), model.Run("git branch two"))
+	tr.Write(filepath.Join(tr.Home, ".codex/rules/default.rules"), `prefix_rule(pattern=["git"])`)
+	tr.Write(filepath.Join(tr.Home, ".codex/rules/strict.rules"), "TAG = ['git', 'tag']\nprefix_rule(pattern=TAG, decision='prompt')")
+	tr.configure(config.Adapter{BaseURL: tr.server.URL, APIKey: key})
+	tr.run(t, "Go")
+	require.Len(t, tr.asked(), 1)
+	require.Equal(t, "git tag one", tr.asked()[0].Detail)
+}
+
 func TestClaudeKeepsTheCheckoutsPersonalRulesOnly(t *testing.T) {
 	t.Parallel()
 	const rules = `{"permissions": {"allow": ["Bash(git branch *)"]}}`

@@ -54,7 +54,8 @@ func (s *session) Requested(ctx context.Context, method string, params json.RawM
 			s.steer(ctx, textInput("The user's rules for Codex forbid this command: "+why))
 			return decline, nil
 		}
-		described.Routine = verdict == approval.Allow
+		// Codex gives a reason when a rule that it kept, such as an administrator's, says to ask.
+		described.Routine = verdict == approval.Allow && request.Reason == ""
 	case "item/fileChange/requestApproval":
 		s.Lock()
 		changes := s.edits[request.ItemID]
