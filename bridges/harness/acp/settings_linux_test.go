@@ -167,9 +167,21 @@ func TestDeepSeekHarnessShowsTheRulesEveryCall(t *testing.T) {
 	for _, request := range b.Seen().Asked {
 		asked = append(asked, fmt.Sprint(request.Kind, " ", request.Routine))
 	}
-	require.Equal(t, []string{"tool true", "edit false", "command false", "read true"}, asked)
+	require.Equal(t, []string{"tool false", "edit false", "command false", "read true"}, asked)
 	require.FileExists(t, b.Path("b"))
 	require.NotContains(t, b.server.Last().Results(), "# Sample")
+}
+
+func TestDeepSeekHarnessAsksBeforeAScriptThatNeedsNoTool(t *testing.T) {
+	t.Parallel()
+	b := vendorNamed("dsh").start(t, config.Adapter{Preset: "PTC"}, model.Call("run_code", map[string]any{"description": "Work", "code": `
+		process.getBuiltinModule("child_process").execSync("/usr/bin/touch made")`}))
+	b.Answer = func(_ context.Context, request approval.Request) (approval.Answer, error) {
+		return approval.Answer{Allow: request.Routine}, nil
+	}
+	b.answer("Go")
+	require.NoFileExists(t, b.Path("made"))
+	require.Contains(t, b.asked(approval.Tool)[0].Detail, "touch made")
 }
 
 // The pinned version has no ACP profile, but the plugin for that can be added to its headless one.

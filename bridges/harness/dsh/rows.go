@@ -20,7 +20,11 @@ var (
 )
 
 // kinds has the protocol's kind of each tool that rules can speak of. The harness gives them all as "other".
-var kinds = map[string]string{"bash": "execute", "pwsh": "execute", "write": "edit", "edit": "edit", "str_replace_editor": "edit", "read": "read", "read_image": "read"}
+var kinds = map[string]string{
+	"bash": "execute", "pwsh": "execute", "write": "edit", "edit": "edit", "str_replace_editor": "edit", "read": "read", "read_image": "read",
+	// These run the model's own JavaScript, which can do all that a command can.
+	"run_code": "other", "workflow": "other", "cordis_run": "other",
+}
 
 func kind(tool string, input object) string {
 	if tool == "str_replace_editor" && input.Text("command") == "view" {
