@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
 	"iter"
@@ -53,10 +54,11 @@ func (c *Child) Send(message any) error {
 	return encoder.Encode(message)
 }
 
-// Messages yields each JSON object that the harness prints, as a sign of life,
-// until its output ends. A message is valid only until the next is asked for.
-func (c *Child) Messages() iter.Seq[[]byte] {
-	return func(yield func([]byte) bool) {
+// Messages yields each JSON object that the harness prints, as a sign of life, until
+// its output ends. A field of an unexpected type is left empty, and the rest is still
+// read. With a message comes its line, which is valid only until the next is asked for.
+func Messages[T any](c *Child) iter.Seq2[*T, []byte] {
+	return func(yield func(*T, []byte) bool) {
 		var total, inARow int
 		for line := range Lines(c.Stdout(), maxMessage) {
 			// The harness may be waiting for the answer to a message that was cut.
@@ -66,10 +68,10 @@ func (c *Child) Messages() iter.Seq[[]byte] {
 			if line = bytes.TrimSpace(line); len(line) == 0 {
 				continue
 			}
-			if line[0] == '{' && json.Valid(line) {
+			if message := new(T); line[0] == '{' && !malformed(json.Unmarshal(line, message)) {
 				inARow, c.stray = 0, ""
 				c.host.Alive()
-				if !yield(line) {
+				if !yield(message, line) {
 					return
 				}
 				continue
@@ -87,6 +89,8 @@ func (c *Child) Messages() iter.Seq[[]byte] {
 		}
 	}
 }
+
+func malformed(err error) bool { return errors.As(err, new(*json.SyntaxError)) }
 
 // Died stops a harness whose messages ended before its answer, and says why they did.
 func (c *Child) Died() error {

@@ -125,21 +125,19 @@ func (m incoming) decode(method string, result any) error {
 func (p *Peer) read(ctx context.Context) {
 	defer close(p.done)
 	defer p.cancel()
-	for line := range p.child.Messages() {
-		var message incoming
+	for message := range Messages[incoming](p.child) {
 		switch {
-		case json.Unmarshal(line, &message) != nil:
 		case message.Method == "":
 			p.mu.Lock()
 			if response, ok := p.waiting[string(message.ID)]; ok {
 				delete(p.waiting, string(message.ID))
-				response <- message
+				response <- *message
 			}
 			p.mu.Unlock()
 		case message.ID == nil:
 			p.handler.Notified(message.Method, message.Params)
 		default:
-			p.requests.Go(func() { p.answer(ctx, message) })
+			p.requests.Go(func() { p.answer(ctx, *message) })
 		}
 	}
 }

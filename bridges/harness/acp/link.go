@@ -3,7 +3,6 @@ package acp
 import (
 	"bytes"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -40,18 +39,10 @@ func (c *conversation) connect(child *harness.Child) {
 	go func() {
 		defer close(c.link.drained)
 		defer writer.Close()
-		for line := range child.Messages() {
-			var message struct {
-				Method string
-				Params struct {
-					SessionID string
-					Update    json.RawMessage
-				}
-			}
-			_ = json.Unmarshal(line, &message) // any other shape is the SDK's to judge
+		for message, line := range harness.Messages[notification[update]](child) {
 			switch {
 			case message.Method == sdk.ClientMethodSessionUpdate:
-				c.update(message.Params.SessionID, message.Params.Update)
+				c.update(message.Params.SessionID, message.Params.Update, line)
 			case len(line) >= maxRequest:
 				c.account.stop(fmt.Errorf("%s sent a request of over 10 MiB: have it change so large a file by a command, with `troika reply`", c.Profile.Title))
 			default:

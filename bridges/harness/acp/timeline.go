@@ -28,17 +28,27 @@ type timeline struct {
 	replying bool
 }
 
-// update takes one session/update. An update of an unknown kind or shape is passed over.
-func (c *conversation) update(session string, raw json.RawMessage) {
-	var update struct {
-		SessionUpdate, MessageID string
-		Content                  struct{ Text string }
-		Cost                     struct {
-			Amount   float64
-			Currency string
-		}
+// notification is a session/update, or only the method of any other message.
+type notification[Update any] struct {
+	Method string
+	Params struct {
+		SessionID string
+		Update    Update
 	}
-	_ = json.Unmarshal(raw, &update) // a tool call's content is a list, which is read below
+}
+
+// update is any but a tool call's, whose content is a list.
+type update struct {
+	SessionUpdate, MessageID string
+	Content                  struct{ Text string }
+	Cost                     struct {
+		Amount   float64
+		Currency string
+	}
+}
+
+// update takes one session/update, and its line. An update of an unknown kind or shape is passed over.
+func (c *conversation) update(session string, update update, line []byte) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	// Of a subagent's session only the calls are shown.
@@ -51,9 +61,9 @@ func (c *conversation) update(session string, raw json.RawMessage) {
 	case "agent_thought_chunk":
 		c.chunk(run.Thought, update.MessageID, text)
 	case "tool_call", "tool_call_update":
-		var change toolCall
-		_ = json.Unmarshal(raw, &change)
-		c.track(change)
+		var change notification[toolCall]
+		_ = json.Unmarshal(line, &change)
+		c.track(change.Params.Update)
 	case "usage_update":
 		if update.Cost.Currency == "USD" && update.Cost.Amount > c.memory.USD && c.Journal == nil {
 			c.account.reported(cost.Tokens{}, update.Cost.Amount-c.memory.USD)

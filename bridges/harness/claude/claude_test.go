@@ -42,6 +42,14 @@ func TestEditIsPreviewedInItsFile(t *testing.T) {
 	require.Equal(t, "--- a/f\n+++ b/f\n@@ -1,3 +1,3 @@\n one\n-two\n+too\n three\n", described.Patch)
 }
 
+func TestOnlyAChangedReportOfAReplyIsNews(t *testing.T) {
+	l := newLedger()
+	require.True(t, l.count("m", "opus", usage{}))
+	require.True(t, l.count("m", "opus", usage{Output: 3}))
+	require.False(t, l.count("m", "opus", usage{Output: 3}))
+	require.Equal(t, cost.Usage{Turns: 1, Tokens: map[string]cost.Tokens{"opus": {Output: 3}}}, l.total())
+}
+
 func TestACommandNamesItsShell(t *testing.T) {
 	for tool, shell := range map[string]approval.Shell{"Bash": approval.Bash, "PowerShell": approval.PowerShell} {
 		require.Equal(t, shell, Describe(t.TempDir(), tool, []byte(`{"command": "ls"}`), "").Shell)

@@ -34,16 +34,18 @@ func newLedger() *ledger {
 	return &ledger{settled: map[string]cost.Tokens{}, unsettled: map[string]cost.Tokens{}, replies: map[string]*reply{}}
 }
 
-// count notes what is known so far of one reply. Every report of it is a lower bound.
-func (l *ledger) count(id, model string, used usage) {
-	if l.replies[id] == nil {
+// count notes what is known so far of one reply, and says whether that is news. Every report of it is a lower bound.
+func (l *ledger) count(id, model string, used usage) (news bool) {
+	if news = l.replies[id] == nil; news {
 		l.replies[id] = &reply{model: model, after: l.results}
 	}
 	if known := l.replies[id]; known.after == l.results {
 		was := known.usage
 		known.usage = usage{max(was.Fresh, used.Fresh), max(was.CacheRead, used.CacheRead), max(was.CacheWrite, used.CacheWrite), max(was.Output, used.Output)}
 		add(l.unsettled, known.model, known.usage.tokens().Minus(was.tokens()))
+		news = news || known.usage != was
 	}
+	return news
 }
 
 func (l *ledger) settle(used map[string]modelUsage) {

@@ -3,7 +3,6 @@ package claude
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"net/http"
@@ -80,11 +79,8 @@ func (a *adapter) converse(ctx context.Context, request run.Request, host run.Ho
 		s.send(prompt)
 	}()
 
-	for line := range child.Messages() {
-		var e event
-		// A field of an unexpected type is left empty, and the rest is still read.
-		_ = json.Unmarshal(line, &e)
-		s.handle(ctx, &e)
+	for e := range harness.Messages[event](child) {
+		s.handle(ctx, e)
 		if s.result != nil && (!s.busy || s.result.IsError || ctx.Err() != nil) {
 			break
 		}
@@ -205,10 +201,11 @@ func (s *session) assistant(e *event) {
 		return
 	}
 	if e.Message.ID != s.streaming.ID {
-		// A sub-agent's replies are not streamed.
+		// A sub-agent's replies are not streamed. Each block comes as a message, with the same usage.
 		s.retries = harness.Retries{}
-		s.ledger.count(e.Message.ID, e.Message.Model, e.Message.Usage)
-		s.host.Spend(s.ledger.total())
+		if s.ledger.count(e.Message.ID, e.Message.Model, e.Message.Usage) {
+			s.host.Spend(s.ledger.total())
+		}
 	}
 	for _, block := range e.Message.Content {
 		switch {

@@ -57,7 +57,8 @@ type blocks []struct {
 func (b *blocks) UnmarshalJSON(data []byte) error {
 	type list blocks
 	if data[0] == '"' {
-		data = []byte(`[{"type":"text","text":` + string(data) + `}]`)
+		*b = blocks{{Type: "text"}}
+		return json.Unmarshal(data, &(*b)[0].Text)
 	}
 	_ = json.Unmarshal(data, (*list)(b))
 	return nil

@@ -15,6 +15,9 @@ func (s *session) Notified(method string, params json.RawMessage) {
 	if strings.HasSuffix(strings.ToLower(method), "delta") {
 		return
 	}
+	if strings.HasSuffix(method, "/delta") || strings.HasSuffix(method, "Delta") {
+		return // most of a log is these, and an item's end has its whole text
+	}
 	var n notice
 	// A field of an unexpected type is left empty, and the rest is still read.
 	_ = json.Unmarshal(params, &n)
