@@ -51,6 +51,10 @@ func BenchmarkScale(b *testing.B) {
 		{"log-MB", 100, func(w *rig.World, megabytes int) func() {
 			return wholeLoop(b, w, fmt.Sprintf("yes a line of a harness that has a great deal to say | head -c %dM; echo; echo x >> README.md", megabytes))
 		}},
+		{"claude-log-MB", 100, claudeStream.log(b)},
+		{"acp-log-MB", 100, acpStream.log(b)},
+		{"claude-message-MB", 60, claudeStream.message(b)},
+		{"acp-message-MB", 60, acpStream.message(b)},
 		{"binary-MB", 500, func(w *rig.World, megabytes int) func() {
 			return wholeLoop(b, w, fmt.Sprintf("head -c %dM /dev/urandom > big.bin", megabytes))
 		}},
@@ -97,7 +101,12 @@ func scatter(w *rig.World, files int) {
 
 // wholeLoop is a first task from run to land, with its diff and timeline read on the way.
 func wholeLoop(b *testing.B, w *rig.World, script string) func() {
-	w.Config(fmt.Sprintf("adapters: {mine: {kind: cli-stdin, bin: sh, args: [-c, %q]}}", script))
+	return loopOf(b, w, "cli-stdin", script)
+}
+
+// loopOf is wholeLoop with a script that plays this kind of adapter.
+func loopOf(b *testing.B, w *rig.World, kind, script string) func() {
+	w.Config(fmt.Sprintf("adapters: {mine: {kind: %s, bin: sh, args: [-c, %q]}}", kind, script))
 	return func() {
 		w.Expect(task.Review, "run", "Do it")
 		for _, look := range []string{"diff", "logs"} {
