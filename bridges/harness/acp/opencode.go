@@ -90,7 +90,11 @@ func prepareOpenCode(_ context.Context, l *Launch) error {
 	// A subagent's questions never reach an ACP client, so it would wait for ever.
 	permission, own := object{"task": "deny"}, openCodeSettings(l.Sender)
 	for _, tool := range []string{"edit", "bash"} {
-		if own.Section("permission", tool) == nil && cmp.Or(own.Text("permission", tool), own.Text("permission", "*"), own.Text("permission")) != "deny" {
+		switch {
+		case own.Section("permission", tool) != nil:
+		case cmp.Or(own.Text("permission", tool), own.Text("permission", "*"), own.Text("permission")) == "deny":
+			permission[tool] = "deny" // left out, it would be lost to this overlay, or to a repository's "allow"
+		default:
 			permission[tool] = "ask"
 		}
 	}

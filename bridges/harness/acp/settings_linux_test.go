@@ -106,7 +106,15 @@ func TestOpenCodeAsksWhereItsUserAllowedAndStillDeniesTheRest(t *testing.T) {
 	host := w.Host(acp.NewOpenCode("opencode", config.Adapter{Bin: "true"}, w.Env))
 	_, err := host.Run(t.Context(), "Go")
 	require.ErrorContains(t, err, "no answer")
-	require.Contains(t, host.Seen().Commands[0].Env.Get("OPENCODE_CONFIG_CONTENT"), `"permission":{"edit":"ask","task":"deny"}`)
+	require.Contains(t, host.Seen().Commands[0].Env.Get("OPENCODE_CONFIG_CONTENT"), `"permission":{"bash":"deny","edit":"ask","task":"deny"}`)
+}
+
+func TestOpenCodeRunsNoCommandUnaskedWhereItsUserDeniedAll(t *testing.T) {
+	t.Parallel()
+	b := vendorNamed("opencode").start(t, config.Adapter{Env: map[string]string{"OPENCODE_CONFIG_CONTENT": `{"permission": "deny"}`}},
+		model.Call("bash", map[string]any{"command": "touch made", "description": "Touch"}))
+	b.answer("Go")
+	require.NoFileExists(t, b.Path("made"))
 }
 
 func TestKimiRunsOnItsOwnConfigAndLeavesIt(t *testing.T) {
