@@ -154,7 +154,9 @@ func (r *courier) mention(th *thread, closed *post) {
 	}
 	note := r.newNote(card)
 	note.Aside = true
-	r.post(note)
+	// Not by mail: it must be here in time to go with what the same change brings.
+	r.notes = append(r.notes, note)
+	r.keep(parcel{post: note})
 }
 
 // over reports whether a thread has nothing left to say or to remember.
