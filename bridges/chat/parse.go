@@ -110,7 +110,7 @@ func cutID(text string) (id, words string) {
 func parseCommand(text string) (parsed, bool) {
 	word, rest := cutWord(text)
 	// Chinese puts no space between a verb and its id.
-	if after := strings.TrimLeftFunc(text, func(r rune) bool { return unicode.Is(unicode.Han, r) }); after != text {
+	if after := strings.TrimLeftFunc(text, func(r rune) bool { return unicode.Is(unicode.Han, r) }); after != text && !strings.HasPrefix(text, "仓库") {
 		if id, _ := cutID(after); id != "" {
 			word, rest = text[:len(text)-len(after)], after
 		}

@@ -38,6 +38,7 @@ var messages = map[string]parsed{
 	"回复a1b2c3，加个测试":            {intent: command, verb: reply, target: "a1b2c3", words: "加个测试"},
 	"停止ａ１ｂ２":                   {intent: command, verb: cancel, target: "a1b2"},
 	"Cancel a1b2c3.":           {intent: command, verb: cancel, target: "a1b2c3"},
+	"仓库2024年的日志要归档":            {intent: prose, words: "仓库2024年的日志要归档"},
 	"List.":                    {intent: command, verb: showList},
 	"列表。":                      {intent: command, verb: showList},
 	"diff":                     {intent: command, verb: showHelp},
