@@ -13,6 +13,8 @@ type Memory struct {
 	Notes []memory.Note `json:"notes"`
 	// Proposals wait for the user. One with a note's name would replace that note.
 	Proposals []memory.Note `json:"proposals"`
+	// Fault names the files among the notes that cannot be read as one.
+	Fault string `json:"fault,omitempty"`
 }
 
 // NoteRequest names a note or a proposal.
@@ -62,8 +64,10 @@ func (s *Service) changeMemory(ctx context.Context, caller Caller, request RepoR
 	case err != nil:
 		return now, Errorf(Invalid, "%v", err)
 	}
-	if now.Notes, err = book.Notes(); err != nil {
+	if now.Notes, err = book.Notes(); now.Notes == nil {
 		return now, err
+	} else if err != nil {
+		now.Fault = err.Error()
 	}
 	now.Proposals, err = book.Proposals()
 	return now, err

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"context"
+	"errors"
 	"slices"
 	"strings"
 
@@ -63,7 +64,9 @@ func (a *app) findNote(ctx context.Context, name string) (note memory.Note, prop
 	}
 	notes := slices.Concat(all.Proposals, all.Notes)
 	i := slices.IndexFunc(notes, func(each memory.Note) bool { return each.Name == memory.Name(name) })
-	if i < 0 {
+	if i < 0 && all.Fault != "" {
+		return note, false, errors.New(all.Fault) // it may be the note that was meant, which an edit must not replace
+	} else if i < 0 {
 		return note, false, router.Errorf(router.NotFound, "there is no note named %s; %v", name, memory.ErrNotFound)
 	}
 	return notes[i], i < len(all.Proposals), nil
@@ -110,6 +113,9 @@ func (a *app) printMemory(all router.Memory) {
 		a.printTable([]string{"NOTE", "SUMMARY"}, rows)
 	} else {
 		a.println("There are no notes on this repository. `troika memory set NAME TEXT` writes one.")
+	}
+	if all.Fault != "" {
+		a.println(a.paint(yellow, plain(all.Fault)))
 	}
 	for _, proposal := range all.Proposals {
 		heading := proposal.Name + ", proposed by " + oneLine(proposal.By)

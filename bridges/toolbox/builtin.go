@@ -83,7 +83,11 @@ func (b *Box) memoryTools() []tool {
 	return []tool{
 		define("notes.read", "Read the user's memory of this repository: the index of notes, or one note.", routinely(func(_ context.Context, given noteArguments) (string, error) {
 			if given.Name == "" {
-				return book.Index()
+				index, err := book.Index()
+				if index != "" {
+					err = nil // one spoilt note hides no other
+				}
+				return index, err
 			}
 			note, err := book.Note(given.Name)
 			return note.Text, err

@@ -1,6 +1,7 @@
 package toolbox
 
 import (
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -49,4 +50,19 @@ func TestAHarnessReadsLongNotesButCannotWriteThem(t *testing.T) {
 	}
 	require.Contains(t, w.Expect(task.Answered, "run", "Read the note").Summary, "The end of b")
 	require.NotContains(t, w.Troika("memory").Stdout, "planted")
+}
+
+func TestASpoiltNoteIsNamedAndHidesNoOther(t *testing.T) {
+	w := newWorld(t, "")
+	require.Zero(t, w.Troika("memory", "set", "spoilt", "Fine so far.").Code)
+	files, _ := filepath.Glob(filepath.Join(w.TroikaHome, "repos/*/memory/notes/spoilt.md"))
+	require.Len(t, files, 1)
+	w.Write(files[0], strings.Repeat("Far too long. ", 10_000))
+
+	require.Zero(t, w.Troika("memory", "set", "tests", "Run them all.").Code)
+	listed := w.Troika("memory").Stdout
+	require.Contains(t, listed, "Run them all.")
+	require.Contains(t, listed, "spoilt.md")
+	require.Contains(t, w.Troika("memory", "show", "spoilt").Stderr, "spoilt.md")
+	require.Contains(t, connect(t, w).call("notes.read", object{}), "Run them all.")
 }

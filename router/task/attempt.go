@@ -58,7 +58,7 @@ type Attempt struct {
 	Cost      cost.Cost   `json:"cost"`
 	Quota     *cost.Quota `json:"quota,omitempty"`
 	Hosts     []Traffic   `json:"hosts,omitempty"`
-	Turns     int         `json:"turns"`
+	Turns     int         `json:"turns,omitempty"`
 	Approvals int         `json:"approvals"`
 	FollowUps int         `json:"follow_ups"`
 	Repairs   int         `json:"repairs"`

@@ -161,7 +161,7 @@ export interface Attempt {
   cost: Cost
   quota?: Quota
   hosts?: Traffic[]
-  turns: number
+  turns?: number
   approvals: number
   follow_ups: number
   repairs: number
@@ -608,6 +608,7 @@ export interface MCPServer {
 export interface Memory {
   notes: Note[] | null
   proposals: Note[] | null
+  fault?: string
 }
 
 export interface Network {

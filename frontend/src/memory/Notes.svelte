@@ -8,7 +8,9 @@
   import Button from '../ui/Button.svelte'
   import Dialog from '../ui/Dialog.svelte'
   import Exact from '../ui/Exact.svelte'
+  import Notice from '../ui/Notice.svelte'
   import Pending from '../ui/Pending.svelte'
+  import Sentence from '../ui/Sentence.svelte'
   import NoteDialog from './NoteDialog.svelte'
   import { t } from './strings'
 
@@ -32,6 +34,10 @@
 </script>
 
 <svelte:window onfocus={memory.reload} />
+
+{#if memory.value?.fault}
+  <Notice tone="warn"><Sentence text={memory.value.fault} /></Notice>
+{/if}
 
 {#if proposals.length}
   <section class="stack" aria-label={t.proposals}>
