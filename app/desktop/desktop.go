@@ -81,7 +81,7 @@ func Run(background bool) error {
 		OnBeforeClose: func(ctx context.Context) (prevent bool) {
 			// Asked anew each time: a window hidden in a tray that has gone could never be found.
 			if prevent = !w.quitting.Load() && tray.shown(); prevent {
-				w.SetFocused(false) // a hidden page may be slow to say so
+				w.hidden.Store(true)
 				shell.WindowHide(ctx)
 			}
 			return prevent
@@ -95,10 +95,11 @@ func Run(background bool) error {
 type Window struct {
 	client *api.Client
 	// ctx is Wails's, set before ready closes.
-	ctx      context.Context
-	ready    chan struct{}
-	focused  atomic.Bool
-	quitting atomic.Bool
+	ctx   context.Context
+	ready chan struct{}
+	// focused is the page's word, which may come late. hidden, for a window in the tray, overrules it.
+	focused, hidden atomic.Bool
+	quitting        atomic.Bool
 	// calls holds the context.CancelFunc of each call under way, by its id.
 	calls sync.Map
 }
@@ -135,6 +136,7 @@ func (w *Window) context() context.Context {
 // raise brings the window to the front, on a task if one is given.
 func (w *Window) raise(task string) {
 	ctx := w.context()
+	w.hidden.Store(false)
 	shell.WindowShow(ctx)
 	shell.WindowUnminimise(ctx)
 	if task != "" {

@@ -87,7 +87,7 @@ func (w *Window) watchInbox(ctx context.Context, tray *tray) error {
 
 func (w *Window) announce(ctx context.Context, row task.Row) {
 	title, worthIt := announcements[row.State]
-	if !worthIt || w.focused.Load() {
+	if !worthIt || w.focused.Load() && !w.hidden.Load() {
 		return
 	}
 	body := row.Title

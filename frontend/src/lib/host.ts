@@ -61,7 +61,9 @@ function unwrap(reply: { result?: unknown; error?: string; code?: string }): unk
 
 function desktopHost(binding: WindowBinding, runtime: WailsRuntime): Host {
   // The window sends no notification while the user is looking at it.
-  const tellFocus = () => void binding.SetFocused(document.hasFocus())
+  let told = Promise.resolve()
+  // One at a time, since calls may overtake each other.
+  const tellFocus = () => void (told = told.then(() => binding.SetFocused(document.hasFocus())))
   addEventListener('focus', tellFocus)
   addEventListener('blur', tellFocus)
   tellFocus()
