@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"bytes"
 	"io"
+	"net"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -34,12 +35,14 @@ func newScreen(t testing.TB) *screen {
 	require.NoError(t, os.Mkdir(runtime, 0o700))
 	s.Env = s.Env.With("XDG_RUNTIME_DIR="+runtime, "NO_AT_BRIDGE=1", "GTK_USE_PORTAL=0", "GIO_USE_VFS=local")
 	// Without -r, a key whose release is held up by other load would repeat.
-	display := ":" + s.firstLine("Xvfb", "-r", "-displayfd", "1", "-screen", "0", "1280x800x24")
-	s.Env = s.Env.With("DISPLAY=" + display)
+	// It listens only in this network namespace: a socket file could replace that of the real display.
+	display := s.firstLine("Xvfb", "-r", "-nolisten", "unix", "-displayfd", "1", "-screen", "0", "1280x800x24")
+	s.Env = s.Env.With("DISPLAY=:" + display)
 	s.Env = s.Env.With("DBUS_SESSION_BUS_ADDRESS=" + s.firstLine("dbus-daemon", "--session", "--nofork", "--print-address"))
 	xgb.Logger.SetOutput(io.Discard)
-	var err error
-	s.x, err = xgb.NewConnDisplay(display)
+	socket, err := net.Dial("unix", "@/tmp/.X11-unix/X"+display)
+	require.NoError(t, err)
+	s.x, err = xgb.NewConnNet(socket)
 	require.NoError(t, err)
 	t.Cleanup(s.x.Close)
 	// With no title bar the page fills the screen, so its parts are at known places.
