@@ -96,3 +96,19 @@ func TestEditAndTestAsksNothingAndTheKeyIsKeptNowhere(t *testing.T) {
 		})
 	}
 }
+
+func TestASearchLeavesOutAFileUnderAReadRule(t *testing.T) {
+	t.Parallel()
+	for _, r := range rows[:2] {
+		t.Run(r.adapter, func(t *testing.T) {
+			t.Parallel()
+			s := newStage(t, r)
+			s.configure(`approvals: {deny: ["Read(private/)"]}`)
+			s.Write(filepath.Join(s.Repo, "private/keys.txt"), "Sample key: hush\n")
+			s.Expect(task.Answered, "wait", s.send(script{model.Run("grep -r Sample ."), model.Run("grep -r Sample . --exclude-dir=private")}))
+			require.Contains(t, s.model.Last().Results(), "# Sample")
+			require.NotContains(t, s.model.Last().Results(), "hush")
+			require.Contains(t, s.model.Last().Results()+s.model.Last().Prompts(), "leave private/keys.txt out of the search")
+		})
+	}
+}

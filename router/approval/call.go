@@ -17,6 +17,8 @@ type call struct {
 	dirs []string
 	// guessed marks what another call may go on to run. Only deny and ask rules see it.
 	guessed bool
+	// piped says that its input comes from a pipe.
+	piped bool
 	// powerShell says that PowerShell runs it, where names such as cat and rm are its own commands.
 	powerShell bool
 }

@@ -54,6 +54,7 @@ func (j *judge) allowedWhole(line script, dir string) bool {
 func (j *judge) call(c call, checks checks) {
 	// This comes first, since it also holds the files read against Read rules.
 	read, harmless := readOnly(c)
+	j.restrictSearching(c)
 	harmless = harmless && j.readsInside(c.dirs, read) && (c.program() != "git" || j.ownRepository(c.dirs))
 	switch {
 	case !j.readsInside(c.dirs, nil):
@@ -64,6 +65,7 @@ func (j *judge) call(c call, checks checks) {
 	case checks.include(c) || checks.vary(c) && j.readsInside(c.dirs, operands(c.words[1:], true)):
 		j.note(Allow, "a configured check")
 	default:
+		j.restrictNamed(c)
 		j.needsSandbox(fmt.Sprintf("no rule allows %.80s", c))
 	}
 }

@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"troika/worktree/index"
 )
 
 // Verdict is how a request is settled.
@@ -40,7 +42,7 @@ func (p Policy) Decide(request Request) (Verdict, string) {
 	if request.Kind == Edit && p.ReadOnly {
 		return Deny, "this run is read-only"
 	}
-	j := judge{Policy: p, tree: openTree(p.Tree), routine: request.Routine,
+	j := judge{Policy: p, tree: openTree(p.Tree), routine: request.Routine, listings: map[bool][]index.Entry{},
 		deny: parseRules(p.Rules.Deny), ask: parseRules(p.Rules.Ask), allow: parseRules(p.Rules.Allow)}
 	j.restrict(func(r rule) match { return certainIf(r.matchesTool(request.Tool)) })
 	switch request.Kind {
@@ -63,6 +65,8 @@ type judge struct {
 	deny, ask, allow []rule
 	routine          bool
 	reasons          [3][]string
+	// listings holds the tree's files, with the ignored ones and without.
+	listings map[bool][]index.Entry
 }
 
 func (j *judge) note(verdict Verdict, reason string) {
@@ -81,9 +85,12 @@ func (j *judge) result() (Verdict, string) {
 	return Ask, "the request does not say what it would do"
 }
 
+// restrictions holds the rules by the verdict that they give.
+func (j *judge) restrictions() [2][]rule { return [...][]rule{Ask: j.ask, Deny: j.deny} }
+
 // restrict applies the deny and ask rules. One that may match asks.
 func (j *judge) restrict(matches func(rule) match) {
-	for verdict, rules := range [...][]rule{Ask: j.ask, Deny: j.deny} {
+	for verdict, rules := range j.restrictions() {
 		for _, r := range rules {
 			switch matches(r) {
 			case certain:
@@ -97,11 +104,11 @@ func (j *judge) restrict(matches func(rule) match) {
 
 // permit applies the allow rules, and reports whether one matched.
 func (j *judge) permit(matches func(rule) bool) bool {
-	index := slices.IndexFunc(j.allow, matches)
-	if index >= 0 {
-		j.note(Allow, "rule: "+j.allow[index].text)
+	at := slices.IndexFunc(j.allow, matches)
+	if at >= 0 {
+		j.note(Allow, "rule: "+j.allow[at].text)
 	}
-	return index >= 0
+	return at >= 0
 }
 
 // needsLeave records something that nothing allows by name.
@@ -121,6 +128,9 @@ func (j *judge) files(request Request) {
 	for _, path := range request.Paths {
 		file := j.tree.locate(request.Dir, path)
 		j.restrictFile(request.Kind, file)
+		if request.Search != nil {
+			j.restrictSearch(request.Search, file)
+		}
 		switch {
 		case j.permit(func(r rule) bool { return r.matchesFile(request.Kind, file.real) }):
 		case !file.inside:
@@ -133,10 +143,6 @@ func (j *judge) files(request Request) {
 	}
 }
 
-// restrictFile ignores case, as macOS and Windows do, and goes by both of a link's names.
 func (j *judge) restrictFile(kind Kind, file location) {
-	j.restrict(func(r rule) match {
-		r.glob = strings.ToLower(r.glob)
-		return certainIf(r.matchesFile(kind, strings.ToLower(file.real)) || r.matchesFile(kind, strings.ToLower(file.named)))
-	})
+	j.restrict(func(r rule) match { return certainIf(r.covers(kind, file)) })
 }

@@ -95,6 +95,12 @@ func gitReadOnly(args []word) (files []word, ok bool) {
 	switch {
 	case listed(gitReaders, subcommand):
 		files = operands(rest, true)
+		for _, arg := range rest {
+			// As in HEAD:docs/a.md.
+			if _, path, _ := strings.Cut(arg.text, ":"); path != "" && !arg.isFlag() && listed("show cat-file", subcommand) {
+				files = append(files, literal(path))
+			}
+		}
 		return files, gitReader.accepts(rest) && (subcommand != "grep" || reader{short: "f"}.accepts(rest))
 	case listed("branch tag remote", subcommand):
 		return nil, !slices.ContainsFunc(rest, func(w word) bool {
@@ -127,8 +133,8 @@ func operands(args []word, maybeText bool) []word {
 	for _, arg := range args {
 		if arg.isFlag() && !flagsOver {
 			flagsOver = arg.text == "--"
-			_, value, _ := strings.Cut(arg.text, "=")
-			if arg = literal(value); value == "" {
+			name, value, _ := strings.Cut(arg.text, "=")
+			if arg = literal(value); value == "" || listed("--exclude --exclude-dir", name) {
 				continue
 			}
 			arg.maybeText = true

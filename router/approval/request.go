@@ -51,6 +51,8 @@ type Request struct {
 	Shell Shell `json:"-"`
 	// Paths are the files that an edit or read touches, absolute or relative to the tree.
 	Paths []string `json:"paths,omitempty"`
+	// Search is set on a read that goes through the folders among Paths.
+	Search *Search `json:"-"`
 	// Patch shows an edit as a unified diff.
 	Patch string `json:"patch,omitempty"`
 	// Options are the suggested answers to a question.

@@ -106,6 +106,12 @@ func (r rule) matchesFile(kind Kind, path string) bool {
 	return doublestar.MatchUnvalidated(glob, path) || doublestar.MatchUnvalidated(glob+"/**", path)
 }
 
+// covers ignores case, as macOS and Windows do, and goes by both of a link's names.
+func (r rule) covers(kind Kind, file location) bool {
+	r.glob = strings.ToLower(r.glob)
+	return r.matchesFile(kind, strings.ToLower(file.real)) || r.matchesFile(kind, strings.ToLower(file.named))
+}
+
 // allows matches strictly: word for word, with a lone * for any number of arguments.
 func (r rule) allows(c call) bool {
 	if len(r.call.words) == 0 {

@@ -118,7 +118,11 @@ func (s *script) statement(statement *syntax.Stmt) {
 		if command.Op != syntax.AndStmt {
 			s.here, certain = s.visited, false
 		}
+		before := len(s.calls)
 		s.statement(command.Y)
+		for i := before; i < len(s.calls) && (command.Op == syntax.Pipe || command.Op == syntax.PipeAll); i++ {
+			s.calls[i].piped = true
+		}
 	case *syntax.Subshell, *syntax.Block, *syntax.IfClause, *syntax.TimeClause:
 		s.inside(command)
 		certain = false

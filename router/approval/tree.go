@@ -93,6 +93,12 @@ func resolve(path string) (real string, exists bool) {
 	return real, exists
 }
 
+// mayBeFolder also holds for a path that could not be followed.
+func (t tree) mayBeFolder(found location) bool {
+	info, err := os.Stat(below([]string{t.root}, filepath.FromSlash(found.real))[0])
+	return err == nil && info.IsDir()
+}
+
 // guards reports whether a change to a file in the tree could run code.
 func (t tree) guards(file location) bool {
 	guarded := strings.Fields(guardedNames)

@@ -18,7 +18,7 @@ type arguments struct {
 	Command, Description string
 	FilePath             string `json:"file_path"`
 	NotebookPath         string `json:"notebook_path"`
-	Path, Pattern        string
+	Path, Pattern, Glob  string
 	URL, Query, Plan     string
 	Content              string
 	Old                  string `json:"old_string"`
@@ -61,6 +61,9 @@ func Describe(tree, tool string, input json.RawMessage, reason string) approval.
 		}
 	case "Read", "Glob", "Grep":
 		described.Kind, described.Paths, described.Detail = approval.Read, []string{path}, harness.Relative(tree, path)
+		if tool == "Grep" {
+			described.Search = approval.Ripgrep(globs(given.Glob)...)
+		}
 	case "Write", "Edit", "MultiEdit", "NotebookEdit":
 		described.Kind, described.Paths, described.Detail = approval.Edit, []string{path}, harness.Relative(tree, path)
 		described.Patch = preview(tool, described.Detail, harness.TreeFile(tree, path), given)
@@ -68,6 +71,15 @@ func Describe(tree, tool string, input json.RawMessage, reason string) approval.
 		described.Detail = cmp.Or(given.URL, given.Query, given.Plan, described.Detail)
 	}
 	return described
+}
+
+// globs splits a list such as "*.go,*.md *.{ts,tsx}", which Grep takes as one argument.
+func globs(list string) []string {
+	var all []string
+	for _, glob := range strings.Fields(list) {
+		all = append(all, strings.FieldsFunc(glob, func(c rune) bool { return c == ',' && !strings.Contains(glob, "{") })...)
+	}
+	return all
 }
 
 func preview(tool, path, before string, given arguments) string {
