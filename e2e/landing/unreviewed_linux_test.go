@@ -80,3 +80,17 @@ func TestEditsByHandOutliveADiscardAndGC(t *testing.T) {
 
 	require.Contains(t, s.Troika("diff", id).Stdout, "+by hand")
 }
+
+func TestAFileUnderAnEditRuleDoesNotLandUnreviewed(t *testing.T) {
+	s := begin(t, "approvals: {deny: ['Edit(a)'], ask: ['Edit(migrations/)']}\n")
+	before := s.possessions()
+	var held task.Task
+	for script, file := range map[string]string{"mv a b": "a", "mkdir migrations; touch free migrations/1.sql": "migrations/1.sql"} {
+		held = s.Expect(task.Review, "run", "--land", "--adapter", "shell", brief(script))
+		require.Contains(t, held.Error, "an Edit rule of yours covers "+file+";")
+	}
+	require.Equal(t, before, s.possessions())
+
+	s.Expect(task.Landed, "land", string(held.ID))
+	s.Expect(task.Landed, "run", "--land", "--adapter", "shell", brief("touch other"))
+}

@@ -81,6 +81,17 @@ func (r Rules) Validate() error {
 	return nil
 }
 
+// RestrictedEdits tells whether a deny or ask rule covers editing a path of the tree. It is nil when none could.
+func (r Rules) RestrictedEdits() func(path string) bool {
+	rules := slices.DeleteFunc(parseRules(slices.Concat(r.Deny, r.Ask)), func(each rule) bool { return each.files != Edit })
+	if len(rules) == 0 {
+		return nil
+	}
+	return func(path string) bool {
+		return slices.ContainsFunc(rules, func(each rule) bool { return each.covers(Edit, location{real: path}) })
+	}
+}
+
 func (r rule) isLine() bool { return r.files == "" && len(r.call.words) == 0 }
 
 // foundIn looks for a rule such as "curl * | sh" in the text of a line.

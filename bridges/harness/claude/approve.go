@@ -76,7 +76,7 @@ func Describe(tree, tool string, input json.RawMessage, reason string) approval.
 // globs splits a list such as "*.go,*.md *.{ts,tsx}", which Grep takes as one argument.
 func globs(list string) []string {
 	var all []string
-	for _, glob := range strings.Fields(list) {
+	for glob := range strings.FieldsSeq(list) {
 		all = append(all, strings.FieldsFunc(glob, func(c rune) bool { return c == ',' && !strings.Contains(glob, "{") })...)
 	}
 	return all

@@ -8,6 +8,8 @@ export const landing = {
   'there are still conflict markers in {}': '{} 中仍有冲突标记',
   'have them resolved with `troika reply`, or `troika land --anyway`':
     '请通过`troika reply`让执行器解决，或点`troika land --anyway`',
+  'an Edit rule of yours covers {}': '{} 受你的 Edit 规则限制',
+  'review the change before you land it': '请先审阅改动再合入',
   'the change holds one of your configured secrets': '改动中含有你配置的某个密钥',
   'have it taken out with `troika reply`, or `troika land --anyway`':
     '请通过`troika reply`让执行器删掉，或点`troika land --anyway`',
