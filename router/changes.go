@@ -155,7 +155,9 @@ func (s *Service) work(ctx context.Context, caller Caller, request ChangesReques
 		return work{}, err
 	}
 	if editedOutside(record) {
-		if record, err = s.takeInEdits(ctx, repo, record.ID); err != nil {
+		unlock := s.lock(record.ID)
+		record, err = s.takeInEdits(ctx, repo, record.ID)
+		if unlock(); err != nil {
 			return work{}, err
 		}
 	}
@@ -184,9 +186,24 @@ func editedOutside(record *store.Record) bool {
 	return record.Private.TakenOver || record.State == task.Interrupted && record.Chosen > 0
 }
 
-// takeInEdits saves what the user changed by hand in a resting task's tree.
+// seizeWork is seize for a command that hands on, replaces or leaves the work on show, of which edits by hand are part.
+func (s *Service) seizeWork(ctx context.Context, caller Caller, ref Ref, states ...task.State) (*store.Record, func(), error) {
+	record, unlock, err := s.seize(ctx, caller, ref, states...)
+	if err != nil || !editedOutside(record) || record.State.Live() {
+		return record, unlock, err
+	}
+	repo, err := s.openRepo(ctx, caller, record.Repo)
+	if err == nil {
+		record, err = s.takeInEdits(ctx, repo, record.ID)
+	}
+	if err != nil {
+		unlock()
+	}
+	return record, unlock, err
+}
+
+// takeInEdits saves what the user changed by hand in a resting task's tree. The caller holds the task's lock.
 func (s *Service) takeInEdits(ctx context.Context, repo *worktree.Repo, id task.ID) (*store.Record, error) {
-	defer s.lock(id)()
 	record, err := s.store.Get(id)
 	if err != nil || requireState(record, reopenable...) != nil {
 		return record, err

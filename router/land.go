@@ -59,14 +59,7 @@ func (s *Service) Land(ctx context.Context, caller Caller, request LandRequest) 
 
 // handOn locks a task whose change may be landed or pushed, and returns the job to do that.
 func (s *Service) handOn(ctx context.Context, caller Caller, request LandRequest) (*job, func(), error) {
-	record, err := s.find(ctx, caller, request.Ref, landable...)
-	if err == nil && editedOutside(record) {
-		_, err = s.work(ctx, caller, ChangesRequest{Ref: Ref{ID: string(record.ID)}})
-	}
-	if err != nil {
-		return nil, nil, err
-	}
-	record, unlock, err := s.seize(ctx, caller, Ref{ID: string(record.ID)})
+	record, unlock, err := s.seizeWork(ctx, caller, request.Ref, landable...)
 	if err != nil {
 		return nil, nil, err
 	}

@@ -42,7 +42,7 @@ func (s *Service) Reply(ctx context.Context, caller Caller, request ReplyRequest
 	if err := checkText(text); err != nil {
 		return task.Task{}, err
 	}
-	record, unlock, err := s.seize(ctx, caller, request.Ref, slices.Concat([]task.State{task.Waiting, task.Running}, reopenable)...)
+	record, unlock, err := s.seizeWork(ctx, caller, request.Ref, slices.Concat([]task.State{task.Waiting, task.Running}, reopenable)...)
 	if err != nil {
 		return task.Task{}, err
 	}
@@ -119,7 +119,7 @@ type RetryRequest struct {
 
 // Retry starts a new attempt on a fresh tree. The earlier attempts stay reviewable.
 func (s *Service) Retry(ctx context.Context, caller Caller, request RetryRequest) (task.Task, error) {
-	record, unlock, err := s.seize(ctx, caller, request.Ref, reopenable...)
+	record, unlock, err := s.seizeWork(ctx, caller, request.Ref, reopenable...)
 	if err != nil {
 		return task.Task{}, err
 	}
@@ -149,7 +149,7 @@ func (s *Service) Retry(ctx context.Context, caller Caller, request RetryRequest
 
 // Resolve hands a conflict back to the harness, on the branch as it is now.
 func (s *Service) Resolve(ctx context.Context, caller Caller, order Order) (task.Task, error) {
-	record, unlock, err := s.seize(ctx, caller, order.Ref, task.Conflict)
+	record, unlock, err := s.seizeWork(ctx, caller, order.Ref, task.Conflict)
 	if err != nil {
 		return task.Task{}, err
 	}

@@ -17,7 +17,7 @@ type ChooseRequest struct {
 
 // Choose puts another of the task's attempts up for review.
 func (s *Service) Choose(ctx context.Context, caller Caller, request ChooseRequest) (task.Task, error) {
-	record, unlock, err := s.seize(ctx, caller, request.Ref, reopenable...)
+	record, unlock, err := s.seizeWork(ctx, caller, request.Ref, reopenable...)
 	if err != nil {
 		return task.Task{}, err
 	}
@@ -49,7 +49,7 @@ func requireAttempt(record *store.Record, number int) error {
 
 // Rewind returns the files to how they were after an earlier prompt. The later checkpoints are kept.
 func (s *Service) Rewind(ctx context.Context, caller Caller, request ChooseRequest) (task.Task, error) {
-	record, unlock, err := s.seize(ctx, caller, request.Ref, reopenable...)
+	record, unlock, err := s.seizeWork(ctx, caller, request.Ref, reopenable...)
 	if err != nil {
 		return task.Task{}, err
 	}

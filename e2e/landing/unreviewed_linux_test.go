@@ -68,6 +68,37 @@ func TestWorkCanBeHadWhileItsCheckoutIsAway(t *testing.T) {
 	s.Expect(task.Landed, "land", id)
 }
 
+func TestEditsByHandOutliveARewindARetryAndAResolve(t *testing.T) {
+	s := begin(t, "")
+	s.Env = s.Env.With("VISUAL=true")
+	edited := func() string {
+		id := s.review(editLine("3 task"))
+		s.Write(s.Expect(task.Review, "open", id).Worktree+"/b", "by hand\n")
+		return id
+	}
+
+	id := edited()
+	s.Expect(task.Review, "rewind", id, "1")
+	require.NotContains(t, s.Troika("diff", id).Stdout, "+by hand")
+	s.Expect(task.Review, "rewind", id, "2")
+	require.Contains(t, s.Troika("diff", id).Stdout, "+by hand")
+
+	id = edited()
+	s.then("retry", id)
+	require.Contains(t, s.Troika("diff", id, "--attempt", "1").Stdout, "+by hand")
+	s.Write(s.Expect(task.Review, "open", id).Worktree+"/b", "once more\n")
+	s.Expect(task.Review, "choose", id, "1")
+	require.Contains(t, s.Troika("diff", id, "--attempt", "2").Stdout, "+once more")
+
+	id = s.review(editLine("3 task"))
+	s.Write("a", numbered("3 user"))
+	s.Commit("Edit a")
+	s.Expect(task.Conflict, "land", id)
+	s.Write(s.Expect(task.Conflict, "open", id).Worktree+"/b", "by hand\n")
+	s.then("resolve", id)
+	require.Contains(t, s.Troika("diff", id).Stdout, "+by hand")
+}
+
 func TestEditsByHandOutliveADiscardAndGC(t *testing.T) {
 	s := begin(t, "")
 	s.Env = s.Env.With("VISUAL=true")
