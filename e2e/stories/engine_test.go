@@ -31,6 +31,19 @@ func TestClientsThatStartAtOnceShareOneEngine(t *testing.T) {
 	}
 }
 
+func TestOtherUsersCannotReadTheDataInAFolderThatIsOpenToThem(t *testing.T) {
+	w := worldWith(t, `touch new`, "")
+	require.NoError(t, os.Chmod(w.TroikaHome, 0o755))
+	w.Expect(task.Review, "run", "a private task")
+	entries, err := os.ReadDir(w.TroikaHome)
+	require.NoError(t, err)
+	for _, entry := range entries {
+		if info, err := entry.Info(); err == nil && entry.Name() != "config.yaml" {
+			require.Zero(t, info.Mode().Perm()&0o077, entry.Name())
+		}
+	}
+}
+
 func TestEngineRefusesCallersWithoutItsToken(t *testing.T) {
 	w := worldWith(t, ``, "")
 	w.EnginePID()

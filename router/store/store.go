@@ -44,6 +44,10 @@ type Store struct {
 
 // Open opens the database at path, creating and migrating it as needed.
 func Open(path string) (*Store, error) {
+	// SQLite would let everyone read a new file, and gives its log the same mode. Opening it reports any trouble.
+	if file, err := os.OpenFile(path, os.O_CREATE|os.O_EXCL, 0o600); err == nil {
+		_ = file.Close()
+	}
 	spare := reserve(path + "-reserve")
 	s, err := open(path, spare)
 	if spare.spendOn(err) {
