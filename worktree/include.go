@@ -36,7 +36,7 @@ func (r *Repo) copyLocalFiles(ctx context.Context, tree string, extra []string) 
 		return nil, err
 	}
 	rules := []string{localRules, strings.ReplaceAll(r.ReadText(includeFile), "\r", "\n")}
-	if r.Root == realPath(r.env.Home()) {
+	if r.isHome() {
 		// In a repository of dotfiles, the harnesses' folders hold their logins.
 		rules = rules[1:]
 	}

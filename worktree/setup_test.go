@@ -59,6 +59,21 @@ func TestARepositoryOfDotfilesKeepsItsLogins(t *testing.T) {
 	require.Equal(t, map[string]string{".gitignore": ".codex/"}, b.fork("one").Files())
 }
 
+func TestARepositoryOfDotfilesGivesNothingThatItDoesNotTrack(t *testing.T) {
+	b := newBench(t, map[string]string{".profile": "old", ".config/editor/rc": "rc"})
+	b.Env = b.Env.With("HOME=" + b.Path)
+	b.WriteAll(map[string]string{".profile": "edited", ".ssh/id_ed25519": "key", ".config/gh/hosts.yml": "token", "project/main.go": "code", "staged": "s"})
+	b.Git("add", "staged")
+	require.Equal(t, map[string]string{".profile": "edited", ".config/editor/rc": "rc", "staged": "s"}, b.fork("one").Files())
+
+	for dir, want := range map[string]error{".config/editor": nil, "project": worktree.ErrNotRepository} {
+		repo, err := b.manager.Open(t.Context(), b.Join(dir), b.Env)
+		require.NoError(t, err)
+		_, err = repo.Snapshot(t.Context(), "")
+		require.ErrorIs(t, err, want, dir)
+	}
+}
+
 func TestSetupIsCachedAndNothingOfATaskGetsIntoTheCache(t *testing.T) {
 	b := newBench(t, map[string]string{".gitignore": "node_modules/", "package-lock.json": "1", "src/a": "a"})
 	const install = `mkdir -p node_modules/dep env/bin; echo pristine > node_modules/dep/index.js

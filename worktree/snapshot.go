@@ -78,6 +78,9 @@ func (r *Repo) saveCheckout(ctx context.Context, head string, committed Revision
 	if err != nil {
 		return "", err
 	}
+	if r.Subdir != "" && len(index.Under(known, r.Subdir+"/")) == 0 && r.isHome() {
+		return "", fmt.Errorf("your home folder's repository tracks nothing in %s, so that is %w", r.Subdir, ErrNotRepository)
+	}
 	memory.hashed = index.Apply(memory.hashed, changes)
 	// With nothing staged, the index saves asking git for the commit's files.
 	if _, ok := r.home.memory.list(committed); !ok && r.hashTree(memory.tracked) == committed {
@@ -113,9 +116,9 @@ func (r *Repo) scanCheckout(ctx context.Context, memory *checkoutMemory, namesOn
 	if memory.listings == nil {
 		memory.listings = new(scan.Listings)
 	}
-	scratch, own := scratchPatterns(), r.ownFolderInCheckout()
+	scratch, own, isHome := scratchPatterns(), r.ownFolderInCheckout(), r.isHome()
 	folder := r.folder(r.Root, index.Apply(memory.tracked, memory.hashed))
-	folder.Skip = func(path string, _ index.Stamp) bool { return path == own || scratch.Match(path) }
+	folder.Skip = func(path string, _ index.Stamp) bool { return isHome || path == own || scratch.Match(path) }
 	folder.FoldCase, folder.Listings, folder.NamesOnly = r.layout.foldsCase(), memory.listings, namesOnly
 	found, err := folder.Scan(ctx)
 	if err == nil {
@@ -123,6 +126,10 @@ func (r *Repo) scanCheckout(ctx context.Context, memory *checkoutMemory, namesOn
 	}
 	return folder.Known, found, err
 }
+
+// isHome reports whether the checkout is the user's home folder, as with a repository
+// of dotfiles. What that does not track is their keys, logins and other projects.
+func (r *Repo) isHome() bool { return r.env.Home() != "" && r.Root == realPath(r.env.Home()) }
 
 // ownFolderInCheckout is the manager's folder as the checkout sees it. A
 // repository of dotfiles may hold it, and trees must not be copied into trees.
