@@ -56,7 +56,7 @@ func CodeOf(err error) Code {
 		return Stale
 	case errors.Is(err, store.ErrNotFound):
 		return NotFound
-	case errors.Is(err, worktree.ErrNotRepository), errors.Is(err, worktree.ErrNoCommits):
+	case errors.Is(err, worktree.ErrNotRepository), errors.Is(err, worktree.ErrNoCheckout), errors.Is(err, worktree.ErrNoCommits):
 		return Invalid
 	}
 	return Refused

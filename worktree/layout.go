@@ -45,9 +45,10 @@ func readLayout(ctx context.Context, dir string, env environ.Env) (*layout, erro
 	})
 	fields, configErr := door.Fields(ctx, "config", "--list", "--show-origin", "-z")
 	err := cmp.Or(group.Wait(), configErr)
-	if failure, ok := errors.AsType[*git.Error](err); ok &&
-		(strings.Contains(failure.Stderr, "not a git repository") || strings.Contains(failure.Stderr, "must be run in a work tree")) {
+	if failure, ok := errors.AsType[*git.Error](err); ok && strings.Contains(failure.Stderr, "not a git repository") {
 		return nil, fmt.Errorf("%s is %w", dir, ErrNotRepository)
+	} else if ok && strings.Contains(failure.Stderr, "must be run in a work tree") {
+		return nil, fmt.Errorf("%s is %w", dir, ErrNoCheckout)
 	}
 	if err != nil {
 		return nil, err

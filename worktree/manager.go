@@ -18,6 +18,7 @@ import (
 // The reasons that a folder cannot be worked on.
 var (
 	ErrNotRepository = errors.New("not in a git repository: run `git init` there, or name a repository with --repo")
+	ErrNoCheckout    = errors.New("a git folder with no working files: go to one of its checkouts, or name one with --repo")
 	ErrNoCommits     = errors.New("the repository has no commits yet: make a first commit, then try again")
 )
 

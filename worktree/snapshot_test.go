@@ -31,6 +31,16 @@ func TestOpenSaysWhatIsMissing(t *testing.T) {
 	require.NoDirExists(t, b.data)
 }
 
+func TestOpenDoesNotAdviseGitInitInABareRepository(t *testing.T) {
+	b := newBench(t, map[string]string{"a": "a"})
+	bare := gittest.TempDir(t)
+	b.Git("clone", "-q", "--bare", ".", bare)
+	for _, dir := range []string{bare, b.Join(".git")} {
+		_, err := b.manager.Open(t.Context(), dir, b.Env)
+		require.ErrorContains(t, err, "no working files", dir)
+	}
+}
+
 func TestSubfolderAndLinkedWorktree(t *testing.T) {
 	b := newBench(t, map[string]string{"sub/dir/a": "a"})
 	linked := b.At(filepath.Join(gittest.TempDir(t), "linked"))
