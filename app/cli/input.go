@@ -41,6 +41,15 @@ func readWords(args []string, file string) (string, error) {
 	return text, nil
 }
 
+// readEditedPlan refuses an empty plan, which the engine would take for a yes to the conductor's.
+func readEditedPlan(file string) (string, error) {
+	plan, err := readWords(nil, file)
+	if err == nil && strings.TrimSpace(plan) == "" {
+		err = usageError("the plan is empty; write its leaves, or turn the conductor's down with `troika deny`")
+	}
+	return plan, err
+}
+
 // readFile reads a file that the user named, or standard input for "-", and refuses one past limit.
 func readFile(path string, limit int64) ([]byte, error) {
 	file := os.Stdin

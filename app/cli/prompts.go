@@ -106,7 +106,7 @@ func (f *follower) editPlan(ctx context.Context, plan string) (edited string, ok
 		if _, ok := f.ask(ctx, "Edit "+file+", save it, then press Enter ›"); !ok {
 			return "", false
 		}
-		edited, err := readWords(nil, file)
+		edited, err := readEditedPlan(file)
 		if err == nil {
 			return edited, true
 		}

@@ -16,12 +16,14 @@ import (
 func (a *app) approveCommand() *cobra.Command {
 	var always, sandboxed bool
 	var edited string
-	cmd := a.taskCommand("approve [ID]", "Allow a task's pending request", func(ctx context.Context, ref router.Ref, _ []string) error {
-		plan, err := readWords(nil, edited)
-		if err != nil {
-			return err
+	var cmd *cobra.Command
+	cmd = a.taskCommand("approve [ID]", "Allow a task's pending request", func(ctx context.Context, ref router.Ref, _ []string) (err error) {
+		request := router.AnswerRequest{Ref: ref, Answer: approval.Answer{Allow: true}}
+		if cmd.Flags().Changed("plan") {
+			if request.Text, err = readEditedPlan(edited); err != nil {
+				return err
+			}
 		}
-		request := router.AnswerRequest{Ref: ref, Answer: approval.Answer{Allow: true, Text: plan}}
 		if always {
 			request.Scope = router.Always
 		} else if sandboxed {

@@ -155,6 +155,8 @@ func TestConductorPlansReadOnlyAndMendsFromStructuredFailures(t *testing.T) {
 	require.Equal(t, 3, code)
 	require.Contains(t, waiting.Approval.Detail, "touch good")
 
+	refused(t, w, "plan is empty", "approve", "--plan", planFile(w, ""))
+	refused(t, w, "plan is empty", "approve", "--plan", "")
 	refused(t, w, "unknown", "approve", "--plan", planFile(w, "leaves: [{id: a, prompt: x, needs: [z]}]"))
 	w.Task("approve", "--plan", planFile(w, `leaves: [{id: good, prompt: touch good}, {id: bad, prompt: "touch bad; expr 4242 + 1", checks: ["expr 5252 + 1; false"]}]`))
 	require.Contains(t, w.Expect(task.Waiting, "wait").Approval.Detail, "mend")
