@@ -32,13 +32,18 @@ func (s *Service) find(ctx context.Context, caller Caller, ref Ref, states ...ta
 	return s.store.Get(ids[0])
 }
 
-// obvious returns the task that a command with no id means. With no states that is
-// the newest. So that `land` never takes another task than `diff` showed, the newest
-// and every open one in the states are candidates, and there must be only one.
+// obvious returns the task that a command with no id means. Inside a tree that is the tree's
+// task, and else with no states the newest. So that `land` never takes another task than `diff`
+// showed, the newest and every open one in the states are candidates, and there must be only one.
 func (s *Service) obvious(ctx context.Context, caller Caller, states []task.State) (*store.Record, error) {
 	repo, err := s.openRepo(ctx, caller, "")
 	if err != nil {
 		return nil, err
+	}
+	if holder, err := repo.OwnerAt(caller.Dir); err != nil {
+		return nil, err
+	} else if holder != "" {
+		return s.store.Get(ownerTask(holder))
 	}
 	newest, err := s.store.List(store.Filter{Repo: repo.Root, Limit: 1})
 	if err != nil {

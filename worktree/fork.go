@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"golang.org/x/sync/errgroup"
 
@@ -197,6 +198,19 @@ func (r *Repo) Owners() ([]string, error) {
 	var owners []string
 	err := r.home.pool.update(func() { owners = slices.Sorted(maps.Keys(r.home.pool.held)) })
 	return owners, err
+}
+
+// OwnerAt returns who holds the tree that dir lies in, or "".
+func (r *Repo) OwnerAt(dir string) (owner string, err error) {
+	dir = realPath(dir) + string(filepath.Separator)
+	err = r.home.pool.update(func() {
+		for holder, slot := range r.home.pool.held {
+			if strings.HasPrefix(dir, slot.dir+string(filepath.Separator)) {
+				owner = holder
+			}
+		}
+	})
+	return owner, err
 }
 
 func (r *Repo) treeIn(s *slot) *Tree {

@@ -31,7 +31,11 @@ func (a *app) prCommand() *cobra.Command {
 func (a *app) handOnCommand(name, short string, op api.Op[router.LandRequest, task.Task]) (*cobra.Command, *router.LandRequest) {
 	var request router.LandRequest
 	var hunks []string
-	cmd := a.taskCommand(name+" [ID]"+thenPaths, short, func(ctx context.Context, ref router.Ref, paths []string) (err error) {
+	var cmd *cobra.Command
+	cmd = a.taskCommand(name+" [ID]"+thenPaths, short, func(ctx context.Context, ref router.Ref, paths []string) (err error) {
+		if cmd.Flags().Changed("revision") && request.Revision == "" {
+			return usageError("--revision is empty; give the one that `troika show --json` gave, or leave it out")
+		}
 		request.Ref = ref
 		if request.Picks, err = a.picks(ctx, paths, hunks); err != nil {
 			return err
@@ -55,6 +59,9 @@ func (a *app) handOnCommand(name, short string, op api.Op[router.LandRequest, ta
 func (a *app) picks(ctx context.Context, paths, hunks []string) ([]diff.Pick, error) {
 	var picks []diff.Pick
 	for _, path := range paths {
+		if path == "" {
+			return nil, usageError("a path is empty; name a file or a folder, or leave it out to take the whole change")
+		}
 		picks = append(picks, diff.Pick{Path: path})
 	}
 	for _, choice := range hunks {
@@ -77,17 +84,29 @@ func (a *app) picks(ctx context.Context, paths, hunks []string) ([]diff.Pick, er
 	if err != nil || linkErr != nil {
 		return picks, nil // outside the repository, paths can only be from its root
 	}
+	root := a.topOf(ctx, here, repo.Root)
 	for i, pick := range picks {
 		if !filepath.IsAbs(pick.Path) {
 			pick.Path = filepath.Join(here, pick.Path)
 		}
-		inside, err := filepath.Rel(repo.Root, pick.Path)
+		inside, err := filepath.Rel(root, pick.Path)
 		if err != nil || !filepath.IsLocal(inside) {
 			return nil, usageError("%s is outside the repository", picks[i].Path)
 		}
 		picks[i].Path = filepath.ToSlash(inside)
 	}
 	return picks, nil
+}
+
+// topOf returns the top of the task's tree that a folder lies in, or else checkout.
+func (a *app) topOf(ctx context.Context, here, checkout string) string {
+	obvious, _ := api.Call(ctx, a.client, api.Show, router.Ref{}) // it fails when there is no task, and so no tree
+	for _, attempt := range obvious.Attempts {
+		if below, err := filepath.Rel(attempt.Worktree, here); err == nil && filepath.IsLocal(below) {
+			return attempt.Worktree
+		}
+	}
+	return checkout
 }
 
 func (a *app) discardCommand() *cobra.Command {

@@ -10,6 +10,7 @@ import (
 	"github.com/stretchr/testify/require"
 	"golang.org/x/sync/errgroup"
 
+	"troika/e2e/rig"
 	"troika/router/task"
 	"troika/worktree/git"
 	"troika/worktree/ondisk"
@@ -155,6 +156,23 @@ func TestCommandsRunInsideATreeMeanItsRepository(t *testing.T) {
 	inside.Dir = done.Worktree
 	require.Zero(t, w.Run(inside).Code)
 	require.FileExists(t, w.Path("new"))
+}
+
+func TestCommandsRunInsideATreeMeanItsTaskAndItsFiles(t *testing.T) {
+	w := worldWith(t, obey, "")
+	older := w.Expect(task.Review, "run", "mkdir src; touch src/wanted src/other")
+	newer := w.Expect(task.Review, "run", "touch newer")
+	inside := func(args ...string) rig.Output {
+		cmd := w.Command(args...)
+		cmd.Dir = filepath.Join(older.Worktree, "src")
+		return w.Run(cmd)
+	}
+
+	require.Contains(t, inside("diff").Stdout, "src/wanted")
+	require.Zero(t, inside("land", "--", "wanted").Code)
+
+	require.Equal(t, "src/wanted", w.Git("show", "--format=", "--name-only"))
+	w.Expect(task.Review, "show", string(newer.ID))
 }
 
 func TestWorkThatGitCannotRecordIsNamedAlsoAfterItsTaskLands(t *testing.T) {

@@ -63,6 +63,14 @@ func TestIDAfterTwoDashesIsStillTheID(t *testing.T) {
 	require.Contains(t, w.Read("asked.txt"), "-three")
 }
 
+func TestValueThatAScriptHasLostIsRefused(t *testing.T) {
+	w := worldWith(t, `touch one two`, "")
+	id := string(w.Expect(task.Review, "run", "go").ID)
+	refused(t, w, "path is empty", "land", id, "--", "")
+	refused(t, w, "--revision is empty", "land", id, "--revision", "")
+	w.Expect(task.Review, "show")
+}
+
 func TestOutputThatCannotBeWrittenIsNotBlamedOnTheEngine(t *testing.T) {
 	w := worldWith(t, `touch new`, "")
 	w.Expect(task.Review, "run", "go")
