@@ -229,6 +229,10 @@ func TestExplainNamesThePathAndTheGrant(t *testing.T) {
 		require.Empty(w, explain(`/bin/cat ~/absent`))
 		require.Empty(w, explain(`"$PWD/README"`))
 		socket := w.listen("unix", w.path("home/.docker/run.sock"))
-		require.Contains(w, w.kind.explain(w.policy, w.dial("unix", socket)), fmt.Sprintf("sandbox: {sockets: [%q]}", socket))
+		if reply := w.dial("unix", socket); w.kind.mechanism == landlock && w.kind.abi < abiSockets {
+			require.Equal(w, "hello", reply)
+		} else {
+			require.Contains(w, w.kind.explain(w.policy, reply), fmt.Sprintf("sandbox: {sockets: [%q]}", socket))
+		}
 	})
 }
