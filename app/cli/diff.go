@@ -10,6 +10,7 @@ import (
 	"os"
 	"os/exec"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/spf13/cobra"
 
@@ -77,10 +78,16 @@ func (a *app) printPatchAsJSON(ctx context.Context, request router.ChangesReques
 	if len(patch) > largestJSONPatch {
 		return router.Errorf(router.Invalid, "the patch is over %d MiB, too large for --json; send `troika diff` to a file, or add --stat", largestJSONPatch>>20)
 	}
-	a.printJSON(struct {
+	printed := struct {
 		router.Changes
-		Patch string `json:"patch"`
-	}{changes, string(patch)})
+		Patch  *string `json:"patch"`
+		Base64 []byte  `json:"patch_base64,omitempty"`
+	}{Changes: changes, Base64: patch}
+	// As a JSON string, a patch in another encoding would still apply, and spoil the files.
+	if utf8.Valid(patch) {
+		printed.Patch, printed.Base64 = new(string(patch)), nil
+	}
+	a.printJSON(printed)
 	return nil
 }
 

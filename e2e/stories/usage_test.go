@@ -71,6 +71,18 @@ func TestValueThatAScriptHasLostIsRefused(t *testing.T) {
 	w.Expect(task.Review, "show")
 }
 
+func TestPatchThatIsNotUTF8IsExactAsJSON(t *testing.T) {
+	w := worldWith(t, `printf '\326\320\316\304\n' > gbk.txt`, "")
+	w.Expect(task.Review, "run", "go")
+	var printed struct {
+		Patch *string
+		Exact []byte `json:"patch_base64"`
+	}
+	require.NoError(t, json.Unmarshal([]byte(w.Troika("diff", "--json").Stdout), &printed))
+	require.Nil(t, printed.Patch)
+	require.Equal(t, w.Troika("diff").Stdout, string(printed.Exact))
+}
+
 func TestOutputThatCannotBeWrittenIsNotBlamedOnTheEngine(t *testing.T) {
 	w := worldWith(t, `touch new`, "")
 	w.Expect(task.Review, "run", "go")
