@@ -66,6 +66,11 @@ func (a *attempt) dispatch(ctx context.Context) error {
 	}
 	if a.profile.Outside {
 		a.outlastEngine()
+	} else if record.Attempt(a.number).Outcome != task.OutcomeInterrupted {
+		// Only a crash leaves artifacts unread. Any others were committed, and are no result of this run.
+		if err := artifact.Clear(a.tree.Path); err != nil {
+			return err
+		}
 	}
 	sent := len(record.Private.FollowUps)
 	a.change(func(stored *task.Attempt) { stored.Outcome, stored.Error = "", "" })

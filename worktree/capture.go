@@ -3,6 +3,8 @@ package worktree
 import (
 	"context"
 	"fmt"
+	"slices"
+	"strings"
 	"sync"
 
 	"troika/worktree/index"
@@ -32,12 +34,19 @@ func (t *Tree) capture(ctx context.Context) (manifest, scan.Result, error) {
 	var found scan.Result
 	saved, err := t.record(ctx, last, func() (scan.Result, error) {
 		found, err = t.scan(ctx, last.files)
+		found.Suspects, found.Gone = slices.DeleteFunc(found.Suspects, isOurs), slices.DeleteFunc(found.Gone, isOurs)
 		return found, err
 	})
 	if err != nil {
 		return manifest{}, scan.Result{}, err
 	}
 	return saved, found, t.noteLeftOut(found.Unrecordable)
+}
+
+// isOurs accepts the brief and the artifacts. Troika replaces them, which is no work even where a repository tracks them.
+func isOurs(entry index.Entry) bool {
+	top, _, _ := strings.Cut(entry.Path, "/")
+	return top == BriefFile || top == ArtifactsDir
 }
 
 // record saves last with the changes that look finds.

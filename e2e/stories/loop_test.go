@@ -150,6 +150,21 @@ func TestABadArtifactDoesNotCostThePatch(t *testing.T) {
 	require.Contains(t, w.Troika("diff").Stdout, "+handed over")
 }
 
+func TestCommittedBriefAndArtifactsPassForNoResultAndReachNoDiff(t *testing.T) {
+	w := worldWith(t, `touch "$(tail -n 1)"; echo Fresh`, "checks: [ls]")
+	w.Write(".router-brief.md", "an old brief")
+	w.Write(".router-artifacts/result.json", `{"status": "failed", "summary": "Stale"}`)
+	w.Commit("Commit them by mistake")
+
+	require.Equal(t, "Fresh", w.Expect(task.Review, "run", "one").Summary)
+	w.Task("reply", "two")
+	w.Expect(task.Review, "wait")
+	w.Expect(task.Landed, "land")
+	require.Equal(t, "one\ntwo", w.Git("show", "--format=", "--name-only"))
+	w.Expect(task.Landed, "run", "--land", "three")
+	require.Equal(t, "three", w.Git("show", "--format=", "--name-only"))
+}
+
 func TestHarnessArtifactsAreTakenIn(t *testing.T) {
 	w := worldWith(t, `mkdir .router-artifacts; cd .router-artifacts
 		echo '{"status": "success", "summary": "Add a note", "turns": 3}' > result.json
