@@ -11,9 +11,20 @@ func TestLoopbackIsOpenUnlessOffline(t *testing.T) {
 	eachKind(t, func(w *world) {
 		server := w.listen("tcp", "127.0.0.1:0")
 		require.Equal(w, "hello", w.dial("tcp", server))
-		w.policy.Offline = true
-		require.NotContains(w, w.dial("tcp", server), "hello")
+		if w.policy.Offline = true; !w.refusesNetworkLimit() {
+			require.NotContains(w, w.dial("tcp", server), "hello")
+		}
 	})
+}
+
+// refusesNetworkLimit holds a kernel that cannot limit the network to starting nothing.
+func (w *world) refusesNetworkLimit() bool {
+	if w.kind.mechanism != landlock || w.kind.abi >= abiTCP {
+		return false
+	}
+	_, err := w.kind.Start(w.policy, w.script("true"))
+	require.ErrorContains(w, err, "the network cannot be limited")
+	return true
 }
 
 func TestSocketsNeedAGrant(t *testing.T) {
@@ -37,6 +48,9 @@ func TestSocketsNeedAGrant(t *testing.T) {
 func TestTheGatewayIsTheOnlyNetwork(t *testing.T) {
 	eachKind(t, func(w *world) {
 		w.policy.Gateway = w.listen("unix", w.path("data/gateway.sock"))
+		if w.refusesNetworkLimit() {
+			return
+		}
 		w.setEnv("https_proxy=http://proxy.example:1", "NO_PROXY=localhost")
 		require.Equal(w, "hello", w.succeeds(`[ -z "$NO_PROXY" ] && `+testProgram(w.T)+" "+partFlag+` dial tcp ${https_proxy#http://}`))
 		require.NotContains(w, w.dial("tcp", w.listen("tcp", "127.0.0.1:0")), "hello")
