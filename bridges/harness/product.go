@@ -152,6 +152,9 @@ func Variables(env environ.Env) map[string]string {
 // tools. They have limits of their own, and a call may wait for a person.
 const ToolPatience = 24 * time.Hour
 
+// ToolStartup is how long a harness holds its first request for an MCP server to list its tools.
+const ToolStartup = 25 * time.Second
+
 // MCPServer is a tool server in the form that vendors' settings share.
 func MCPServer(tool run.Command) map[string]any {
 	return map[string]any{"command": tool.Path, "args": append([]string{}, tool.Args...), "env": Variables(tool.Env)}

@@ -86,6 +86,9 @@ func prepareKimi(_ context.Context, l *Launch) error {
 	if l.ReadOnly {
 		l.AddEnv("KIMI_CODE_TOOLS_DISABLED=Write,Edit")
 	}
+	if len(l.Tools) > 0 {
+		l.AddEnv(fmt.Sprint("KIMI_MCP_STARTUP_WAIT_MS=", harness.ToolStartup.Milliseconds()))
+	}
 	l.Mode, l.Choice = "default", l.Model
 	if l.BaseURL != "" {
 		l.AddEnv("KIMI_MODEL_BASE_URL="+harness.WithVersion(l.BaseURL), "KIMI_MODEL_API_KEY="+l.APIKey)

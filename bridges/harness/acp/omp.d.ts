@@ -14,6 +14,7 @@ interface Message {
 }
 
 interface Events {
+  before_agent_start: unknown;
   turn_start: unknown;
   auto_retry_start: { errorMessage: string; delayMs: number };
   message_end: { message: Message };
@@ -23,6 +24,7 @@ interface Events {
 
 export interface Extension {
   on<Name extends keyof Events>(name: Name, listener: (event: Events[Name], context: { model?: { baseUrl?: string }; hasUI: boolean; ui: UI }) => unknown): void;
+  getAllTools(): { name: string }[];
   registerProvider(id: string, provider: unknown): void;
   sendUserMessage(text: string, options: { deliverAs: "steer" }): void;
 }

@@ -6,7 +6,9 @@ import (
 	_ "embed"
 	"encoding/json"
 	"fmt"
+	"maps"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
@@ -110,6 +112,7 @@ func prepareOMP(_ context.Context, l *Launch) error {
 	l.AddEnv("TROIKA_OMP_DIR=" + filepath.Dir(extension))
 	if len(l.Tools) > 0 {
 		l.AddEnv(fmt.Sprint("OMP_MCP_TIMEOUT_MS=", harness.ToolPatience.Milliseconds()))
+		l.AddEnv("TROIKA_OMP_AWAIT=" + harness.Compact(object{"servers": slices.Sorted(maps.Keys(l.Tools)), "ms": harness.ToolStartup.Milliseconds()}))
 	}
 	l.Mode, l.Journal = "default", Tail(filepath.Dir(extension), ompRecord, "journal.jsonl")
 	l.denied = func(call, note string) {

@@ -4,6 +4,7 @@
 /** @import { Extension } from "./omp.js" */
 import { appendFileSync, readFileSync } from "node:fs";
 import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
 
 const dir = String(process.env.TROIKA_OMP_DIR);
 
@@ -36,12 +37,24 @@ function denialReason(call) {
   }
 }
 
+// By itself it gives MCP servers a quarter of a second, and then starts without their tools.
+/** @param {Extension} pi */
+async function awaitTools(pi) {
+  /** @type {{ servers: string[], ms: number }} */
+  const { servers, ms } = JSON.parse(process.env.TROIKA_OMP_AWAIT ?? '{"servers": [], "ms": 0}');
+  const listed = () => servers.every((server) => pi.getAllTools().some((tool) => tool.name.startsWith(`mcp__${server}_`)));
+  for (const deadline = Date.now() + ms; !listed() && Date.now() < deadline; ) await sleep(20);
+}
+
 /** @param {Extension} pi */
 export default function (pi) {
   for (const [id, provider] of Object.entries(JSON.parse(process.env.TROIKA_OMP_PROVIDER ?? "{}"))) {
     pi.registerProvider(id, provider);
   }
   watchRequests();
+  pi.on("before_agent_start", async (_, context) => {
+    if (context.hasUI) await awaitTools(pi); // a subagent may not be given them at all
+  });
   pi.on("turn_start", (_, context) => {
     if (context.model?.baseUrl) globalThis.troikaEndpoints?.add(context.model.baseUrl);
   });

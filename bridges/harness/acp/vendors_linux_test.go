@@ -148,7 +148,7 @@ func each(t *testing.T, story func(t *testing.T, v vendor), except ...string) {
 func TestWorksOnTroikasTermsOverTheUsersSettings(t *testing.T) {
 	each(t, func(t *testing.T, v vendor) {
 		const command, denied = `echo 'it'\''s' 你好 > out && touch "a b"`, "touch denied"
-		steps := []model.Step{model.Write("new.txt", "new\n").Saying("First a file."), model.Run(command), model.Run(denied), model.Call("echo", map[string]any{"to": "you"})}
+		steps := []model.Step{model.Call("echo", map[string]any{"to": "you"}).Saying("First a tool."), model.Write("new.txt", "new\n"), model.Run(command), model.Run(denied)}
 		if v.asks {
 			steps = append(steps, model.Ask("Which colour?", "Red", "Blue"))
 		}
@@ -188,7 +188,7 @@ func TestWorksOnTroikasTermsOverTheUsersSettings(t *testing.T) {
 		require.Equal(t, b.server.Tokens(), seen.Tokens())
 		require.Equal(t, b.server.Replies(), seen.Usage.Turns)
 		require.Contains(t, seen.Usage.Tokens, last.Model)
-		require.Equal(t, run.Step{Kind: run.Said, Text: "First a file."}, seen.Steps[0])
+		require.Equal(t, run.Step{Kind: run.Said, Text: "First a tool."}, seen.Steps[0])
 		require.True(t, slices.ContainsFunc(seen.Steps, func(step run.Step) bool { return step.Kind == run.Called && step.Text == command }), seen.Steps)
 
 		require.Equal(t, key, last.Key())

@@ -33,6 +33,8 @@ func (a *adapter) threadParams(request run.Request) object {
 	for name, tool := range request.Tools {
 		server := harness.MCPServer(tool)
 		server["tool_timeout_sec"] = harness.ToolPatience.Seconds()
+		// Otherwise the first request may go out before the server has listed its tools.
+		server["required"], server["startup_timeout_sec"] = true, harness.ToolStartup.Seconds()
 		config["mcp_servers."+name] = server
 	}
 	params := object{"cwd": request.Tree, "approvalPolicy": "untrusted", "approvalsReviewer": "user", "sandbox": "workspace-write", "config": config}

@@ -1,4 +1,6 @@
 // An MCP server with one tool, which answers with its GREETING variable and its arguments.
+// It is slow to start, as any server is on a busy machine.
+Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 3000);
 require("readline").createInterface({ input: process.stdin }).on("line", (line) => {
   const { id, method, params } = JSON.parse(line);
   if (id === undefined) return;
