@@ -44,6 +44,13 @@ func TestOtherUsersCannotReadTheDataInAFolderThatIsOpenToThem(t *testing.T) {
 	}
 }
 
+func TestEngineKeepsNoLockOfTheScriptThatStartedIt(t *testing.T) {
+	w := worldWith(t, ``, "")
+	cmd := w.Command()
+	cmd.Path, cmd.Args = "/bin/sh", []string{"sh", "-ec", `flock ../lock troika status; flock --nonblock ../lock true`}
+	require.Zero(t, w.Run(cmd).Code)
+}
+
 func TestEngineRefusesCallersWithoutItsToken(t *testing.T) {
 	w := worldWith(t, ``, "")
 	w.EnginePID()

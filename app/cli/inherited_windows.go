@@ -1,0 +1,4 @@
+package cli
+
+// sealInherited has nothing to do: a child gets only the handles that it is given.
+func sealInherited() {}
