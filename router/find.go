@@ -99,6 +99,8 @@ func requireState(record *store.Record, allowed ...task.State) error {
 	}
 	next := ""
 	switch {
+	case record.State == task.Waiting:
+		next = "; answer its request, or cancel it"
 	case record.State.Live():
 		next = "; wait for it, or cancel it"
 	case record.State == task.Review:

@@ -155,6 +155,7 @@ func TestConductorPlansReadOnlyAndMendsFromStructuredFailures(t *testing.T) {
 	require.Equal(t, 3, code)
 	require.Contains(t, waiting.Approval.Detail, "touch good")
 
+	require.Contains(t, w.Troika("resume").Stderr, "answer its request")
 	refused(t, w, "plan is empty", "approve", "--plan", planFile(w, ""))
 	refused(t, w, "plan is empty", "approve", "--plan", "")
 	refused(t, w, "unknown", "approve", "--plan", planFile(w, "leaves: [{id: a, prompt: x, needs: [z]}]"))

@@ -29,6 +29,7 @@ export const refusals = {
   '`troika ls` lists them': '可在任务列表中查找',
   'task {} is in state {}, which does not allow that': '任务 {} 的状态是“{state}”，不能执行此操作',
   'task {} is in state {}, so there is nothing to cancel': '任务 {} 的状态是“{state}”，无需停止',
+  'answer its request, or cancel it': '请回应它的请求，或停止它',
   'wait for it, or cancel it': '请等它结束，或停止它',
   'land it, discard it, or reply to it': '可以合入、丢弃或继续追问',
   '`troika undo` brings it back to review': '点`troika undo`可重新审阅',
