@@ -53,7 +53,7 @@ func (s *Service) Undo(ctx context.Context, caller Caller, ref Ref) (task.Task, 
 	}
 	defer unlock()
 	if record.State == task.Discarded {
-		restored, err := s.move(record.ID, func(r *store.Record) { r.State = task.Review })
+		restored, err := s.move(record.ID, func(r *store.Record) { r.State, r.Options.Land = task.Review, false })
 		if repo, gone := s.openRepo(ctx, caller, record.Repo); err == nil && gone == nil {
 			logFailure("learn from a task", record.ID, s.learnFromFate(repo, record.ID, false))
 		}

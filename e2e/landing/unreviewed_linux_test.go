@@ -68,6 +68,14 @@ func TestWorkCanBeHadWhileItsCheckoutIsAway(t *testing.T) {
 	s.Expect(task.Landed, "land", id)
 }
 
+func TestAFollowUpToAnUndoneDiscardIsForReview(t *testing.T) {
+	s := begin(t, "")
+	id := string(s.Expect(task.Failed, "run", "--land", brief("touch b; false")).ID)
+	s.Expect(task.Discarded, "discard", id)
+	s.Expect(task.Review, "undo", id)
+	s.then("reply", id, "do: touch c")
+}
+
 func TestEditsByHandOutliveARewindARetryAndAResolve(t *testing.T) {
 	s := begin(t, "")
 	s.Env = s.Env.With("VISUAL=true")
