@@ -3,6 +3,7 @@ package chat
 import (
 	"context"
 	"slices"
+	"strings"
 
 	"github.com/mattn/go-runewidth"
 
@@ -31,7 +32,16 @@ func (c *conversation) handle(ctx context.Context, in Inbound) Outcome {
 		}
 		return c.perform(ctx, a)
 	case choice:
+		if message.words == "" && c.mayBeAnswer(ctx, message.number) {
+			return c.heed(ctx, in, true)
+		}
 		return c.choose(ctx, message.number, message.words)
+	case nearChoice:
+		if offered, err := c.offered(message.number); err != nil {
+			return c.failure(err)
+		} else if offered != nil {
+			return c.refuse(wordsUnclear, message.number)
+		}
 	case numbered:
 		offered, err := c.offered(message.number)
 		switch {
@@ -40,7 +50,8 @@ func (c *conversation) handle(ctx context.Context, in Inbound) Outcome {
 		case offered == nil || !c.stands(ctx, offered.Action) && !isVerdict(message.words):
 			// It is a task that starts with a number.
 		case offered.Action.takesWords() && offered.Action.Verb != land:
-			return c.choose(ctx, message.number, message.words)
+			// Words that start with a digit still have their colon, as a time would.
+			return c.choose(ctx, message.number, strings.TrimLeft(message.words, ":："))
 		default:
 			return c.refuse(wordsUnclear, message.number)
 		}
@@ -72,7 +83,7 @@ func (c *conversation) heed(ctx context.Context, in Inbound, vague bool) Outcome
 			return c.perform(ctx, action{Verb: reply, Task: quoted.Task, Text: in.Text})
 		}
 	}
-	questioned := slices.ContainsFunc(waiting, func(t task.Task) bool { return t.Approval.Kind == approval.Question })
+	questioned := slices.ContainsFunc(waiting, asksQuestion)
 	switch {
 	case vague && !questioned:
 		return c.refuse(unclear)
@@ -81,6 +92,17 @@ func (c *conversation) heed(ctx context.Context, in Inbound, vague bool) Outcome
 		return Outcome{}
 	}
 	return c.perform(ctx, action{Verb: start, Text: in.Text})
+}
+
+func asksQuestion(t task.Task) bool { return t.Approval.Kind == approval.Question }
+
+// mayBeAnswer holds for a number that no card offers, such as a port, while a question waits.
+func (c *conversation) mayBeAnswer(ctx context.Context, number int) bool {
+	if offered, err := c.offered(number); offered != nil || err != nil {
+		return false
+	}
+	waiting, err := c.waiting(ctx)
+	return c.check(err) && slices.ContainsFunc(waiting, asksQuestion)
 }
 
 // waiting returns the tasks that have a request pending.

@@ -1,6 +1,7 @@
 package chat
 
 import (
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -22,6 +23,8 @@ const (
 	choice
 	// numbered is a number, a space and words: a choice, or a task such as "404 page is blank".
 	numbered
+	// nearChoice is a number in brackets or beside a verdict, such as "[12]" or "land 12". It chooses nothing.
+	nearChoice
 	// command is a verb, with an id or a path where it takes one.
 	command
 )
@@ -56,6 +59,8 @@ func cutWord(text string) (word, rest string) {
 	return text, ""
 }
 
+var loneNumber = regexp.MustCompile(`^(\D*)(\d{1,4})(\D*)$`)
+
 func parse(text string) parsed {
 	text = strings.TrimSpace(text)
 	if message, ok := parseNumber(text); ok {
@@ -63,6 +68,10 @@ func parse(text string) parsed {
 	}
 	if message, ok := parseCommand(text); ok {
 		return message
+	}
+	if around := loneNumber.FindStringSubmatch(width.Fold.String(text)); around != nil && isVerdict(around[1]+" "+around[3]) {
+		number, _ := strconv.Atoi(around[2]) // it has four digits at most
+		return parsed{intent: nearChoice, number: number}
 	}
 	if isVerdict(text) {
 		return parsed{intent: verdict}
@@ -126,6 +135,8 @@ func parseCommand(text string) (parsed, bool) {
 			return does(showList, "", ""), true
 		case "repo", "repos", "仓库":
 			return does(showRepos, "", ""), true
+		case "hi", "hello", "hey", "你好", "您好", "在吗": // WeChat's owner must write first
+			return does(showHelp, "", ""), true
 		case "help", "?", "帮助", "new", "新任务", "show", "diff", "查看", "reply", "回复": // a verb alone is no task
 			return does(showHelp, "", ""), true
 		}
@@ -139,7 +150,9 @@ func parseCommand(text string) (parsed, bool) {
 		return does(pickRepo, rest, ""), slashed || more == "" || strings.ContainsAny(first, `/\~`)
 	case "new", "新任务":
 		return does(start, "", rest), slashed
-	case "show", "diff", "查看":
+	// What only a card may do is answered with that card.
+	case "show", "diff", "查看", "land", "merge", "discard", "undo", "retry", "resume", "approve", "allow", "deny",
+		"合入", "丢弃", "撤销", "重试", "继续", "批准", "允许", "拒绝":
 		return does(showTask, id, ""), id != "" && words == ""
 	case "cancel", "stop", "停止", "取消":
 		return does(cancel, id, ""), id != "" && words == ""

@@ -20,6 +20,12 @@ var messages = map[string]parsed{
 	"12不同意":                    {intent: numbered, number: 12, words: "不同意"},
 	"404 page is blank":        {intent: numbered, number: 404, words: "page is blank"},
 	"10:30 job fails":          {intent: numbered, number: 10, words: ":30 job fails"},
+	"[12]":                     {intent: nearChoice, number: 12},
+	"【１２】合入":                   {intent: nearChoice, number: 12},
+	"allow 12":                 {intent: nearChoice, number: 12},
+	"land a1b2c3":              {intent: command, verb: showTask, target: "a1b2c3"},
+	"丢弃a1b2c3":                 {intent: command, verb: showTask, target: "a1b2c3"},
+	"你好！":                      {intent: command, verb: showHelp},
 	"OK!":                      {intent: verdict},
 	"not  ok":                  {intent: verdict},
 	"不同意。":                     {intent: verdict},
@@ -55,6 +61,7 @@ func TestParse(t *testing.T) {
 		"cancel the subscription when a card fails", "list all users in the admin page", "repo settings page crashes", "new button for export",
 		"/api/users returns 500", "help me fix the build", "ok button is misaligned", "99999999999999999999 overflows",
 		"show face.png in the header", "reply faster to pings", "查看1000条记录时崩溃", "/status returns 500", "停止服务时丢数据",
+		"fix #12", "allow 12 retries", "retry failed charges", "允许3次重试",
 	} {
 		require.Equal(t, parsed{words: task}, parse(task))
 	}

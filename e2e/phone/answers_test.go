@@ -96,6 +96,34 @@ func TestQuestionsAreAnsweredInChinese(t *testing.T) {
 	})
 }
 
+func TestNumbersAreAnswersAndNearMissesStartNoTask(t *testing.T) {
+	p := onlyPhone(t, "wechat")
+	d := newDesk(func(t turn) error {
+		var answers []string
+		for _, question := range []string{"Which port?", "How long?"} {
+			answer, err := t.host.Ask(t.ctx, approval.Request{Kind: approval.Question, Detail: question})
+			if err != nil {
+				return err
+			}
+			answers = append(answers, answer.Text)
+		}
+		return t.write("answers.txt", strings.Join(answers, " ")+"\n")
+	}, p)
+	p.say("Serve the site")
+	p.say(p.await("Which port?").numbers["Answer"] + "：8080")
+	p.await("How long?")
+	p.say("3600")
+	p.choose(p.await("What should be done"), "Answer: How long?", "")
+
+	land, id := p.await("+8080 3600").numbers["Land"], d.tasks()[0].ID
+	p.say("[" + land + "]")
+	p.await("Send " + land + " alone")
+	p.say("land " + string(id))
+	d.Until("the review again", func() bool { return len(p.matching("+8080 3600")) == 2 })
+	require.Len(t, d.tasks(), 1)
+	d.await(id, task.Review)
+}
+
 func TestALongCommandCanBeAllowedOnlyAtItsEnd(t *testing.T) {
 	eachChat(t, func(t *testing.T, p *phone) {
 		d := newDesk(asksOnce("deploy "+strings.Repeat("x", 3300)+" --and-drop-tables"), p)
