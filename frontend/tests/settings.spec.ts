@@ -61,6 +61,37 @@ test('a repository’s checks and vendors hold for its next task', async ({ page
   expect(() => world.run('Write again')).toThrow(/vendor/)
 })
 
+test('edits to a list lose neither each other nor what another window added', async ({
+  page,
+  world,
+  open,
+  context,
+}) => {
+  await open(`settings/repositories/${encodeURIComponent(world.repo)}`)
+  const other = await context.newPage()
+  await other.goto(page.url())
+  await page.getByLabel('Add to Checks').waitFor()
+  await other.getByLabel('Add to Checks').fill('echo 1')
+  await other.keyboard.press('Enter')
+  await expect(other.getByRole('textbox', { name: 'Checks 1' })).toBeVisible()
+  await other.close()
+
+  let resolve = () => {}
+  const typed = new Promise<void>((done) => (resolve = done))
+  await page.route('**/api/configure', (route) => typed.then(() => route.continue()))
+  for (const check of ['echo 2', 'echo 3']) {
+    await page.getByLabel('Add to Checks').fill(check)
+    await page.keyboard.press('Enter')
+  }
+  resolve()
+  await expect(page.getByRole('textbox', { name: 'Checks 3' })).toHaveValue('echo 3')
+  expect(world.run('Write', 'echo a > a.txt').checks?.map(({ command }) => command)).toEqual([
+    'echo 1',
+    'echo 2',
+    'echo 3',
+  ])
+})
+
 test('insights show what was learned and spent, and can be reset', async ({ page, world, open }) => {
   await open('insights')
   await expect(page.getByText('Nothing to show yet')).toBeVisible()

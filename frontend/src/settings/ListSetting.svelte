@@ -13,13 +13,22 @@
     entries?: string[]
     /** What the repository's own file says, which is shown but not edited here. */
     shared?: string[]
-    onsave: (entries: string[]) => Promise<unknown>
+    /** Gets the edit to make to the list. */
+    onsave: (edit: (now: string[]) => string[]) => Promise<unknown>
   }
 
   let { label, hint, example, entries = [], shared = [], onsave }: Props = $props()
   let added = $state('')
 
-  const replace = (index: number, text: string) => onsave(entries.toSpliced(index, 1, text.trim()).filter(Boolean))
+  /** Replaces an entry, wherever it is by then. With no such entry the text is added. */
+  function replace(index: number, text: string) {
+    const entry = entries[index] ?? ''
+    return onsave((now) => {
+      const at = now[index] === entry ? index : now.indexOf(entry)
+      return now.toSpliced(at < 0 ? now.length : at, 1, text.trim()).filter(Boolean)
+    })
+  }
+
   const blur = () => document.activeElement instanceof HTMLElement && document.activeElement.blur()
 
   async function add(save: (saving: Promise<unknown>) => Promise<boolean>) {

@@ -22,21 +22,26 @@
       .sort(),
   )
 
-  const saver = (key: string) => (entries: unknown[]) => file.set({ [key]: unlessEmpty(entries) })
+  type Edit = (now: string[]) => string[]
+
+  const saver = (key: string, list: (now: typeof local) => string[] | undefined) => (edit: Edit) =>
+    file.edit(({ local }) => ({ [key]: unlessEmpty(edit(list(local ?? {}) ?? [])) }))
   const commands = (checks: { run: string }[] = []) => checks.map(({ run }) => run)
 
   /** A check keeps its timeout and paths, also when its command is edited in place. */
-  function saveChecks(runs: string[]) {
-    const before = local.checks ?? []
-    const was = (run: string, index: number) =>
-      runs.length === before.length ? before[index] : before.find((check) => check.run === run)
-    return saver('checks')(runs.map((run, index) => ({ ...was(run, index), run })))
-  }
+  const saveChecks = (edit: Edit) =>
+    file.edit(({ local }) => {
+      const before = local?.checks ?? []
+      const runs = edit(commands(before))
+      const was = (run: string, index: number) =>
+        runs.length === before.length ? before[index] : before.find((check) => check.run === run)
+      return { checks: unlessEmpty(runs.map((run, index) => ({ ...was(run, index), run }))) }
+    })
 
   const allowVendor = (vendor: string, allowed: boolean) =>
-    file.set({
-      vendors: vendors.filter((other) => (other === vendor ? allowed : (local.vendors?.includes(other) ?? true))),
-    })
+    file.edit(({ local }) => ({
+      vendors: vendors.filter((other) => (other === vendor ? allowed : (local?.vendors?.includes(other) ?? true))),
+    }))
 
   const ruleExamples = [
     ['deny', 'git push *'],
@@ -59,7 +64,7 @@
       example="npm ci"
       entries={local.setup}
       shared={shared.setup}
-      onsave={saver('setup')}
+      onsave={saver('setup', (now) => now.setup)}
     />
     <ListSetting
       label={t.copy}
@@ -67,7 +72,7 @@
       example=".env.test"
       entries={local.copy}
       shared={shared.copy}
-      onsave={saver('copy')}
+      onsave={saver('copy', (now) => now.copy)}
     />
     <ListSetting
       label={t.checks}
@@ -112,14 +117,19 @@
         {example}
         entries={local.approvals?.[rule]}
         shared={shared.approvals?.[rule]}
-        onsave={saver(`approvals.${rule}`)}
+        onsave={saver(`approvals.${rule}`, (now) => now.approvals?.[rule])}
       />
     {/each}
   </Section>
 
   <Section title={t.grants}>
     {#each grantExamples as [grant, example] (grant)}
-      <ListSetting label={t[grant]} {example} entries={local.sandbox?.[grant]} onsave={saver(`sandbox.${grant}`)} />
+      <ListSetting
+        label={t[grant]}
+        {example}
+        entries={local.sandbox?.[grant]}
+        onsave={saver(`sandbox.${grant}`, (now) => now.sandbox?.[grant])}
+      />
     {/each}
   </Section>
 {:else}

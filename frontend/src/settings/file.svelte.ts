@@ -6,6 +6,8 @@ import { Resource } from '../lib/resource.svelte'
 
 /** The user's config, or with a repository their settings for it. Create it in a component. */
 export class ConfigFile extends Resource<Settings> {
+  #editing: Promise<unknown> = Promise.resolve()
+
   constructor(readonly repo?: string) {
     super(() => (feed.connections ? call('settings', { repo }) : undefined))
   }
@@ -17,6 +19,13 @@ export class ConfigFile extends Resource<Settings> {
     )
     this.value = await call('configure', { repo: this.repo, changes })
     adopt(this.value)
+  }
+
+  /** Saves what `change` makes of the settings as they are now. A list is saved whole, and the one on screen may be behind. */
+  edit(change: (now: Settings) => Record<string, unknown>): Promise<void> {
+    const saved = this.#editing.then(async () => this.set(change(await call('settings', { repo: this.repo }))))
+    this.#editing = saved.catch(() => {}) // the caller shows it
+    return saved
   }
 }
 
