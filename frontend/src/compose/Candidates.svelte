@@ -49,7 +49,9 @@
               checked={pinned?.adapter === adapter && pinned.model === model}
               onchange={() => onpick({ adapter, model })}
             />
-            <span class={{ muted: excluded }}>{pairName({ adapter, model })}</span>
+            <span class={['clip', { muted: excluded }]} title={pairName({ adapter, model })}>
+              {pairName({ adapter, model })}
+            </span>
           </label>
         </td>
         {#if excluded}
@@ -75,6 +77,7 @@
 <style>
   label {
     cursor: pointer;
+    max-width: 280px;
     white-space: nowrap;
   }
 </style>

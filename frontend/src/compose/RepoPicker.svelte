@@ -26,8 +26,8 @@
   {#snippet children(close)}
     {const pick = $derived((root: string) => (close(), onpick(root)))}
     {#each roots as root (root)}
-      <button class="item" aria-current={root === value} onclick={() => pick(root)}>
-        <bdi class="name">{baseName(root)}</bdi>
+      <button class="item" title={root} aria-current={root === value} onclick={() => pick(root)}>
+        <bdi class="name clip">{baseName(root)}</bdi>
         <bdi class="small muted clip">{root}</bdi>
       </button>
     {/each}
@@ -38,12 +38,12 @@
 <style>
   .name {
     flex: none;
-    max-width: 180px;
+    max-width: min(180px, 16vw);
     color: var(--text);
     font-weight: 500;
   }
   .branch {
-    max-width: 140px;
+    max-width: min(140px, 11vw);
   }
   .other {
     min-width: 380px;

@@ -10,6 +10,7 @@
   import { Choice } from '../ui/choice.svelte'
   import Icon from '../ui/Icon.svelte'
   import Options from '../ui/Options.svelte'
+  import Path from '../ui/Path.svelte'
   import TextArea from '../ui/TextArea.svelte'
   import { acceptedImages, attach, clearDraft, draft, submission } from './draft.svelte'
   import { mentionAt } from './mention'
@@ -106,7 +107,7 @@
     {#if files.length}
       <div class="files floating">
         <Options id="files" label={t.files} entries={files} {choice}>
-          {#snippet children(path)}<Icon name="file" size={14} tone="muted" /><bdi class="clip">{path}</bdi>{/snippet}
+          {#snippet children(path)}<Icon name="file" size={14} tone="muted" /><Path {path} />{/snippet}
         </Options>
       </div>
     {/if}

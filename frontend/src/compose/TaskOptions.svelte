@@ -62,7 +62,7 @@
   </div>
 </Popover>
 <div class="badges row wrap grow">
-  {#each badges as badge, index (index)}<span class="badge accent">{badge}</span>{/each}
+  {#each badges as badge, index (index)}<span class="badge accent clip">{badge}</span>{/each}
 </div>
 
 <style>
@@ -77,5 +77,8 @@
   }
   .badges {
     gap: var(--s1);
+  }
+  .badge {
+    max-width: 100%;
   }
 </style>

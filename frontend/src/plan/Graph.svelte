@@ -92,7 +92,7 @@
 <style>
   section {
     flex: 0 1 auto;
-    min-height: 96px;
+    min-height: 0;
     max-height: 40vh;
     overflow: auto;
   }

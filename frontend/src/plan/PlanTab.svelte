@@ -67,9 +67,11 @@
 <style>
   .overview {
     display: flex;
-    flex: 0 1 auto;
+    /* It gives way long before a request does. */
+    flex: 0 100 auto;
     flex-direction: column;
     min-height: 0;
+    overflow: hidden;
     background: var(--sunken);
   }
   p {

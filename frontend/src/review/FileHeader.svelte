@@ -2,7 +2,7 @@
   import { translate } from '../lib/i18n'
   import Button from '../ui/Button.svelte'
   import ChangeSize from '../ui/ChangeSize.svelte'
-  import Exact from '../ui/Exact.svelte'
+  import Path from '../ui/Path.svelte'
   import type { FileDiff } from './file.svelte'
   import type { Review } from './review.svelte'
   import { roleNames, statusNames, t } from './strings'
@@ -11,7 +11,6 @@
   let { diff, review, onfold }: { diff: FileDiff; review: Review; onfold?: (diff: FileDiff) => void } = $props()
 
   const { file } = $derived(diff)
-  const name = $derived(file.path.slice(file.path.lastIndexOf('/') + 1))
   const modeChanged = $derived(file.status !== 'added' && file.status !== 'deleted' && file.old_mode !== file.new_mode)
 
   function fold() {
@@ -27,13 +26,7 @@
 
 <div class={['header row', { folded: diff.folded }]}>
   <Button kind="quiet" icon={diff.folded ? 'right' : 'down'} label={t.fold(file.path)} onclick={fold} />
-  <h2 class="clip" title={file.path}>
-    <span class="muted">
-      {#if file.old_path && file.old_path !== file.path}<Exact text="{file.old_path} → " />{/if}<Exact
-        text={file.path.slice(0, -name.length)}
-      />
-    </span><Exact text={name} />
-  </h2>
+  <h2><Path path={file.path} from={file.old_path} /></h2>
   <ChangeSize added={file.added} removed={file.removed} />
   {#if file.status !== 'modified'}<span class="badge">{statusNames[file.status]}</span>{/if}
   {#if file.role in roleNames}
@@ -60,12 +53,10 @@
     border-radius: var(--radius);
   }
   h2 {
+    min-width: 0;
     margin-left: calc(-1 * var(--s1));
     font-size: var(--text-md);
     font-weight: 500;
-  }
-  h2 .muted {
-    font-weight: 400;
   }
   label {
     flex: none;

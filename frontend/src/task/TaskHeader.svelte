@@ -87,11 +87,16 @@
     border: var(--line);
     border-radius: 12px;
   }
+  .fact bdi {
+    max-width: 220px;
+  }
   .facts {
     gap: var(--s4);
   }
   .fact {
+    /* Equal shares, so that a long name gives way before a short one. */
+    flex: 1 1 0;
     gap: 5px;
-    max-width: 240px;
+    max-width: max-content;
   }
 </style>

@@ -21,7 +21,7 @@
 <style>
   /* It may quote a program's output, or list many files. */
   .prose {
-    max-height: 30vh;
+    max-height: min(160px, 30vh);
     overflow-y: auto;
   }
   .notice {
@@ -31,10 +31,6 @@
   }
   .mark {
     display: flex;
-  }
-  .prose {
-    max-height: 160px;
-    overflow-y: auto;
   }
   [data-tone='good'] {
     background: var(--good-soft);

@@ -30,6 +30,11 @@
   }
 
   const keys = onKeys({ escape: close, arrowdown: () => step(1), arrowup: () => step(-1) })
+  /** A long name beside the button may have pushed it towards the window's edge. */
+  function keepInView(panel: HTMLElement) {
+    panel.style.translate = `${Math.min(0, innerWidth - 16 - panel.getBoundingClientRect().right)}px`
+  }
+
   const focusFirst = (panel: HTMLElement) => panel.querySelector<HTMLElement>('input, button:enabled')?.focus()
 </script>
 
@@ -38,7 +43,7 @@
 <div class="anchor" role="presentation" onkeydown={open ? keys : undefined} bind:this={root}>
   <Button {kind} {...button} aria-expanded={open} onclick={() => (open = !open)} children={trigger} />
   {#if open}
-    <div class="panel floating {align}" {@attach focusFirst}>{@render children(close)}</div>
+    <div class="panel floating {align}" {@attach keepInView} {@attach focusFirst}>{@render children(close)}</div>
   {/if}
 </div>
 
