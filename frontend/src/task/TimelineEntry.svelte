@@ -17,6 +17,7 @@
   const longestPrompt = 1500
   const { event, result, approval } = $derived(entry)
   const text = $derived(event.text)
+  const attempt = $derived(task.attempts?.[(event.attempt ?? 0) - 1])
 
   function toolIcon(tool = ''): IconName {
     if (/edit|write|patch|change/i.test(tool)) return 'diff'
@@ -38,6 +39,9 @@
   {/if}
 {/snippet}
 
+{#if entry.switched && attempt}
+  <p class="whose small accent clip">{t.attempt(attempt.number)} · {pairName(attempt) || t.mergedLeaves}</p>
+{/if}
 {#if event.kind === 'prompt'}
   {const cut = $derived(!fold.open && text.length > longestPrompt)}
   <div class="prompt">
@@ -47,7 +51,6 @@
 {:else if event.kind === 'said'}
   <div class={['said', { continued: entry.continued }]}><Markdown {text} /></div>
 {:else if event.kind === 'routed'}
-  {const attempt = $derived(task.attempts?.[(event.attempt ?? 0) - 1])}
   <div class="note">
     <Icon name="route" size={14} tone="accent" />
     <p>
@@ -104,6 +107,10 @@
     border-radius: var(--radius-lg);
     background: var(--sunken);
     font-size: var(--text-lg);
+  }
+  .whose {
+    padding: var(--s3) var(--s2) 0;
+    font-weight: 500;
   }
   .said {
     padding: 10px var(--s2);

@@ -52,3 +52,23 @@ test('a request and its answer join the call that they are about, or else stand 
     ['called', 'asked'],
   ])
 })
+
+test('rivals that work at once are told apart, though their calls look alike', () => {
+  const by = (attempt: number, ...rest: Parameters<typeof event>) => ({ ...event(...rest), attempt })
+  const entries = fold([
+    by(1, 'routed', ''),
+    by(2, 'routed', ''),
+    by(1, 'said', 'Mine'),
+    by(2, 'said', 'And mine'),
+    by(2, 'called', 'npm test', '1'),
+    by(1, 'called', 'npm test', '1'),
+    by(1, 'answered', 'npm test'),
+    by(2, 'tool_result', 'red', '1'),
+  ])
+  expect(entries.map(({ switched }) => switched)).toEqual([false, false, true, true, false, true])
+  expect(entries.some(({ continued }) => continued)).toBe(false)
+  expect(entries.slice(-2).map(({ result, approval }) => [result?.text, approval?.kind])).toEqual([
+    ['red', undefined],
+    [undefined, 'answered'],
+  ])
+})
