@@ -60,6 +60,8 @@ test('a conductor’s plan is edited before it runs, and a bad edit is kept to b
   await expect(page.locator('.toasts')).toContainText('nothing')
   await expect(card.getByLabel('Plan')).toHaveValue(/nothing/)
   await card.getByLabel('Plan').fill('leaves: [{id: mine, adapter: shell, prompt: "$ echo > mine.txt"}]')
+  await page.reload()
+  await expect(button(page, 'Allow')).toBeEnabled()
   await page.keyboard.press('Control+Enter')
   await expectState(page, 'Ready to review')
   expect(world.troika('show').leaves).toMatchObject([{ id: 'mine', state: 'done' }])

@@ -64,6 +64,36 @@ test('keys that were meant for something else answer no request', async ({ page,
   expect(world.troika('show', id).approval?.detail).toBe('git tag second')
 })
 
+test('a question that comes in mid-sentence leaves the follow-up box alone', async ({ page, world, open }) => {
+  const script = [
+    { run: 'git tag first' },
+    { ask: 'Which port?', options: ['80', '8080'] },
+    { ask: 'Which host?', options: ['a', 'b'] },
+    { hang: true },
+  ]
+  world.config({ adapters: { 'claude-native': await claude({ Serve: script }) } })
+  const { id } = world.troika('run', 'Serve it')
+  await open(`task/${id}`)
+  const followUp = page.getByRole('textbox', { name: 'Follow up' })
+  await followUp.pressSequentially('Also ')
+  world.troika('approve', id)
+  await expect(button(page, '8080')).toBeEnabled()
+  await page.keyboard.type('update the docs')
+  await page.keyboard.press('Enter')
+  await expect(page.locator('.toasts')).toContainText('Answer the question first')
+  await expect(followUp).toHaveValue('Also update the docs')
+
+  // Once emptied, the box is as good as the card's for an answer.
+  await followUp.fill('')
+  await page.keyboard.type('8080')
+  await page.keyboard.press('Enter')
+  await expect(page.locator('.dock')).toContainText('Which host?')
+  await expect(followUp).toHaveValue('')
+  await page.keyboard.type('localhost')
+  await page.keyboard.press('Enter')
+  await expectState(page, 'Running')
+})
+
 test('hostile text stays text', async ({ page, world, open }) => {
   const markup = '<img src=x onerror="document.title=1"><script>document.title=1</script>'
   const answer = `${markup}\n\n![pixel](http://127.0.0.1:9/p.png) [run](javascript:document.title=1) [docs](https://example.test/)`

@@ -8,6 +8,7 @@
   import { hasHidden } from '../lib/hidden'
   import { translate } from '../lib/i18n'
   import { autofocus, onKeys } from '../lib/keys'
+  import { Stored } from '../lib/stored.svelte'
   import { common } from '../lib/strings'
   import { attempt } from '../lib/toasts.svelte'
   import Button from '../ui/Button.svelte'
@@ -27,10 +28,11 @@
   const confirmation = kind === 'dispatch' && Object.hasOwn(confirmationTitles, tool)
   const fromHarness = ['command', 'edit', 'read', 'tool'].includes(kind)
   const allowLabel = $derived(confirmation ? t.confirm : fromHarness ? t.allowOnce : t.allow)
-  let plan = $state(detail)
-  let text = $state('')
+  const plan = new Stored(`plan/${id}`, detail)
+  const words = new Stored(`answer/${id}`, '')
+  const text = $derived(words.value)
   let denying = $state(false)
-  let editing = $state(false)
+  let editing = $state(plan.value !== detail)
 
   // A double click on the request before must not answer this one unread.
   let disabled = $state(true)
@@ -39,8 +41,13 @@
     return () => clearTimeout(timer)
   })
 
-  const answer = (reply: Omit<Params<'answer'>, 'id'>) => live.after(call('answer', { id, ...reply }))
-  const allow = () => answer({ allow: true, text: kind === 'question' ? text : plan === detail ? '' : plan })
+  async function answer(reply: Omit<Params<'answer'>, 'id'>) {
+    await live.after(call('answer', { id, ...reply }))
+    plan.reset()
+    words.reset()
+  }
+  const allow = () =>
+    answer({ allow: true, text: kind === 'question' ? text : plan.value === detail ? '' : plan.value })
   const always = () => answer({ allow: true, scope: 'always' })
   const deny = () => answer({ allow: false, text })
 
@@ -64,7 +71,7 @@
   {#if request.reason && kind !== 'dispatch'}<p class="muted prose"><Exact text={forReader(request.reason)} /></p>{/if}
 
   {#if editing}
-    <textarea class="input mono" rows="12" aria-label={t.plan} bind:value={plan} {@attach autofocus}></textarea>
+    <textarea class="input mono" rows="12" aria-label={t.plan} bind:value={plan.value} {@attach autofocus}></textarea>
   {:else if kind === 'question'}
     <p class="prose"><Exact text={detail} /></p>
   {:else if kind === 'dispatch'}
@@ -92,7 +99,7 @@
         class="input grow"
         aria-label={t.denyReason}
         placeholder={t.denyReason}
-        bind:value={text}
+        bind:value={words.value}
         onkeydown={onKeys({ enter: () => attempt(deny), escape: () => (denying = false) })}
         {@attach autofocus}
       />
@@ -114,7 +121,7 @@
         class="input grow"
         aria-label={t.yourAnswer}
         placeholder={t.yourAnswer}
-        bind:value={text}
+        bind:value={words.value}
         onkeydown={onKeys({ enter: () => text.trim() && attempt(allow) })}
       />
       <Button kind="primary" disabled={!text.trim()} onclick={allow}>{t.answer}</Button>
@@ -138,7 +145,7 @@
     {#if request.always?.length}
       <p class="row wrap small muted">
         {t.alwaysHint}
-        {#each request.always as rule, index (index)}<code class="prose"><Exact text={rule} /></code>{/each}
+        {#each request.always as rule, index (index)}<code class="rule prose"><Exact text={rule} /></code>{/each}
       </p>
     {/if}
   {/if}
@@ -154,6 +161,11 @@
   }
   section > :global(*) {
     flex: none;
+  }
+  .rule {
+    padding-inline: var(--s1);
+    border-radius: var(--radius-sm);
+    background: var(--hover);
   }
   .option {
     padding-block: var(--s1);

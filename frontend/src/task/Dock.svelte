@@ -35,16 +35,16 @@
     {:else if isLive(task) && !brief}
       <p class="progress row muted" role="status"><StateIcon state={task.state} />{stateNames[task.state]}</p>
     {/if}
-    {#if !brief && !isFinished(task) && !task.parent && task.approval?.kind !== 'question'}<FollowUp
-        {task}
-        {live}
-      />{/if}
+    {#if !brief && !isFinished(task) && !task.parent}<FollowUp {task} {live} />{/if}
   </div>
 </div>
 
 <style>
   .dock {
-    flex: none;
+    /* A long request scrolls inside its card, and pushes nothing off the screen. */
+    display: flex;
+    flex: 0 1 auto;
+    min-height: 0;
     padding: var(--s1) var(--s5) var(--s4);
   }
   .dock:not(:has(.column > :global(*))) {

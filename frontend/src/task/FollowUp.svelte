@@ -5,7 +5,7 @@
   import { offer } from '../lib/commands.svelte'
   import { onKeys } from '../lib/keys'
   import { Stored } from '../lib/stored.svelte'
-  import { attempt } from '../lib/toasts.svelte'
+  import { attempt, toast } from '../lib/toasts.svelte'
   import Button from '../ui/Button.svelte'
   import TextArea from '../ui/TextArea.svelte'
   import type { LiveTask } from './live.svelte'
@@ -18,9 +18,20 @@
   const empty = $derived(!draft.value.trim())
   let box = $state<HTMLTextAreaElement>()
   let busy = $state(false)
+  let focused = $state(false)
+  const questioned = $derived(task.approval?.kind === 'question')
+  // The engine takes a follow-up as the answer, which words from before the question are not.
+  let held = $state(untrack(() => !empty))
+  $effect.pre(() => {
+    if (!questioned) held = !empty
+    else if (empty) held = false
+  })
+  // A question has a box of its own. This one stays while in use, or the rest of the sentence would run as shortcuts.
+  const shown = $derived(!questioned || focused || !empty)
 
   async function send() {
     if (empty || busy) return
+    if (questioned && held) return toast({ text: t.answerFirst, failed: true })
     const text = draft.value
     busy = true
     await attempt(async () => {
@@ -33,19 +44,21 @@
   // While there is text, the keys that would allow a request send the text.
   const chord = $derived(empty ? undefined : send)
 
-  offer(() => [{ title: t.followUp, icon: 'comment', shortcut: 'r', run: () => box?.focus() }])
+  offer(() => [shown && { title: t.followUp, icon: 'comment', shortcut: 'r', run: () => box?.focus() }])
 </script>
 
-<div class="well row">
-  <TextArea
-    aria-label={t.followUp}
-    placeholder={isLive(task) ? t.followUpLater : t.followUpHint}
-    bind:value={draft.value}
-    bind:element={box}
-    onkeydown={onKeys({ enter: send, 'mod+enter': chord, 'mod+shift+enter': chord, escape: () => box?.blur() })}
-  />
-  <Button kind={empty ? 'quiet' : 'primary'} icon="send" label={t.send} disabled={empty} {busy} onclick={send} />
-</div>
+{#if shown}<div class="well row">
+    <TextArea
+      aria-label={t.followUp}
+      placeholder={questioned ? t.followUpAnswers : isLive(task) ? t.followUpLater : t.followUpHint}
+      bind:value={draft.value}
+      bind:element={box}
+      onfocus={() => (focused = true)}
+      onblur={() => (focused = false)}
+      onkeydown={onKeys({ enter: send, 'mod+enter': chord, 'mod+shift+enter': chord, escape: () => box?.blur() })}
+    />
+    <Button kind={empty ? 'quiet' : 'primary'} icon="send" label={t.send} disabled={empty} {busy} onclick={send} />
+  </div>{/if}
 
 <style>
   div {

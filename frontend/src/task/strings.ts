@@ -55,6 +55,8 @@ export const t = strings({
 
   followUp: ['Follow up', '追问'],
   followUpHint: ['Follow up, or ask for a change…', '继续追问，或提出修改…'],
+  followUpAnswers: ['Answer the question…', '回答这个问题…'],
+  answerFirst: ['Answer the question first. Your follow-up is kept.', '请先回答问题。你的追问已保留。'],
   followUpLater: ['Add something. It is sent once this turn ends…', '补充说明，会在本轮结束后发送…'],
   send: ['Send', '发送'],
   latest: ['Jump to the latest', '跳到最新'],
