@@ -61,6 +61,8 @@
     refusal = hasCode(error, 'untrusted') ? t.trustBlocks : error
     if (error) about.reload()
   }
+
+  export const focus = () => box.focus()
 </script>
 
 <!-- The branch or the config may have been changed in another program. -->

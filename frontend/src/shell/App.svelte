@@ -18,6 +18,7 @@
   import Toasts from './Toasts.svelte'
 
   let palette = $state(false)
+  let home = $state<ReturnType<typeof Home>>()
 
   $effect.pre(() => {
     document.documentElement.dataset.theme = appearance.theme
@@ -36,7 +37,7 @@
     const theme = appearance.theme === 'dark' ? 'light' : 'dark'
     const language = appearance.chinese ? 'en' : 'zh'
     return [
-      { title: common.newTask, icon: 'plus', shortcut: 'mod+i', run: () => go() },
+      { title: common.newTask, icon: 'plus', shortcut: 'mod+i', run: () => (go(), home?.focus()) },
       { title: common.insights, icon: 'chart', run: () => go('insights') },
       { title: common.settings, icon: 'settings', shortcut: 'mod+,', run: () => go('settings') },
       { title: t[theme], icon: 'theme', run: () => preferences.set({ theme }) },
@@ -69,7 +70,7 @@
           {:else if place.screen === 'insights'}
             <Lazy load={() => import('../insights/Insights.svelte')} props={{}} />
           {:else}
-            <Home />
+            <Home bind:this={home} />
           {/if}
           {#snippet failed(error, reset)}
             <Empty icon="warning" title={t.crashed} text={messageOf(error)}>
