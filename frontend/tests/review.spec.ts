@@ -106,6 +106,46 @@ test('chosen files and hunks land with the edited message, and undo and discard 
   await expectState(page, 'Ready to review')
 })
 
+test('what was left out and the edited message outlast a reload, until the file changes', async ({
+  page,
+  world,
+  open,
+}) => {
+  world.commit({ 'a.txt': numbered(30) })
+  const { id } = world.run(
+    'Edit',
+    "sed -i 's/^line 2$/TOP/; s/^line 28$/BOTTOM/' a.txt",
+    'echo b > b.txt; echo c > c.txt',
+  )
+  await open(`task/${id}`)
+  for (const part of ['change 1 of a.txt', 'b.txt', 'c.txt']) await page.getByLabel(`Land ${part}`).uncheck()
+  await button(page, 'Land 1 of 3').click()
+  await page.getByLabel('Commit message').fill('Only the bottom')
+  await page.reload()
+  await expect(button(page, 'Land 1 of 3')).toBeEnabled()
+
+  world.troika('reply', id, '$ echo better > c.txt')
+  await button(page, 'Land 2 of 3').click()
+  await page.keyboard.press('Control+Enter')
+  await expectState(page, 'Landed')
+  expect(world.git('show', '--name-only', '--format=%s')).toBe('Only the bottom\n\na.txt\nc.txt')
+  expect(world.read('a.txt')).toBe(numbered(30).replace('line 28', 'BOTTOM'))
+})
+
+test('a new revision waits for the comment that is being typed', async ({ page, world, open }) => {
+  const { id } = world.run('Edit', 'echo a > a.txt')
+  await open(`task/${id}`)
+  await page.locator('.added .number').last().click()
+  await page.keyboard.type('On to the ')
+  world.troika('reply', id, '$ echo b > b.txt')
+  await expect(page.getByRole('link', { name: 'Changes 2' })).toBeVisible()
+  await expectState(page, 'Ready to review')
+  await page.keyboard.type('next level')
+  await page.keyboard.press('Enter')
+  await expect(page.locator('.added')).toHaveText(['a', 'b'])
+  await expect(page.locator('.thread')).toContainText('On to the next level')
+})
+
 test('a conflict is handed back to the harness, and then lands', async ({ page, world, open }) => {
   const { id } = world.run('Retitle', "echo '# Task' > README.md")
   world.commit({ 'README.md': '# Mine\n' })
@@ -143,6 +183,8 @@ test('a task goes from the box to a commit by keyboard alone', async ({ page, wo
   await open()
   await expect(button(page, /sample/)).toBeVisible()
   await expect(taskBox(page)).toBeFocused()
+  await page.keyboard.press('Tab')
+  await page.keyboard.press('Control+i')
   await page.keyboard.type('Two files')
   await page.keyboard.press('Shift+Enter')
   await page.keyboard.insertText('$ echo a > a.txt; echo b > b.txt')

@@ -35,6 +35,7 @@
         placeholder={t.commentHint}
         bind:value={() => text, (typed) => comments.write(place, (text = typed))}
         onkeydown={onKeys({ enter: finish, 'mod+enter': finish, escape: finish })}
+        {@attach comments.track}
         {@attach autofocus}
       />
       <div class="row">

@@ -38,7 +38,7 @@
 
 {#snippet pick(files: FileDiff[], label: string)}
   {#if review.landable}
-    {const all = $derived(files.every((diff) => diff.included && !diff.skipped.length))}
+    {const all = $derived(files.every((diff) => !diff.kept))}
     <label class="pick">
       <input
         type="checkbox"

@@ -8,17 +8,19 @@
   import { isLive } from '../task/states'
   import Empty from '../ui/Empty.svelte'
   import Pending from '../ui/Pending.svelte'
-  import { openReview } from './review.svelte'
+  import { openReview, type Review } from './review.svelte'
   import { t } from './strings'
   import Workspace from './Workspace.svelte'
 
   let { task, live }: { task: Task; live: LiveTask } = $props()
 
   const version = $derived(`${task.base.files}..${task.revision}@${feed.connections}`)
-  const review = new Resource(() => {
+  const review: Resource<Review | undefined> = new Resource((signal) => {
     void version
-    return untrack(() => openReview(task))
+    // A new revision would take the box away in mid-word, and the rest would run as shortcuts.
+    return typing ? Promise.resolve(untrack(() => review.value)) : untrack(() => openReview(task, signal))
   })
+  const typing = $derived(!!review.value?.comments.typing)
 
   $effect.pre(() => {
     if (review.value) review.value.task = task

@@ -28,7 +28,9 @@
   onsubmit={send}
   {onclose}
 >
-  <Field label={t.sendNote} hint={t.sendHint}><textarea class="input" rows="2" bind:value={text}></textarea></Field>
+  <Field label={t.sendNote} hint={t.sendHint}>
+    <textarea class="input" rows="2" bind:value={text} {@attach comments.track}></textarea>
+  </Field>
   <ul class="card rows">
     {#each comments.drafts as comment (comment)}
       <li class="row">

@@ -37,6 +37,8 @@
     if (reading !== files[0]) void list?.show(reading)
   }
 
+  $effect(() => review.remember())
+
   offer(() => [
     deliverable && { title: `${t.land}…`, icon: 'land', shortcut: 'l', run: () => (dialog = 'land') },
     deliverable && { title: `${t.pullRequest}…`, icon: 'branch', run: () => (dialog = 'pr') },

@@ -1,3 +1,4 @@
+import { on } from 'svelte/events'
 import type { Comment } from '../api/types'
 import { Stored } from '../lib/stored.svelte'
 import type { DiffLine } from './lines'
@@ -17,12 +18,16 @@ export const samePlace = (a: Place | undefined, b: Place) =>
 export class LineComments {
   readonly #drafts: Stored<Comment[]>
   editing = $state.raw<Place>()
+  /** Whether the caret is in a comment. */
+  typing = $state(false)
 
+  /** `earlier` is of the revision before. It shares its drafts, since it may yet finish sending them. */
   constructor(
     task: string,
     private readonly verifiers: () => Comment[],
+    earlier?: LineComments,
   ) {
-    this.#drafts = new Stored(`comments/${task}`, [])
+    this.#drafts = earlier ? earlier.#drafts : new Stored(`comments/${task}`, [])
   }
 
   get drafts(): Comment[] {
@@ -35,6 +40,16 @@ export class LineComments {
 
   get any(): boolean {
     return this.editing !== undefined || this.drafts.length > 0 || this.findings.length > 0
+  }
+
+  /** An attachment that keeps `typing` true while its text area has the focus. */
+  track = (box: HTMLElement) => {
+    const note = () => void (this.typing = document.activeElement === box)
+    const stops = [on(box, 'focus', note), on(box, 'blur', note)]
+    return () => {
+      for (const stop of stops) stop()
+      this.typing = false
+    }
   }
 
   edit(place?: Place) {

@@ -27,9 +27,8 @@ export class FileDiff {
   content = $state.raw<Content>()
   error = $state('')
   folded: boolean
-  included = $state(true)
-  /** The hunks that are left out of the landing. */
-  skipped = $state.raw<number[]>([])
+  /** The hunks that land, unless they all do. */
+  kept = $state.raw<number[]>()
   requested = false
   #shown = $state.raw<Record<number, { top: number; bottom: number }>>({})
   #text: string[] = []
@@ -50,26 +49,26 @@ export class FileDiff {
     return !this.file.binary && this.file.added + this.file.removed > 0
   }
 
+  get included(): boolean {
+    return this.kept?.length !== 0
+  }
+
   /** What to land of this file, if anything. */
   get pick(): Pick | undefined {
-    if (!this.included) return
-    const kept = this.skipped.length ? [...this.hunks.keys()].filter((hunk) => !this.skipped.includes(hunk)) : undefined
-    return { path: this.file.path, hunks: kept }
+    return this.included ? { path: this.file.path, hunks: this.kept } : undefined
   }
 
   include(included: boolean) {
-    this.included = included
-    this.skipped = []
+    this.kept = included ? undefined : []
   }
 
   keeps(hunk: number): boolean {
-    return this.included && !this.skipped.includes(hunk)
+    return this.kept?.includes(hunk) ?? true
   }
 
   toggleHunk(hunk: number) {
-    const skipped = [...this.hunks.keys()].filter((other) => this.keeps(other) === (other === hunk))
-    this.include(skipped.length < this.hunks.length)
-    if (this.included) this.skipped = skipped
+    const kept = [...this.hunks.keys()].filter((other) => this.keeps(other) !== (other === hunk))
+    this.kept = kept.length < this.hunks.length ? kept : undefined
   }
 
   /** Shows more of a gap beside each hunk that it touches. `text` is the whole new file. */

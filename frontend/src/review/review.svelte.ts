@@ -2,15 +2,21 @@ import { call } from '../api/call'
 import type { Changes, File, Pick, Task } from '../api/types'
 import { Stored } from '../lib/stored.svelte'
 import { messageOf } from '../lib/toasts.svelte'
-import { isLandable } from '../task/states'
+import { isFinished, isLandable } from '../task/states'
 import { LineComments } from './comments.svelte'
 import { FileDiff, type Gap } from './file.svelte'
 import { inTreeOrder } from './tree'
 
 export const layout = new Stored('review', { split: false, tree: true })
 
-/** A viewed mark holds only while the file is the one that was seen. */
+/** A viewed mark, or a choice of what to land, holds only while the file is the one that was seen. */
 const version = (file: File) => `${file.old_blob?.slice(0, 12)}${file.new_blob?.slice(0, 12)}`
+
+/** What the reviewer has changed of the landing: its message, and each file that is not to land whole. */
+interface Landing {
+  message?: string
+  files: Record<string, { version: string; kept?: number[] }>
+}
 
 /** One revision of a task's change, and what the reviewer has done with it. Hunks load as they come into view. */
 export class Review {
@@ -22,20 +28,28 @@ export class Review {
   /** The commit message, as far as it has been edited. */
   message: string
   readonly #viewed: Stored<Record<string, string>>
+  readonly #landing: Stored<Landing>
   readonly #blobs: Record<string, string> = {}
 
   constructor(
     task: Task,
     readonly changes: Changes,
+    earlier?: Review,
   ) {
     this.task = $state.raw(task)
-    this.message = $state(changes.message.trim())
+    this.#landing = new Stored(`landing/${task.id}`, { files: {} })
+    const before: Landing = isFinished(task) ? { files: {} } : this.#landing.value
+    this.message = $state(before.message ?? changes.message.trim())
     this.#viewed = new Stored(`viewed/${task.id}`, {})
-    this.comments = new LineComments(task.id, () => this.task.findings ?? [])
+    this.comments = new LineComments(task.id, () => this.task.findings ?? [], earlier?.comments)
     const split = () => layout.value.split
     this.files = inTreeOrder(changes.files ?? []).map(
       (file) => new FileDiff(file, file.role === 'lock' || this.isViewed({ file }), split),
     )
+    for (const diff of this.files) {
+      const chosen = before.files[diff.file.path]
+      if (chosen?.version === version(diff.file)) diff.kept = chosen.kept
+    }
   }
 
   get landable(): boolean {
@@ -44,8 +58,18 @@ export class Review {
 
   /** What is ticked, or nothing when that is the whole change. */
   get picks(): Pick[] | undefined {
-    if (this.files.every((diff) => diff.included && !diff.skipped.length)) return
+    if (this.files.every((diff) => !diff.kept)) return
     return this.files.flatMap((diff) => diff.pick ?? [])
+  }
+
+  /** Stores the ticks and the message, in an effect. Without them a look at another task would bring back all that was left out. */
+  remember() {
+    if (isFinished(this.task)) return this.#landing.reset()
+    const partial = this.files.filter(({ kept }) => kept)
+    this.#landing.value = {
+      message: this.message.trim() && this.message !== this.changes.message.trim() ? this.message : undefined,
+      files: Object.fromEntries(partial.map(({ file, kept }) => [file.path, { version: version(file), kept }])),
+    }
   }
 
   /** Drops what was kept of this review, which would otherwise fill the page's storage task by task. */
@@ -103,9 +127,10 @@ export class Review {
 let last: Review | undefined
 
 /** The review of a task's work as it is now. Coming back to the same revision finds it as it was left. */
-export async function openReview(task: Task): Promise<Review> {
-  const changes = await call('changes', { id: task.id })
+export async function openReview(task: Task, signal: AbortSignal): Promise<Review> {
+  const changes = await call('changes', { id: task.id }, signal)
+  if (last?.task.id !== task.id) last = undefined
   const same = JSON.stringify(last?.changes.files) === JSON.stringify(changes.files)
-  if (last?.task.id !== task.id || last.changes.revision !== changes.revision || !same) last = new Review(task, changes)
+  if (!last || last.changes.revision !== changes.revision || !same) last = new Review(task, changes, last)
   return last
 }
