@@ -1,12 +1,9 @@
 package router
 
 import (
-	"bufio"
-	"bytes"
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"slices"
 	"strconv"
 	"strings"
@@ -112,56 +109,4 @@ func (j *job) refuseMarkers(ctx context.Context, record *store.Record, change la
 		return Errorf(Unchecked, "there are still conflict markers in %s; have them resolved with `troika reply`, or `troika land --anyway`", excerpt.Some(marked))
 	}
 	return err
-}
-
-// refuseSecrets fails when the change adds a line that holds a configured secret.
-func (j *job) refuseSecrets(ctx context.Context, record *store.Record, change land.Change) error {
-	if len(j.config.Credentials) == 0 && len(j.config.Adapters) == 0 {
-		return nil
-	}
-	j.recallSecrets(ctx, j.site, record)
-	if j.secrets.Empty() {
-		return nil
-	}
-	patch, writer := io.Pipe()
-	defer patch.Close()
-	go func() {
-		// As text, since a binary patch would hide a secret in its encoding.
-		writer.CloseWithError(j.repo.Store().Stream(ctx, nil, writer, "diff-tree", "--patch", "--text", "--unified=0", "--find-renames",
-			string(change.Base.Files), string(change.Files)))
-	}()
-	holds, err := j.secrets.Holds(&addedLines{patch: bufio.NewReader(patch)})
-	if holds {
-		return Errorf(Unchecked, "the change holds one of your configured secrets; have it taken out with `troika reply`, or `troika land --anyway`")
-	}
-	if err != nil {
-		return fmt.Errorf("look for secrets in the change: %w", err)
-	}
-	return nil
-}
-
-// addedLines reads the lines that a patch adds.
-type addedLines struct {
-	patch   *bufio.Reader
-	pending []byte
-	midLine bool
-	adding  bool
-}
-
-func (a *addedLines) Read(p []byte) (int, error) {
-	for len(a.pending) == 0 {
-		piece, err := a.patch.ReadSlice('\n')
-		if len(piece) == 0 {
-			return 0, err
-		}
-		if !a.midLine {
-			piece, a.adding = bytes.CutPrefix(piece, []byte("+"))
-		}
-		if a.midLine = errors.Is(err, bufio.ErrBufferFull); a.adding {
-			a.pending = piece
-		}
-	}
-	n := copy(p, a.pending)
-	a.pending = a.pending[n:]
-	return n, nil
 }

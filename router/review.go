@@ -32,6 +32,7 @@ func (j *job) review(ctx context.Context, failure error) {
 		unlock()
 	}
 	if j.parent == nil {
+		j.background.Go(func() { logFailure("look for secrets", j.id, j.noteSecrets()) })
 		j.tidy()
 	}
 }

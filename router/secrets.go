@@ -50,14 +50,18 @@ func (s *Service) learnSecrets(ctx context.Context, at *site) (problems []string
 }
 
 // recallSecrets has the masker know the secrets that a task's harnesses were given, perhaps by an earlier engine.
-func (s *Service) recallSecrets(ctx context.Context, at *site, record *store.Record) {
-	expand := s.expander(ctx, at, nil)
+// It reports whether all could be read.
+func (s *Service) recallSecrets(ctx context.Context, at *site, record *store.Record) (readable bool) {
+	expand, readable := s.expander(ctx, at, nil), true
 	for _, adapter := range s.authors(record) {
 		settings := at.config.Adapters[adapter]
-		key, _ := expand(settings.APIKey) // a secret that cannot be read cannot be looked for
+		key, err := expand(settings.APIKey)
 		s.secrets.Add(key)
+		readable = readable && err == nil
 		for _, value := range settings.Env {
-			_, _ = expand(value)
+			_, err := expand(value)
+			readable = readable && err == nil
 		}
 	}
+	return readable
 }

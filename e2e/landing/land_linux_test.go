@@ -190,6 +190,19 @@ func TestAConfiguredSecretDoesNotLandUnasked(t *testing.T) {
 	s.Expect(task.Landed, "land", failed, "--anyway")
 }
 
+func TestASecretThatCanNoLongerBeReadDoesNotLandUnasked(t *testing.T) {
+	s := begin(t, "    env: {TOKEN: '{{CRED.key}}'}\ncredentials: {key: {from_env: STORY_KEY}}\n")
+	s.Env = s.Env.With("STORY_KEY=made-up-secret-8c1f04")
+	leaky, mended := s.review(`echo "$TOKEN" >settings`), s.review(`echo "$TOKEN" >other`)
+	s.then("reply", mended, "do: echo clean >other")
+	require.Zero(t, s.Troika("stop").Code)
+	s.Env = s.Env.Without("STORY_KEY")
+
+	s.refused("secret", "land", leaky)
+	s.Expect(task.Landed, "land", mended)
+	s.Expect(task.Landed, "land", leaky, "--anyway")
+}
+
 func TestRewindLandsAnEarlierTurn(t *testing.T) {
 	s := begin(t, "")
 	id := s.review(editLine("3 good"))
