@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -32,7 +31,7 @@ func (j *job) changeToLand(ctx context.Context, record *store.Record, request La
 		return change, err
 	}
 	if record.State.Live() {
-		if err := j.refuseRuledEdits(ctx, change); err != nil {
+		if err := j.vetUnreviewed(ctx, change); err != nil {
 			return change, err
 		}
 	}
@@ -82,20 +81,6 @@ func (j *job) vetContent(ctx context.Context, record *store.Record, change land.
 		return errors.Join(fmt.Errorf("%w once more", refusal), err)
 	}
 	return refusal
-}
-
-// refuseRuledEdits keeps a file under an Edit rule from landing unreviewed. Some
-// harnesses edit without asking, and no rule sees what a command writes.
-func (j *job) refuseRuledEdits(ctx context.Context, change land.Change) error {
-	ruled := j.config.Approvals.RestrictedEdits()
-	if ruled == nil {
-		return nil
-	}
-	paths, err := j.repo.Store().Fields(ctx, "diff-tree", "-r", "-z", "--name-only", string(change.Base.Files), string(change.Files))
-	if paths = slices.DeleteFunc(paths, func(path string) bool { return !ruled(path) }); len(paths) > 0 {
-		return Errorf(Refused, "an Edit rule of yours covers %s; review the change before you land it", excerpt.Some(paths))
-	}
-	return err
 }
 
 // refuseMarkers fails when a conflict that went back to the harness is still in the files.

@@ -133,3 +133,15 @@ func TestAFileUnderAnEditRuleDoesNotLandUnreviewed(t *testing.T) {
 	s.Expect(task.Landed, "land", string(held.ID))
 	s.Expect(task.Landed, "run", "--land", "--adapter", "shell", brief("touch other"))
 }
+
+func TestUncommittedWorkIsNotDroppedUnreviewed(t *testing.T) {
+	s := begin(t, "")
+	s.makeBusy()
+	before := s.possessions()
+	for script, file := range map[string]string{"git reset -q --hard; touch new": "a", "git clean -qf notes.txt; touch new": "notes.txt"} {
+		held := s.Expect(task.Review, "run", "--land", "--adapter", "shell", brief(script))
+		require.Contains(t, held.Error, "it would drop your uncommitted work in "+file)
+	}
+	require.Equal(t, before, s.possessions())
+	s.Expect(task.Landed, "run", "--land", "--adapter", "shell", brief(editLine("10 task")))
+}
