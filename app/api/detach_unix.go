@@ -2,7 +2,15 @@
 
 package api
 
-import "syscall"
+import (
+	"syscall"
 
-// detached keeps the engine alive when its terminal closes.
-func detached() *syscall.SysProcAttr { return &syscall.SysProcAttr{Setsid: true} }
+	"troika/worktree/sandbox"
+)
+
+// detached keeps the engine alive when its terminal closes. It gets none of a
+// calling script's locks and pipes, which it would hold long after the command.
+func detached() *syscall.SysProcAttr {
+	sandbox.SealInherited()
+	return &syscall.SysProcAttr{Setsid: true}
+}

@@ -110,7 +110,6 @@ func (a *app) rootCommand() *cobra.Command {
 // prepare readies the client. It starts no engine until a command calls one.
 func (a *app) prepare() error {
 	a.parsed = true
-	sealInherited()
 	var homeErr, programErr, dirErr error
 	a.home, homeErr = home.Find()
 	a.program, programErr = os.Executable()

@@ -38,9 +38,11 @@ func (p *Process) awaitAnnouncement(ready *os.File) (*Process, error) {
 	return p, nil
 }
 
-// sealInherited keeps from every program the descriptors that this process was
+// SealInherited keeps from every program the descriptors that this process was
 // itself started with: an open file reaches past any sandbox.
-var sealInherited = sync.OnceFunc(func() {
+func SealInherited() { sealOnce() }
+
+var sealOnce = sync.OnceFunc(func() {
 	entries, _ := os.ReadDir("/dev/fd")
 	for _, entry := range entries {
 		if fd, _ := strconv.Atoi(entry.Name()); fd > 2 {

@@ -11,7 +11,7 @@ import (
 func candidates() []Kind { return []Kind{{mechanism: seatbelt, program: "/usr/bin/sandbox-exec"}} }
 
 func (k Kind) start(job *launch) (*Process, error) {
-	sealInherited()
+	SealInherited()
 	if k.mechanism != seatbelt {
 		return job.startReaped(nil)
 	}

@@ -27,7 +27,7 @@ func candidates() []Kind {
 }
 
 func (k Kind) start(job *launch) (*Process, error) {
-	sealInherited()
+	SealInherited()
 	switch k.mechanism {
 	case bubblewrap:
 		return k.startBubblewrap(job)
