@@ -2,6 +2,8 @@
 export const refusals = {
   'not in a git repository: run `git init` there, or name a repository with --repo':
     '这里不是 Git 仓库：请在其中运行 `git init`，或另选一个文件夹',
+  'a git folder with no working files: go to one of its checkouts, or name one with --repo':
+    '这个 Git 文件夹没有工作文件：请改选它的某个检出目录',
   'the repository has no commits yet: make a first commit, then try again':
     '仓库还没有任何提交：请先提交一次，然后重试',
   'no repository was given': '没有指定仓库',
