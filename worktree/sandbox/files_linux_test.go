@@ -49,6 +49,7 @@ func TestSecretsAreHidden(t *testing.T) {
 			"home/.ssh/id_ed25519", "home/.aws/credentials", "home/.netrc", "home/.git-credentials", "home/.config/gh/hosts.yml",
 			"home/.local/share/keyrings/login.keyring", "home/.mozilla/firefox/logins.json", "home/.cargo/credentials.toml",
 			"home/.other/auth.json", "home/dotfiles/gnupg/key", "elsewhere/kube", "data/token", "data/trees/other/file",
+			"home/.cc-switch/cc-switch.db", "home/.config/goose/secrets.yaml",
 		}
 		for _, name := range planted {
 			w.write(name, "planted")
@@ -56,8 +57,11 @@ func TestSecretsAreHidden(t *testing.T) {
 		require.NoError(w, os.Symlink("dotfiles/gnupg", w.path("home/.gnupg")))
 		w.setEnv("KUBECONFIG=" + w.path("elsewhere/kube"))
 		w.policy.Hide = append(w.policy.Hide, "~/.other")
-		output := w.succeeds(`cd $ROOT; cat home/notes home/.gnupg/key ` + strings.Join(planted, " ") + `; true`)
+		w.write("home/.cc-switch/skills/a/SKILL.md", "a skill")
+		w.write("home/.env", "OTHER_API_KEY=planted-0123456789\n")
+		output := w.succeeds(`cd $ROOT; cat home/notes home/.gnupg/key home/.env home/.cc-switch/skills/a/* ` + strings.Join(planted, " ") + `; true`)
 		require.Contains(w, output, "notes")
+		require.Contains(w, output, "a skill")
 		require.NotContains(w, output, "planted")
 	})
 }

@@ -23,7 +23,7 @@ var (
 
 var homeSecrets = []string{
 	// Keys, keyrings and password managers.
-	".ssh", ".gnupg", ".pki", ".password-store", ".1password", ".op", ".Xauthority", ".vault-token", ".pgpass", ".my.cnf",
+	".ssh", ".gnupg", ".pki", ".password-store", ".1password", ".op", ".Xauthority", ".vault-token", ".pgpass", ".my.cnf", ".secrets",
 	// Clouds and containers.
 	".aws", ".azure", ".kube", ".oci", ".aliyun", ".tccli", ".ossutilconfig", ".cos.conf", ".s3cfg", ".boto", ".fly", ".wrangler",
 	".terraformrc", ".terraform.d/credentials.tfrc.json", ".pulumi/credentials.json",
@@ -31,19 +31,25 @@ var homeSecrets = []string{
 	// Registries and git hosts.
 	".netrc", ".git-credentials", ".git-credential-cache", ".pypirc", ".cargo/credentials", ".cargo/credentials.toml",
 	".gem/credentials", ".m2/settings-security.xml", ".composer/auth.json", ".cache/huggingface/token", ".cache/huggingface/stored_tokens",
+	// Other agents, and the tools that switch a harness between vendors, hold models' keys.
+	".cc-switch", ".claude-code-router", ".cc-connect", ".openclaw", ".aider.conf.yml", ".cline", ".codebuddy", ".continue", ".copilot",
+	".cursor/mcp.json", ".factory", ".iflow", ".kaggle", ".ollama/id_ed25519",
 	// Browsers and mail.
 	".mozilla", ".thunderbird", ".librewolf", ".var/app", "snap/firefox", "snap/chromium",
 	// Histories hold typed keys and passwords.
 	".bash_history", ".zsh_history", ".python_history", ".psql_history", ".mysql_history", ".node_repl_history",
 }
 
+// linkedSkills lie in a hidden folder, and a harness's own skills are links to them.
+const linkedSkills = "~/.cc-switch/skills"
+
 var configSecrets = []string{
 	"gh", "hub", "glab-cli", "git/credentials", "github-copilot", "gcloud", "doctl", "rclone", "sops", "op", "1Password", "Bitwarden", "Bitwarden CLI",
-	"containers/auth.json", "pypoetry/auth.toml", "composer/auth.json", "configstore", ".wrangler", "netlify", "stripe",
+	"containers/auth.json", "pypoetry/auth.toml", "composer/auth.json", "configstore", ".wrangler", "netlify", "stripe", "crush", "cursor", "goose",
 	"google-chrome", "google-chrome-beta", "chromium", "microsoft-edge", "BraveSoftware", "vivaldi", "opera", "mozilla",
 }
 
-var dataSecrets = []string{"keyrings", "kwalletd", "python_keyring", "uv/credentials", "com.vercel.cli", "fish/fish_history", "atuin", "containers/podman"}
+var dataSecrets = []string{"keyrings", "kwalletd", "python_keyring", "uv/credentials", "com.vercel.cli", "fish/fish_history", "atuin", "containers/podman", "amp", "crush"}
 
 // macSecrets leave out Library/Keychains, where Claude Code keeps its login.
 var macSecrets = []string{

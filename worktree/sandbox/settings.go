@@ -22,7 +22,8 @@ type settingsFile struct {
 }
 
 // shellFiles are where people export their keys, which a harness's shell would then read back in.
-var shellFiles = []string{".profile", ".bash_profile", ".bashrc", ".zshenv", ".zprofile", ".zshrc", ".config/fish/config.fish"}
+var shellFiles = []string{".profile", ".bash_profile", ".bashrc", ".zshenv", ".zprofile", ".zshrc", ".config/fish/config.fish",
+	".bash_aliases", ".bashrc.local", ".zshrc.local", ".exports", ".env", ".envrc"}
 
 func settingsFiles(env environ.Env) []settingsFile {
 	home, config := env.Home(), userFolder(env, "XDG_CONFIG_HOME", ".config")

@@ -43,6 +43,7 @@ func newView(policy Policy) *view {
 	if !policy.limitsNetwork() {
 		v.grant(policy, connectable, nameServices...)
 	}
+	v.grant(policy, readable, linkedSkills)
 	v.grant(policy, readable, policy.Read...)
 	v.grant(policy, connectable, policy.Sockets...)
 	v.grant(policy, writable, policy.Write...)
