@@ -86,8 +86,8 @@ var languages = []struct {
 }{
 	{"go", "go", "golang, goroutine*, in go, 用 go, go 语言, go 代码, go 版本, go 项目"},
 	{"python", "py pyi ipynb", "python*, django, flask, pytest, fastapi"},
-	{"typescript", "ts tsx", "typescript"},
-	{"javascript", "js jsx mjs cjs vue svelte", "javascript, nodejs, node js, next js, react, vue, svelte"},
+	{"typescript", "ts tsx", "typescript, in ts, 用 ts"},
+	{"javascript", "js jsx mjs cjs vue svelte", "javascript, in js, 用 js, nodejs, node js, next js, react, vue, svelte"},
 	{"rust", "rs", "rust, cargo"},
 	{"java", "java", "java, maven, spring boot"},
 	{"kotlin", "kt kts", "kotlin"},

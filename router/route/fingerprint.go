@@ -8,6 +8,8 @@ import (
 	"strings"
 	"sync"
 	"unicode/utf8"
+
+	"golang.org/x/text/unicode/norm"
 )
 
 // The grades of complexity and autonomy.
@@ -36,6 +38,8 @@ type subject struct {
 
 func newSubject(request Request) *subject {
 	s := &subject{Request: request}
+	// macOS hands out accents, kana and Hangul in parts.
+	s.Text = norm.NFC.String(s.Text)
 	s.ask = sync.OnceValue(func() phrase { return newPhrase(head(strings.TrimSpace(s.Text), askBytes)).after(courtesyCues) })
 	s.folded = sync.OnceValue(func() string { return fold(s.Text) })
 	s.mentioned = sync.OnceValue(func() []string { return pathsIn(s.Text) })
@@ -43,7 +47,7 @@ func newSubject(request Request) *subject {
 	s.dependencies = sync.OnceValue(s.readDependencies)
 	s.files = func() []string { return nil }
 	if s.Files != nil {
-		s.files = sync.OnceValue(s.Files)
+		s.files = sync.OnceValue(func() []string { return composed(s.Files()) })
 	}
 	if s.Fingerprint != nil {
 		s.print = *s.Fingerprint
@@ -51,6 +55,14 @@ func newSubject(request Request) *subject {
 		s.print = s.fingerprint()
 	}
 	return s
+}
+
+func composed(names []string) []string {
+	all := make([]string, len(names))
+	for i, name := range names {
+		all[i] = norm.NFC.String(name)
+	}
+	return all
 }
 
 func (s *subject) fingerprint() Fingerprint {

@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/require"
+	"golang.org/x/text/unicode/norm"
 	"pgregory.net/rapid"
 
 	"troika/router/route"
@@ -68,6 +69,35 @@ func TestProseIsNoPath(t *testing.T) {
 	f := fingerprint("用 Google 登录，重点是退款/取消. In Next.js, res.json({}) breaks CI/CD at main.c(12) and in SECRETS/")
 	require.Equal(t, []string{"main.c", "SECRETS/"}, f.Paths)
 	require.Equal(t, []string{"javascript", "c"}, f.Languages)
+}
+
+func TestAccentsReadAlikeComposedOrNot(t *testing.T) {
+	for text, want := range map[string][2][]string{
+		"Fix src/résumé.py":           {{"src/résumé.py"}, {"python"}},
+		"Fix src/設定/データ.rb":           {{"src/設定/データ.rb"}, {"ruby"}},
+		"Fix src/한글.java":             {{"src/한글.java"}, {"java"}},
+		"Fix “src/главная.ts”":        {{"src/главная.ts"}, {"typescript"}},
+		"Sửa tệp cấu.hình":            {{}, {}},
+		"Thank Rubý, Javá and Rustò.": {{}, {}},
+	} {
+		for _, form := range []norm.Form{norm.NFC, norm.NFD} {
+			f := fingerprint(form.String(text))
+			require.Equal(t, want, [2][]string{f.Paths, f.Languages}, "%+q", form.String(text))
+		}
+	}
+}
+
+func TestPunctuationAsPeopleTypeIt(t *testing.T) {
+	require.Equal(t, "fix", fingerprint("The search doesn’t find old posts").Kind)
+	require.Equal(t, "high", fingerprint("Tidy the imports and don’t ask").Autonomy)
+	require.Equal(t, 1000, fingerprint("Translate these 1,000 files").FileEstimate)
+	require.Equal(t, 7, fingerprint("Step 3,7 files to go").FileEstimate)
+	for text, language := range map[string]string{
+		"Write a thread pool in C++": "cpp", "用C++17写一个线程池": "cpp", "Port this to C#.": "csharp", "用 TS 重写": "typescript", "Write a debounce in JS": "javascript",
+	} {
+		require.Equal(t, []string{language}, fingerprint(text).Languages, text)
+	}
+	require.Empty(t, fingerprint("Replace inc++ and abc#1").Languages)
 }
 
 func TestRulesSeeTheEndOfAHugeTask(t *testing.T) {

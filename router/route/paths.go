@@ -65,31 +65,47 @@ func pathsIn(text string) []string {
 // wordAround finds the path-like word at an offset. Chinese runs on into a path with no
 // space, so it counts as part of one only between slashes or just before an extension.
 func wordAround(text string, floor, at int) (start, end int) {
-	inPath := func(c byte) bool { return isAlphanumeric(c) || strings.IndexByte(`./\_-*@+`, c) >= 0 }
-	for start = at; start > floor && inPath(text[start-1]); {
-		start--
-	}
+	start = floor + len(strings.TrimRightFunc(text[floor:at], inPath))
 	if start == at && text[at] != 'f' {
-		for c, size := utf8.DecodeLastRuneInString(text[floor:start]); unicode.Is(unicode.Han, c) && at-start < 60; {
+		for c, size := utf8.DecodeLastRuneInString(text[floor:start]); isWideLetter(c) && at-start < 60; {
 			start -= size
 			c, size = utf8.DecodeLastRuneInString(text[floor:start])
 		}
 	}
-	for end = at; end < len(text); {
-		if inPath(text[end]) {
-			end++
-			continue
+	for end = at; ; {
+		rest := strings.TrimLeftFunc(text[end:], inPath)
+		if end = len(text) - len(rest); text[end-1] != '/' {
+			return start, end
 		}
-		if text[end] < utf8.RuneSelf || text[end-1] != '/' {
-			break
+		part := oddPart(rest)
+		if part == 0 {
+			return start, end
 		}
-		rest := strings.TrimLeftFunc(text[end:], func(c rune) bool { return unicode.Is(unicode.Han, c) })
-		if len(rest) == len(text)-end || rest == "" || rest[0] != '/' && rest[0] != '.' {
-			break
-		}
-		end = len(text) - len(rest)
+		end += part
 	}
-	return start, end
+}
+
+func inPath(c rune) bool { return inWord(c) || strings.ContainsRune(`./\_-*@+`, c) }
+
+func isWideLetter(c rune) bool { return c >= firstWide && unicode.IsLetter(c) }
+
+// oddPart measures the name that opens the rest of a path, if it is Chinese or a web
+// framework's [id], (group) or $id. Without it, one file would read as its whole folder.
+func oddPart(rest string) int {
+	after := strings.TrimLeftFunc(rest, isWideLetter)
+	switch firstRune(rest) {
+	case '$':
+		return 1
+	case '[', '(':
+		inside := strings.TrimLeftFunc(strings.TrimLeft(rest, "[("), inPath)
+		if after = strings.TrimLeft(inside, "])"); after == inside || strings.HasPrefix(after, ".") && !inWord(firstRune(after[1:])) {
+			return 0
+		}
+	}
+	if !strings.HasPrefix(after, "/") && !strings.HasPrefix(after, ".") {
+		return 0
+	}
+	return len(rest) - len(after)
 }
 
 // isProse finds what only looks like a path: an address, a call such as res.json(), a
@@ -103,7 +119,7 @@ func isProse(word, rest string) bool {
 		return call || script && slices.Contains([]string{"node", "vue", "react", "next", "nuxt", "nest", "express", "three", "d3"}, product)
 	}
 	capitals := before != "" && after != "" && strings.Trim(before+after, "ABCDEFGHIJKLMNOPQRSTUVWXYZ") == ""
-	chinese := before != "" && !strings.ContainsFunc(before+after, func(c rune) bool { return c < utf8.RuneSelf }) &&
+	chinese := before != "" && !strings.ContainsFunc(before+after, func(c rune) bool { return c < firstWide }) &&
 		(after != "" || rest != "" && rest[0] >= utf8.RuneSelf)
 	return strings.HasPrefix(word, "//") || word == "and/or" || capitals || chinese
 }
@@ -129,8 +145,8 @@ func asPath(word string) string {
 // pointedTo lists the folders and files that the task calls by a bare name, as in "the auth module".
 func (s *subject) pointedTo() []string {
 	words := map[string]bool{}
-	for word := range strings.FieldsFuncSeq(strings.ToLower(head(s.Text, askBytes)), func(c rune) bool {
-		return c >= utf8.RuneSelf || !isAlphanumeric(byte(c)) && !strings.ContainsRune("_-./", c)
+	for word := range strings.FieldsFuncSeq(fold(head(s.Text, askBytes)), func(c rune) bool {
+		return !inWord(c) && !strings.ContainsRune("_-./", c)
 	}) {
 		if word = strings.TrimRight(word, "."); len(word) >= 3 && !commonWords()[word] {
 			words[word] = true
@@ -145,7 +161,7 @@ func (s *subject) pointedTo() []string {
 			part, _, folder := strings.Cut(file[start:], "/")
 			start += len(part) + 1
 			stem := strings.TrimSuffix(part, path.Ext(part))
-			if words[strings.ToLower(stem)] || folder && len(part) >= 6 && part[0] >= utf8.RuneSelf && strings.Contains(string(s.ask()), part) {
+			if words[strings.ToLower(stem)] || folder && len(part) >= 6 && firstRune(part) >= firstWide && strings.Contains(string(s.ask()), part) {
 				found[file[:min(start, len(file))]] = true
 			}
 		}

@@ -126,7 +126,7 @@ func (s *subject) match(condition config.Condition, region string) []string {
 		if !clause.Or && !holds {
 			continue
 		}
-		i := slices.IndexFunc(clause.Values, func(value string) bool { return s.meets(clause.Key, value, region) })
+		i := slices.IndexFunc(composed(clause.Values), func(value string) bool { return s.meets(clause.Key, value, region) })
 		switch {
 		case i >= 0 && clause.Or:
 			return []string{clause.Name() + " " + clause.Values[i]}

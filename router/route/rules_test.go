@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/require"
+	"golang.org/x/text/unicode/norm"
 
 	"troika/router/config"
 	"troika/router/route"
@@ -70,6 +71,29 @@ func TestFirstMatchingRuleWins(t *testing.T) {
 		require.Equal(t, rule, *decision.Rule, "%s: %s", text, decision.Reason)
 		require.True(t, decision.Available, text)
 		require.Equal(t, route.ByRule, decision.Layer, text)
+	}
+}
+
+func TestOneFileIsNotItsWholeFolder(t *testing.T) {
+	for _, name := range []string{
+		"server/[id]/page.tsx", "server/[[...slug]].tsx", "server/(shop)/[id]/page.tsx", "server/$id.tsx", "server/écran.go", "server/화면.go",
+	} {
+		decision := decide(nil, ruled(t, rules, "Add a title to ("+name+")"))
+		require.Equal(t, []string{name}, decision.Fingerprint.Paths)
+		require.Equal(t, 6, *decision.Rule, "%s: %s", name, decision.Reason)
+	}
+	require.Equal(t, []string{"server/"}, fingerprint("Tidy server/(later).").Paths)
+}
+
+func TestRulesMatchAccentsComposedOrNot(t *testing.T) {
+	for _, ours := range []norm.Form{norm.NFC, norm.NFD} {
+		for _, theirs := range []norm.Form{norm.NFC, norm.NFD} {
+			for text, matches := range map[string]bool{"une clé": true, "Fix a.go": true, "the cafés": false, "un déjà": false} {
+				request := ruled(t, ours.String(`rules: [{if: {or_has_keyword: [clé, caf, jà], or_touch_paths: [privé]}, then: {adapter: bot}}]`), theirs.String(text))
+				request.Files = func() []string { return []string{theirs.String("privé/a.go")} }
+				require.Equal(t, matches, decide(nil, request).Rule != nil, "%+q", request.Text)
+			}
+		}
 	}
 }
 

@@ -41,6 +41,24 @@ func isAlphanumeric(c byte) bool {
 	return c >= 'a' && c <= 'z' || c >= 'A' && c <= 'Z' || c >= '0' && c <= '9'
 }
 
+// inWord reports whether a character is part of a word, in a script that is written with spaces.
+func inWord(c rune) bool {
+	if c < utf8.RuneSelf {
+		return isAlphanumeric(byte(c))
+	}
+	return c < firstWide && (unicode.IsLetter(c) || unicode.IsMark(c))
+}
+
+func firstRune(text string) rune {
+	c, _ := utf8.DecodeRuneInString(text)
+	return c
+}
+
+func lastRune(text string) rune {
+	c, _ := utf8.DecodeLastRuneInString(text)
+	return c
+}
+
 // hasKeyword finds a folded keyword at the start of a word, so that auth finds
 // authentication. One of up to three letters must be the whole word, or its plural.
 func hasKeyword(text, keyword string) bool {
@@ -54,8 +72,8 @@ func hasKeyword(text, keyword string) bool {
 		}
 		start := from + i
 		rest := strings.TrimPrefix(text[start+len(keyword):], "s")
-		starts := start == 0 || !isAlphanumeric(text[start-1]) || !isAlphanumeric(keyword[0])
-		ends := len(keyword) > 3 || rest == "" || !isAlphanumeric(rest[0]) || !isAlphanumeric(keyword[len(keyword)-1])
+		starts := !inWord(lastRune(text[:start])) || !inWord(firstRune(keyword))
+		ends := utf8.RuneCountInString(keyword) > 3 || !inWord(firstRune(rest)) || !inWord(lastRune(keyword))
 		if starts && ends {
 			return true
 		}
@@ -64,22 +82,39 @@ func hasKeyword(text, keyword string) bool {
 }
 
 // phrase is folded text with each run of letters and digits set off by single spaces,
-// and no ASCII punctuation, so that " word " finds a whole word in either language.
+// and no Western punctuation, so that " word " finds a whole word in either language.
 type phrase string
 
 func newPhrase(text string) phrase {
 	out := append(make([]byte, 0, len(text)+16), ' ')
-	inWord := false
-	for _, c := range []byte(fold(text)) {
-		word := isAlphanumeric(c)
-		if word != inWord && out[len(out)-1] != ' ' {
+	within := false
+	for _, c := range spellOut(fold(text)) {
+		word := inWord(c)
+		if word != within && out[len(out)-1] != ' ' {
 			out = append(out, ' ')
 		}
-		if inWord = word; word || c >= utf8.RuneSelf {
-			out = append(out, c)
+		if within = word; word || c >= firstWide {
+			out = utf8.AppendRune(out, c)
 		}
 	}
 	return phrase(append(out, ' '))
+}
+
+// spellOut keeps the meaning of the punctuation in C++, C# and 1,000.
+func spellOut(folded string) string {
+	out := make([]byte, 0, len(folded))
+	for i := 0; i < len(folded); i++ {
+		rest := folded[i:]
+		switch {
+		case strings.HasPrefix(rest, "c++"):
+			out = append(out, "cpp"...)
+		case strings.HasPrefix(rest, "c#"):
+			out = append(out, "csharp"...)
+		case rest[0] != ',' || !unicode.IsDigit(lastRune(folded[:i])) || len(rest)-len(strings.TrimLeft(rest[1:], "0123456789")) != len(",000"):
+			out = append(out, rest[0])
+		}
+	}
+	return string(out)
 }
 
 // cues lists words and phrases, set apart by commas. An English one matches whole

@@ -27,7 +27,7 @@ var (
 )
 
 func (r Request) tagged(anyOf []string) bool {
-	return slices.ContainsFunc(r.Tags, func(tag string) bool {
+	return slices.ContainsFunc(composed(r.Tags), func(tag string) bool {
 		return slices.ContainsFunc(anyOf, func(want string) bool { return strings.EqualFold(strings.TrimSpace(tag), want) })
 	})
 }
