@@ -75,6 +75,21 @@ func TestTheOwnerFindsAMethodAmongManyNamesakes(t *testing.T) {
 	require.Regexp(t, `^t119.go:5:13: func \(T119\) Close`, connect(t, w).call("code.definition", object{"symbol": "T119.Close(ctx)"}))
 }
 
+func TestAPackageTellsNamesakesApart(t *testing.T) {
+	w := newWorld(t, "")
+	w.Write("go.mod", "module shop\n\ngo 1.22\n")
+	for _, name := range []string{"cart", "art"} {
+		w.Write(name+"/all.go", "package "+name+"\n\ntype List int\n\nfunc (List) Len() {}\n\nfunc New() {}\n")
+	}
+	w.Write("main.go", "package shop\n\nimport \"shop/cart\"\n\nfunc run() { cart.New() }\n")
+	c := connect(t, w)
+	for symbol, want := range map[string]string{"art.New": "art/all.go:7:6: ", "cart.List.Len": "cart/all.go:5:13: "} {
+		found := c.call("code.definition", object{"symbol": symbol})
+		require.True(t, strings.HasPrefix(found, want), found)
+		require.Equal(t, 1, strings.Count(found, "all.go"), found)
+	}
+}
+
 func TestTypeScriptSymbolsStayCurrent(t *testing.T) {
 	w := newWorld(t, "")
 	w.Write("tsconfig.json", `{"compilerOptions": {"noLib": true, "types": []}}`)

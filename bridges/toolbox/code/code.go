@@ -6,6 +6,7 @@ package code
 import (
 	"context"
 	"errors"
+	"path"
 	"slices"
 	"strings"
 	"sync"
@@ -124,10 +125,7 @@ func (x *Index) follow(ctx context.Context, asked Symbol, declarations bool, rep
 	return x.answer(ctx, wanted, func(ctx context.Context, q *query, s *server, found []mentions) error {
 		symbols, err := resolve(ctx, q, s, found, name, asked.Line == 0)
 		if err == nil && len(symbols) == 0 && owner != "" {
-			// The owner may be a package, which no declaration's name holds.
-			if symbols, err = resolveDeclared(ctx, s, found, func(d declaration) bool { return d.name == lastPart(name) }); len(symbols) > 0 {
-				q.note("Nothing is called " + name + " in full, so " + owner + " was taken for a package.")
-			}
+			symbols, err = resolveInPackage(ctx, q, s, found, name)
 		}
 		if len(symbols) > mostSymbols {
 			symbols = symbols[:mostSymbols]
@@ -153,7 +151,7 @@ func resolve(ctx context.Context, q *query, s *server, found []mentions, name st
 	}
 	var spelled, others []place
 	for file, each := range q.everyMention(found) {
-		if start := strings.Index(each.line, name); start >= 0 {
+		if start := wordAt(each.line, name); start >= 0 {
 			if name != lastPart(name) {
 				each.at = start + len(name) - len(lastPart(name))
 			}
@@ -174,6 +172,30 @@ func resolve(ctx context.Context, q *query, s *server, found []mentions, name st
 			if !slices.ContainsFunc(symbols, func(known resolved) bool { return known.definition == target }) {
 				symbols = append(symbols, resolved{mention, target})
 			}
+		}
+	}
+	return symbols, nil
+}
+
+// resolveInPackage takes the start of a name for a package, which no declaration's name holds.
+// It prefers the declarations in a folder or file that is called so.
+func resolveInPackage(ctx context.Context, q *query, s *server, found []mentions, name string) (symbols []resolved, err error) {
+	parts := strings.Split(name, ".")
+	for i := 1; i < len(parts); i++ {
+		symbols, err = resolveDeclared(ctx, s, found, func(d declaration) bool { return d.name == strings.Join(parts[i:], ".") })
+		if err != nil {
+			return nil, err
+		}
+		inside := slices.DeleteFunc(slices.Clone(symbols), func(symbol resolved) bool {
+			file := symbol.definition.file
+			return path.Base(path.Dir(file)) != parts[i-1] && strings.TrimSuffix(path.Base(file), path.Ext(file)) != parts[i-1]
+		})
+		if len(inside) > 0 {
+			return inside, nil
+		}
+		if len(symbols) > 0 {
+			q.note("Nothing is called " + name + " in full, so " + parts[i-1] + " was taken for a package.")
+			break
 		}
 	}
 	return symbols, nil
