@@ -23,6 +23,8 @@ const (
 	// probePatience is how long a server that has missed a deadline gets to show that it is alive.
 	probePatience = 3 * time.Second
 	mostTools     = 2000
+	// lastWithHandshake is the newest version of MCP that opens with initialize.
+	lastWithHandshake = "2025-11-25"
 )
 
 // link is one life of a server.
@@ -63,7 +65,25 @@ func (l *link) run() {
 	l.end(l.death(err))
 }
 
+// open tries the older opening first, since many servers hang or exit on a request that
+// they do not know. One that has only the newer opening refuses, and is started again.
 func (l *link) open() error {
+	err := l.greet(lastWithHandshake)
+	if refused(err) {
+		if l.process != nil {
+			l.process.Stop()
+		}
+		err = l.greet("")
+	}
+	if err != nil {
+		return err
+	}
+	context.AfterFunc(l.life, func() { _ = l.session.Close() }) // it is being given up either way
+	return l.list(l.life)
+}
+
+// greet opens a session. An empty version is the newest.
+func (l *link) greet(version string) error {
 	transport, err := l.transport()
 	if err != nil {
 		return err
@@ -73,11 +93,8 @@ func (l *link) open() error {
 		Capabilities:           &mcp.ClientCapabilities{},
 		ToolListChangedHandler: func(context.Context, *mcp.ToolListChangedRequest) { l.changed.Store(true) },
 	})
-	if l.session, err = client.Connect(l.life, transport, nil); err != nil {
-		return err
-	}
-	context.AfterFunc(l.life, func() { _ = l.session.Close() }) // it is being given up either way
-	return l.list(l.life)
+	l.session, err = client.Connect(l.life, transport, &mcp.ClientSessionOptions{ProtocolVersion: version})
+	return err
 }
 
 // death stops what is left of the server, and says why it went.
@@ -165,8 +182,11 @@ func (l *link) call(ctx context.Context, params *mcp.CallToolParams) (*mcp.CallT
 		<-judged
 		return nil, fmt.Errorf("the server %s gave no answer within %s; mcp_servers.%[1]s.timeout sets the limit", l.name, l.timeout())
 	}
-	if err == nil || l.process == nil || refused(err) {
+	if err == nil || refused(err) {
 		return result, err
+	}
+	if l.process == nil {
+		return nil, cmp.Or(context.Cause(l.life), err)
 	}
 	// The connection has broken, and run is about to say why.
 	select {

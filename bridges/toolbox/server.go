@@ -4,13 +4,16 @@ import (
 	"context"
 	"crypto/sha256"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
 	"time"
 
+	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"troika/bridges/harness"
@@ -61,6 +64,9 @@ func (s *server) offer(theirs *mcp.Tool) tool {
 	return tool{s.name + "." + theirs.Name, theirs.Description, func() any { return theirs.InputSchema }, func(arguments json.RawMessage) (action, error) {
 		return action{run: func(ctx context.Context) (output, error) {
 			result, err := s.connect(true).call(ctx, &mcp.CallToolParams{Name: theirs.Name, Arguments: arguments})
+			if refusal, ok := errors.AsType[*jsonrpc.Error](err); ok && len(refusal.Data) > 0 {
+				err = fmt.Errorf("%w: %s", err, refusal.Data)
+			}
 			if err != nil {
 				return output{}, err
 			}
@@ -98,11 +104,24 @@ func outputOf(result *mcp.CallToolResult) output {
 			texts = append(texts, harness.Compact(content))
 		}
 	}
-	if len(texts) == 0 && result.StructuredContent != nil {
-		texts = []string{harness.Compact(result.StructuredContent)}
+	if result.StructuredContent != nil && !restates(texts, result.StructuredContent) {
+		texts = append(texts, harness.Compact(result.StructuredContent))
 	}
 	out.text = strings.Join(texts, "\n")
 	return out
+}
+
+// restates reports whether a result's two forms are one: the text is the JSON, or the JSON
+// only wraps the text. Other servers give just a summary as text.
+func restates(texts []string, structured any) bool {
+	if fields, ok := structured.(map[string]any); ok && len(fields) == 1 {
+		for _, value := range fields {
+			if value == strings.Join(texts, "\n") {
+				return true
+			}
+		}
+	}
+	return slices.ContainsFunc(texts, func(text string) bool { return json.Valid([]byte(text)) })
 }
 
 // namesFile lets the menu name a server's tools without starting it.

@@ -3,6 +3,7 @@ package toolbox
 import (
 	"bytes"
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -39,16 +40,24 @@ func (l *link) messages() io.ReadCloser {
 	go func() {
 		defer writer.Close()
 		for line := range harness.Lines(l.process.Stdout(), largestMessage) {
-			switch {
+			cut := len(line) == largestMessage
+			switch line = bytes.TrimLeft(line, "\uFEFF \t\r"); {
 			case !bytes.HasPrefix(line, []byte("{")):
-			case len(line) == largestMessage:
-				l.end(fmt.Errorf("the server %s sent over %d MB at once, and starts again on its next call; ask it for less", l.name, largestMessage>>20))
-			case bytes.Contains(line, []byte(`"jsonrpc"`)):
+			case cut:
+				l.endAsFlooded()
+			case !bytes.Contains(line, []byte(`"jsonrpc"`)):
+			case !json.Valid(line):
+				l.end(fmt.Errorf("the server %s sent a message that is not JSON, and starts again on its next call", l.name))
+			default:
 				_, _ = writer.Write(append(line, '\n')) // once the reader has gone, the rest is drained
 			}
 		}
 	}()
 	return reader
+}
+
+func (l *link) endAsFlooded() {
+	l.end(fmt.Errorf("the server %s sent over %d MB at once, and starts again on its next call; ask it for less", l.name, largestMessage>>20))
 }
 
 func (l *link) overHTTP() (mcp.Transport, error) {
@@ -60,7 +69,7 @@ func (l *link) overHTTP() (mcp.Transport, error) {
 	if err != nil || parsed.Host == "" {
 		return nil, errors.New("its url is not a whole address; start it with http:// or https://")
 	}
-	signed := signedTransport{&http.Transport{Proxy: l.box.Policy.Env.Proxy, ForceAttemptHTTP2: true}, parsed, http.Header{}}
+	signed := signedTransport{&http.Transport{Proxy: l.box.Policy.Env.Proxy, ForceAttemptHTTP2: true}, parsed, http.Header{}, l.endAsFlooded}
 	for name, template := range l.settings.Headers {
 		value, err := l.box.expand(l.life, template)
 		if err != nil {
@@ -81,6 +90,7 @@ type signedTransport struct {
 	*http.Transport
 	server  *url.URL
 	headers http.Header
+	flooded func()
 }
 
 func (s signedTransport) RoundTrip(request *http.Request) (*http.Response, error) {
@@ -91,5 +101,23 @@ func (s signedTransport) RoundTrip(request *http.Request) (*http.Response, error
 	for name := range s.headers {
 		request.Header.Set(name, s.headers.Get(name))
 	}
-	return s.Transport.RoundTrip(request)
+	response, err := s.Transport.RoundTrip(request)
+	// The SDK bounds each event of a stream, but not a plain reply.
+	if err == nil && !strings.HasPrefix(response.Header.Get("Content-Type"), "text/event-stream") {
+		response.Body = boundedBody{http.MaxBytesReader(nil, response.Body, largestMessage), s.flooded}
+	}
+	return response, err
+}
+
+type boundedBody struct {
+	io.ReadCloser
+	flooded func()
+}
+
+func (b boundedBody) Read(p []byte) (int, error) {
+	n, err := b.ReadCloser.Read(p)
+	if _, over := errors.AsType[*http.MaxBytesError](err); over {
+		b.flooded()
+	}
+	return n, err
 }

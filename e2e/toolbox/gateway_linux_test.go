@@ -156,6 +156,43 @@ func TestAResultPastTheLimitIsRefused(t *testing.T) {
 	require.NotEmpty(t, c.call("moody.life", nil))
 }
 
+func TestServersOfEveryAgeStart(t *testing.T) {
+	w := newWorld(t, `mcp_servers:
+  old: {command: node, args: [moody.js, old]}
+  new: {command: node, args: [moody.js, new]}
+  marked: {command: node, args: [moody.js, marked], timeout: 20s}`)
+	addMoody(t, w)
+	c := connect(t, w)
+	for _, server := range []string{"old", "new", "marked"} {
+		require.NotEmpty(t, c.call(server+".life", nil))
+	}
+}
+
+func TestNoPartOfAnAnswerIsLostOrSaidTwice(t *testing.T) {
+	w := newWorld(t, "mcp_servers: {moody: {command: node, args: [moody.js]}}")
+	addMoody(t, w)
+	c := connect(t, w)
+	answer := func(text string, structured object) string {
+		return c.call("moody.answer", object{"result": object{"content": []object{{"type": "text", "text": text}}, "structuredContent": structured}})
+	}
+	require.Equal(t, "Found 2 rows\n"+`{"rows":[1,2]}`, answer("Found 2 rows", object{"rows": []int{1, 2}}))
+	require.Equal(t, `{ "rows": [1, 2] }`, answer(`{ "rows": [1, 2] }`, object{"rows": []int{1, 2}}))
+	require.Equal(t, "a\nb", answer("a\nb", object{"result": "a\nb"}))
+	require.Contains(t, c.refused("moody.answer", object{"error": object{"code": -32602, "message": "Invalid params", "data": "x is required"}}), "x is required")
+	require.Contains(t, c.refused("moody.garble", nil), "sent a message that is not JSON")
+}
+
+func TestAResultPastTheLimitIsRefusedOnHTTPToo(t *testing.T) {
+	remote := mcp.NewServer(&mcp.Implementation{Name: "remote"}, nil)
+	mcp.AddTool(remote, &mcp.Tool{Name: "flood"}, func(context.Context, *mcp.CallToolRequest, struct{}) (*mcp.CallToolResult, any, error) {
+		return &mcp.CallToolResult{Content: []mcp.Content{&mcp.TextContent{Text: strings.Repeat("x", 65<<20)}}}, nil, nil
+	})
+	server := httptest.NewServer(mcp.NewStreamableHTTPHandler(func(*http.Request) *mcp.Server { return remote }, &mcp.StreamableHTTPOptions{JSONResponse: true}))
+	t.Cleanup(server.Close)
+	c := connect(t, newWorld(t, fmt.Sprintf("mcp_servers: {remote: {url: %q}}", server.URL)))
+	require.Contains(t, c.refused("remote.flood", nil), "sent over 64 MB at once")
+}
+
 func TestAServerOnHTTPGetsItsHeaders(t *testing.T) {
 	remote := mcp.NewServer(&mcp.Implementation{Name: "remote"}, nil)
 	mcp.AddTool(remote, &mcp.Tool{Name: "whoami"}, func(_ context.Context, request *mcp.CallToolRequest, _ struct{}) (*mcp.CallToolResult, any, error) {
