@@ -106,7 +106,9 @@ func attachMeter(ctx context.Context, launch *router.Launch, proxy func(*http.Re
 		return nil, fmt.Errorf("the meter does not know which model server %s uses: set adapters.%s.base_url", launch.Profile.Title, launch.Profile.Name)
 	}
 	host := newMeteredHost(ctx, launch)
-	meter, err := Start(Options{Upstream: upstream, APIKey: key, Proxy: proxy, OnUsage: host.replied, OnFailure: host.failed, Allow: host.allow})
+	meter, err := Start(Options{
+		Upstream: upstream, APIKey: key, Proxy: proxy, OnUsage: host.replied, OnUncounted: host.missed, OnFailure: host.failed, Allow: host.allow,
+	})
 	if err != nil {
 		return nil, err
 	}

@@ -12,6 +12,8 @@ import (
 // server-sent events. It goes by the bytes: not every server labels its streams.
 type counter struct {
 	report func(model string, reply cost.Tokens)
+	// missed, if set, hears of a model's reply that gave no usage.
+	missed func()
 	// held is the document so far, or the stream's unfinished line.
 	held     []byte
 	first    byte
@@ -95,7 +97,10 @@ func (c *counter) finish() {
 	for _, event := range events {
 		c.read(event)
 	}
-	c.flush()
+	if c.flush(); !c.reported && c.model != "" && c.missed != nil {
+		c.reported = true
+		c.missed()
+	}
 }
 
 // flush reports at a stream's last event, because a harness may send its next

@@ -47,13 +47,28 @@ func (h *meteredHost) replied(model string, reply cost.Tokens) {
 	h.report()
 }
 
+func (h *meteredHost) missed() {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	h.retries, h.counted.Incomplete = harness.Retries{}, true
+	h.report()
+}
+
 // report keeps the harness's turns where it counts them: a title or a summary is a reply, but no turn.
+// Where the meter's count has gaps, a larger one of the harness's stands.
 func (h *meteredHost) report() {
 	total := h.claimed
-	if h.counted.Turns > 0 {
-		total.Tokens, total.Turns = h.counted.Tokens, cmp.Or(total.Turns, h.counted.Turns)
+	if h.counted.Turns > 0 && (!h.counted.Incomplete || inputOf(h.counted) >= inputOf(h.claimed)) {
+		total.Tokens, total.Turns, total.Incomplete = h.counted.Tokens, cmp.Or(total.Turns, h.counted.Turns), h.counted.Incomplete
 	}
 	h.Host.Spend(total)
+}
+
+func inputOf(usage cost.Usage) (input int64) {
+	for _, tokens := range usage.Tokens {
+		input += tokens.Input
+	}
+	return input
 }
 
 // allow has the router look at the budgets again, as other tasks draw on them too.

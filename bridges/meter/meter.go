@@ -31,6 +31,8 @@ type Options struct {
 	// OnUsage gets each reply's tokens before the harness sees that reply's end.
 	// The model is empty if the reply names none.
 	OnUsage func(model string, reply cost.Tokens)
+	// OnUncounted hears of each reply that names a model and gives no usage.
+	OnUncounted func()
 	// OnFailure gets each error reply, and a 502 when the server cannot be reached.
 	OnFailure func(status int, header http.Header, body []byte)
 	// Allow is asked before each request. Its error refuses the request.
@@ -108,7 +110,7 @@ func (m *Meter) observe(reply *http.Response) error {
 		return m.observeFailure(reply)
 	}
 	if m.options.OnUsage != nil {
-		reply.Body = &tap{body: reply.Body, gzipped: gzipped(reply), counter: counter{report: m.options.OnUsage}}
+		reply.Body = &tap{body: reply.Body, gzipped: gzipped(reply), counter: counter{report: m.options.OnUsage, missed: m.options.OnUncounted}}
 	}
 	return nil
 }

@@ -40,6 +40,10 @@ var (
 			`{"choices":[],"usage":{"prompt_tokens":100,"prompt_tokens_details":{"cached_tokens":30},"completion_tokens":20}}`, "[DONE]"), "\n", "\r\n"),
 		"chat with usage in the choice": `data:{"model":"m","choices":[{"usage":{"prompt_tokens":100,"cached_tokens":30,"completion_tokens":20}}]}`,
 		"chat through a gateway":        `{"model":"m","usage":{"prompt_tokens":100,"cache_read_input_tokens":30,"completion_tokens":20}}`,
+		"chat with reasoning beside the completion": `{"model":"m","usage":{"prompt_tokens":100,"cached_tokens":30,"completion_tokens":15,` +
+			`"completion_tokens_details":{"reasoning_tokens":5},"total_tokens":120}}`,
+		"chat with reasoning within the completion": `{"model":"m","usage":{"prompt_tokens":100,"cached_tokens":30,"completion_tokens":20,` +
+			`"completion_tokens_details":{"reasoning_tokens":5},"total_tokens":120}}`,
 		"gemini streamed": events(`{"modelVersion":"m","usageMetadata":{"promptTokenCount":100,"candidatesTokenCount":2}}`,
 			`{"usageMetadata":{"promptTokenCount":100,"cachedContentTokenCount":30,"candidatesTokenCount":15,"thoughtsTokenCount":5}}`),
 		"gemini as a list": `[{"modelVersion":"m"},{"usageMetadata":{"promptTokenCount":100,"cachedContentTokenCount":30,"candidatesTokenCount":20}}]`,

@@ -36,11 +36,15 @@ type usage struct {
 	InputDetails  cacheDetails `json:"input_tokens_details"`
 
 	// Chat Completions, with DeepSeek's and Moonshot's names for cached input.
-	PromptTokens     int64        `json:"prompt_tokens"`
-	CompletionTokens int64        `json:"completion_tokens"`
-	PromptDetails    cacheDetails `json:"prompt_tokens_details"`
-	CacheHit         int64        `json:"prompt_cache_hit_tokens"`
-	Cached           int64        `json:"cached_tokens"`
+	PromptTokens      int64        `json:"prompt_tokens"`
+	CompletionTokens  int64        `json:"completion_tokens"`
+	PromptDetails     cacheDetails `json:"prompt_tokens_details"`
+	CacheHit          int64        `json:"prompt_cache_hit_tokens"`
+	Cached            int64        `json:"cached_tokens"`
+	TotalTokens       int64        `json:"total_tokens"`
+	CompletionDetails struct {
+		Reasoning int64 `json:"reasoning_tokens"`
+	} `json:"completion_tokens_details"`
 
 	// Gemini, which bills thoughts as output.
 	PromptCount     int64 `json:"promptTokenCount"`
@@ -62,6 +66,10 @@ func (c *counts) update(u usage) {
 	c.input = cmp.Or(u.PromptTokens, u.InputTokens, u.PromptCount+u.ToolPromptCount, c.input)
 	c.output = cmp.Or(u.CompletionTokens, u.OutputTokens, u.CandidatesCount+u.ThoughtsCount, c.output)
 	if u.PromptTokens > 0 {
+		// Reasoning is billed as output. Only the total shows that a server counts it apart.
+		if reasoning := u.CompletionDetails.Reasoning; reasoning > 0 && u.PromptTokens+u.CompletionTokens+reasoning == u.TotalTokens {
+			c.output = u.CompletionTokens + reasoning
+		}
 		// Gateways add Anthropic's names to a Chat Completions total that already includes them.
 		c.readWithin = cmp.Or(u.PromptDetails.Cached, u.CacheHit, u.Cached, u.CacheRead, c.readWithin)
 		c.writtenWithin = cmp.Or(u.PromptDetails.Written, u.CacheCreation, c.writtenWithin)

@@ -35,7 +35,7 @@ func (t Table) Bill(usage Usage, at time.Time) Cost {
 	case unpriced && usage.CNY != nil:
 		bill.USD, bill.CNY = new(t.USD(Money{*usage.CNY, CNY})), new(*usage.CNY)
 	default:
-		bill.Partial = unpriced
+		bill.Partial = unpriced || usage.Incomplete
 	}
 	if bill.USD != nil && bill.CNY == nil {
 		bill.CNY = new(t.CNY(*bill.USD))

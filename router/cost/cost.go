@@ -40,6 +40,8 @@ type Usage struct {
 	Tokens map[string]Tokens
 	// Uncounted marks the figures of Tokens that the harness left out.
 	Uncounted struct{ Input, CacheRead, Output bool }
+	// Incomplete says that some replies are missing from Tokens.
+	Incomplete bool
 	// USD and CNY are the harness's own figures, used for a model that has no price.
 	USD, CNY *float64
 }
