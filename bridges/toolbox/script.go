@@ -71,7 +71,12 @@ func (b *Box) runScript(ctx context.Context, with interpreter, code string) (out
 		ReadOnlyTree: true, Offline: true, MemoryMB: cmp.Or(limits.MemoryMB, 1024),
 	}
 	out := output{script: path}
-	process, err := b.start(policy, sandbox.Command{Path: with.program, Args: []string{path}})
+	source, input := path, ""
+	if with.program == "node" {
+		// Given a file, it would look for ./package.json and node_modules beside that, not in the tree.
+		source, input = "-", code
+	}
+	process, err := b.start(policy, sandbox.Command{Path: with.program, Args: []string{source}})
 	if err != nil {
 		return out, err
 	}
@@ -79,6 +84,7 @@ func (b *Box) runScript(ctx context.Context, with interpreter, code string) (out
 	ctx, cancel := context.WithTimeoutCause(ctx, limit, fmt.Errorf("it ran for more than %s", limit))
 	defer cancel()
 	defer context.AfterFunc(ctx, process.Stop)()
+	_, _ = io.WriteString(process.Stdin(), input) // the exit code says how it went
 	_ = process.Stdin().Close()
 	printed, _ := io.ReadAll(io.LimitReader(process.Stdout(), largestOutput+1)) // the exit code says how it went
 	var stopped error

@@ -89,6 +89,8 @@ func TestAScriptCanOnlyReadAndPrint(t *testing.T) {
 	require.Equal(t, "exit code 1\n", c.refused("script.run", script("bash", dial)))
 	hoard := "try { Buffer.alloc(1500 << 20, 1) } catch { console.log('no room') }"
 	require.Equal(t, "exit code 0\nno room\n", c.call("script.run", script("node", hoard)))
+	w.Write("data.json", "[7]")
+	require.Equal(t, "exit code 0\n7\n", c.call("script.run", script("node", "console.log('' + require('./data.json'))")))
 	require.Contains(t, c.refused("script.run", script("sh", "yes")), "stopped: it printed more than 1 MB")
 
 	w.Config("toolbox: {scripts: {timeout: 200ms}}")
