@@ -32,6 +32,7 @@ type subject struct {
 	folded       func() string
 	files        func() []string
 	mentioned    func() []string
+	dotted       func() []string
 	touched      func() []string
 	dependencies func() []string
 }
@@ -43,6 +44,7 @@ func newSubject(request Request) *subject {
 	s.ask = sync.OnceValue(func() phrase { return newPhrase(head(strings.TrimSpace(s.Text), askBytes)).after(courtesyCues) })
 	s.folded = sync.OnceValue(func() string { return fold(s.Text) })
 	s.mentioned = sync.OnceValue(func() []string { return pathsIn(s.Text) })
+	s.dotted = sync.OnceValue(func() []string { return dottedIn(head(s.Text, askBytes)) })
 	s.touched = sync.OnceValue(s.findTouched)
 	s.dependencies = sync.OnceValue(s.readDependencies)
 	s.files = func() []string { return nil }
@@ -98,6 +100,17 @@ func (s *subject) fingerprint() Fingerprint {
 		f.Autonomy = f.Complexity
 	}
 	return f
+}
+
+// languageCalled also takes an extension or a cue for a language's name, such as ts or golang.
+func languageCalled(name string) string {
+	name = strings.ToLower(name)
+	for _, language := range languages {
+		if slices.Contains(strings.Fields(language.extensions), name) || newPhrase(name).has(language.words) {
+			return language.name
+		}
+	}
+	return name
 }
 
 // kind takes one sentence that ends in a question mark for a question, unless it asks for something.

@@ -65,6 +65,11 @@ func TestPathsAndLanguages(t *testing.T) {
 	require.Nil(t, f.CostLimitUSD)
 }
 
+func TestChineseRunsOnIntoNoDotFile(t *testing.T) {
+	f := fingerprint("修改.github/workflows/ci.yml和.env，参考./a.go与.eslintrc.json，见 说明.md.")
+	require.Equal(t, []string{".github/workflows/ci.yml", ".env", "a.go", ".eslintrc.json", "说明.md"}, f.Paths)
+}
+
 func TestProseIsNoPath(t *testing.T) {
 	f := fingerprint("用 Google 登录，重点是退款/取消. In Next.js, res.json({}) breaks CI/CD at main.c(12) and in SECRETS/")
 	require.Equal(t, []string{"main.c", "SECRETS/"}, f.Paths)

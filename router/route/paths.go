@@ -42,7 +42,20 @@ func setOf(words string) map[string]bool {
 }
 
 // pathsIn lists the paths that a text names, with forward slashes, in order of mention.
-func pathsIn(text string) []string {
+func pathsIn(text string) []string { return namesIn(text, asPath) }
+
+// dottedIn lists the words that may be files of a kind that is not known, such as server.key, or just code.
+func dottedIn(text string) []string {
+	return namesIn(text, func(word string) string {
+		if word = strings.TrimRight(word, ".-"); strings.Contains(word, ".") && !strings.Contains(word, "*") {
+			return word
+		}
+		return ""
+	})
+}
+
+// namesIn lists what tidy makes of each path-like word, but for the empty.
+func namesIn(text string, tidy func(word string) string) []string {
 	var paths []string
 	seen := map[string]bool{}
 	// Only the words round a dot or slash are looked at, which keeps a pasted log cheap.
@@ -53,7 +66,7 @@ func pathsIn(text string) []string {
 		}
 		start, end := wordAround(text, done, at)
 		if word := text[start:end]; len(word) < 300 && !isProse(word, text[end:]) {
-			if name := asPath(word); name != "" && !seen[name] {
+			if name := tidy(word); name != "" && !seen[name] {
 				seen[name], paths = true, append(paths, name)
 			}
 		}
@@ -66,7 +79,7 @@ func pathsIn(text string) []string {
 // space, so it counts as part of one only between slashes or just before an extension.
 func wordAround(text string, floor, at int) (start, end int) {
 	start = floor + len(strings.TrimRightFunc(text[floor:at], inPath))
-	if start == at && text[at] != 'f' {
+	if start == at && text[at] != 'f' && !opensDotFile(text[at:]) {
 		for c, size := utf8.DecodeLastRuneInString(text[floor:start]); isWideLetter(c) && at-start < 60; {
 			start -= size
 			c, size = utf8.DecodeLastRuneInString(text[floor:start])
@@ -83,6 +96,13 @@ func wordAround(text string, floor, at int) (start, end int) {
 		}
 		end += part
 	}
+}
+
+// opensDotFile tells .github/ and .env, which need no name before them, from an extension.
+func opensDotFile(text string) bool {
+	word, dotted := strings.CutPrefix(text[:len(text)-len(strings.TrimLeftFunc(text, inPath))], ".")
+	word = strings.ToLower(strings.TrimRight(word, ".-"))
+	return dotted && (!fileEndings()[word] || word == "env" || word == "gitignore")
 }
 
 func inPath(c rune) bool { return inWord(c) || strings.ContainsRune(`./\_-*@+`, c) }
@@ -202,14 +222,16 @@ func (s *subject) findTouched() []string {
 	if s.ask().has("github action*, github workflow*, ci workflow*, ci 工作流") {
 		pointed = append(pointed, ".github/workflows/")
 	}
-	files := s.under(s.mentioned())
+	files := s.under(slices.Concat(s.mentioned(), s.dotted()))
 	return slices.Concat(pointed, files[:min(len(files), maxPaths)])
 }
 
 // touches reports whether the task names or points to a path that matches the pattern.
+// A pattern with a dot vouches for a kind of file, which may be ignored or not yet written.
 func (s *subject) touches(pattern string) bool {
 	matches := func(name string) bool { return matchPath(pattern, name) }
-	return slices.ContainsFunc(s.mentioned(), matches) || slices.ContainsFunc(s.touched(), matches)
+	return slices.ContainsFunc(s.mentioned(), matches) || slices.ContainsFunc(s.touched(), matches) ||
+		strings.Contains(path.Base(pattern), ".") && slices.ContainsFunc(s.dotted(), matches)
 }
 
 // matchPath reads a pattern much as .gitignore does: it may match at any depth unless it

@@ -150,7 +150,7 @@ func (s *subject) meets(key, value, region string) bool {
 	case config.KeyKind:
 		return strings.EqualFold(value, s.print.Kind)
 	case config.KeyLanguage:
-		return slices.Contains(s.print.Languages, strings.ToLower(value))
+		return slices.Contains(s.print.Languages, languageCalled(value))
 	case config.KeyComplexity:
 		return strings.EqualFold(value, s.print.Complexity)
 	case config.KeyFileEstimate:

@@ -85,6 +85,24 @@ func TestOneFileIsNotItsWholeFolder(t *testing.T) {
 	require.Equal(t, []string{"server/"}, fingerprint("Tidy server/(later).").Paths)
 }
 
+func TestPathRulesSeeFilesOfAnyKind(t *testing.T) {
+	for text, matches := range map[string]bool{
+		"Rotate server.key.": true, "在.env.local里加一个变量": true, "Audit Token.sol": true, "Pin the image in Dockerfile.prod": true,
+		"Cache user.key() and authors.length": false, "Add a key to the server": false,
+	} {
+		request := ruled(t, `rules: [{if: {touch_paths: ["*.key", ".env*", contracts/, Dockerfile*, auth*]}, then: {adapter: bot}}]`, text)
+		request.Files = func() []string { return []string{"contracts/Token.sol", "Dockerfile.prod"} }
+		require.Equal(t, matches, decide(nil, request).Rule != nil, text)
+	}
+}
+
+func TestALanguageGoesByItsUsualNames(t *testing.T) {
+	for name, matches := range map[string]bool{"Go": true, "golang": true, "ts": true, "C++": true, "c": false, "js": false} {
+		decision := decide(nil, ruled(t, `rules: [{if: {language: `+name+`}, then: {adapter: bot}}]`, "Join a.go, b.ts and c.cpp"))
+		require.Equal(t, matches, decision.Rule != nil, name)
+	}
+}
+
 func TestRulesMatchAccentsComposedOrNot(t *testing.T) {
 	for _, ours := range []norm.Form{norm.NFC, norm.NFD} {
 		for _, theirs := range []norm.Form{norm.NFC, norm.NFD} {
