@@ -102,8 +102,17 @@ func (s *Service) Route(ctx context.Context, caller Caller, submission Submissio
 		// An untrusted file must not have a secret read, or the text sent to a server of its choice.
 		at.config.Classifier.BaseURL, at.config.Credentials = "", nil
 	}
-	_, decision, err := s.propose(ctx, at, submission)
-	return decision, err
+	j, decision, err := s.propose(ctx, at, submission)
+	if err != nil || !decision.Available {
+		return decision, err
+	}
+	// With no other pair left, routing offers one whose day's or month's budget is spent.
+	if harness, err := j.harness(decision.Adapter); err == nil {
+		if spent := j.withinPeriods(harness.Profile(), route.Pair{Adapter: submission.Adapter}); spent != nil {
+			decision.Available, decision.Reason = false, spent.Error()
+		}
+	}
+	return decision, nil
 }
 
 // propose makes the job for a submission and routes it, storing nothing.
