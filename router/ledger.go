@@ -26,7 +26,7 @@ func (s *session) bill(total cost.Usage) {
 		total.Tokens[model] = total.Tokens[model].Plus(unnamed)
 	}
 	billed := s.config.PriceTable().Bill(total, s.started)
-	added := billed.Minus(s.billed)
+	added, newlyUnpriced := billed.Minus(s.billed), unpriced(billed)-unpriced(s.billed)
 	s.usage, s.billed = total, billed
 
 	billing, counted := s.profile.Billing, billed.USD != nil || billed.TokensIn != nil
@@ -48,11 +48,20 @@ func (s *session) bill(total cost.Usage) {
 		})
 	}
 	_ = s.stopOn(s.store.AddSpend(store.Spend{
-		Day: time.Now().Format(time.DateOnly), Repo: s.repo.Root, Adapter: s.profile.Name, Model: s.model, Billing: billing, Cost: added,
+		Day: time.Now().Format(time.DateOnly), Repo: s.repo.Root, Adapter: s.profile.Name, Model: s.model, Billing: billing,
+		Cost: added, Unpriced: newlyUnpriced,
 	}))
 	if billed.USD == nil && billed.TokensIn != nil && s.budgeted() {
 		s.root().notify(fmt.Sprintf("The budget cannot hold, since %s has no known price; add it under `prices` in the config.", cmp.Or(model, s.profile.Name)))
 	}
+}
+
+// unpriced is 1 for a bill that counts work which it cannot price.
+func unpriced(bill cost.Cost) int {
+	if bill.Partial || bill.USD == nil && bill.TokensIn != nil {
+		return 1
+	}
+	return 0
 }
 
 // budgeted reports whether any budget depends on this harness's price.

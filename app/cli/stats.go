@@ -72,9 +72,13 @@ func (a *app) printWins(stats router.Stats) {
 	}
 	a.printTable([]string{"PAIR", "KIND", "TASKS", "EST. COST", "", "EST. SUCCESS (90% RANGE)"}, rows)
 	if saved := stats.Savings; saved != nil {
-		a.printf("\nAgainst sending all %s to %s, routing saved an estimated $%.2f (90%% range: $%.2f to $%.2f).\n",
-			count(saved.Tasks, "task"), plain(saved.Baseline.String()), saved.USD, saved.Low, saved.High)
+		a.printf("\nAgainst sending all %s to %s, routing saved an estimated %s (90%% range: %s to %s).\n",
+			count(saved.Tasks, "task"), plain(saved.Baseline.String()), signedDollars(saved.USD), signedDollars(saved.Low), signedDollars(saved.High))
 	}
+}
+
+func signedDollars(usd float64) string {
+	return strings.Replace(fmt.Sprintf("$%.2f", usd), "$-", "-$", 1)
 }
 
 func (a *app) printSpend(stats router.Stats) {

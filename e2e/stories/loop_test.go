@@ -193,6 +193,15 @@ func TestDayBudgetHoldsAcrossTasks(t *testing.T) {
 	w.Expect(task.Answered, "run", "first")
 	require.Contains(t, w.Expect(task.Failed, "run", "second").Error, "budgets.day")
 	require.Contains(t, w.Troika("stats").Stdout, "$2.00")
+	require.Regexp(t, `"available": ?false,\s*"reason": ?"[^"]*budgets.day`, w.Troika("route", "third", "--json").Stdout)
+}
+
+func TestSpendWithAnUnpricedRunIsALowerBound(t *testing.T) {
+	w := worldWith(t, `mkdir .router-artifacts; grep '^{' .router-brief.md > .router-artifacts/cost.json`, "")
+	w.Expect(task.Answered, "run", `{"usd": 1}`)
+	require.Contains(t, w.Troika("stats").Stdout, "days: $1.00")
+	w.Expect(task.Answered, "run", `{"tokens_in": 5}`)
+	require.Contains(t, w.Troika("stats").Stdout, "days: at least $1.00")
 }
 
 func TestTaskRunsInItsSendersEnvironment(t *testing.T) {

@@ -42,6 +42,8 @@ CREATE TABLE spend (
     tokens_in     INTEGER,
     tokens_out    INTEGER,
     tokens_cached INTEGER,
+    -- How many runs have no whole price, which makes usd a lower bound.
+    unpriced      INTEGER NOT NULL,
     PRIMARY KEY (day, repo, adapter, model, billing)
 ) WITHOUT ROWID;
 
