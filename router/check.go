@@ -114,7 +114,11 @@ func (j *job) subject(tree *worktree.Tree, base worktree.Base, files worktree.Re
 		})
 		return result, err
 	}
-	return check.Subject{Files: files, Run: run}, func() {
+	// A person may have started a database before going on, and a harness may have installed a dependency.
+	mended := func(ctx context.Context, failed time.Time) bool {
+		return failed.Before(j.root().reopened) || borrowed && tree.IgnoredChangedSince(ctx, failed)
+	}
+	return check.Subject{Files: files, Run: run, Mended: mended}, func() {
 		if !borrowed && tree != nil {
 			logFailure("release a tree of checks", j.id, tree.Release(context.Background()))
 		}

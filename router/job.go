@@ -41,6 +41,8 @@ type job struct {
 	idles func(bool)
 	// unasked says that the job goes on by itself after a restart, so its deadline does not start anew.
 	unasked bool
+	// reopened is when a command took up the resting task. It is zero for a new one.
+	reopened time.Time
 	// tried counts the attempts of this job, against max_attempts.
 	tried int
 	// vital lists the checks whose failure counts even if they time out or are red on the base.

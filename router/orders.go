@@ -5,6 +5,7 @@ import (
 	"context"
 	"slices"
 	"strings"
+	"time"
 
 	"troika/router/approval"
 	"troika/router/route"
@@ -179,7 +180,9 @@ func (s *Service) reopen(ctx context.Context, caller Caller, record *store.Recor
 		return nil, err
 	}
 	s.learnSecrets(ctx, at)
-	return s.newJob(at, record, text)
+	j, err := s.newJob(at, record, text)
+	j.reopened = time.Now()
+	return j, err
 }
 
 // restart queues the task with one more change, and starts its job. The caller holds the task's lock.

@@ -4,7 +4,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"path/filepath"
 	"slices"
+	"time"
 
 	"troika/worktree/index"
 	"troika/worktree/scan"
@@ -18,6 +20,23 @@ func (t *Tree) Unrecorded(ctx context.Context, work func() error) error {
 		return err
 	}
 	return errors.Join(work(), t.unfreeze(ctx, t.thaw))
+}
+
+// IgnoredChangedSince reports whether anything that no revision holds, such as a
+// dependency, was written after a time. A tree that cannot be read counts as changed.
+func (t *Tree) IgnoredChangedSince(ctx context.Context, since time.Time) bool {
+	var found scan.Result
+	err := t.locked(ctx, func() error {
+		last, err := t.manifest(ctx)
+		if err == nil {
+			found, err = t.scan(ctx, last.files)
+		}
+		return err
+	})
+	return err != nil || slices.ContainsFunc(found.Ignored, func(path string) bool {
+		_, written := measure(filepath.Join(t.Path, path))
+		return written.After(since) && !isOurs(index.Entry{Path: path})
+	})
 }
 
 func (t *Tree) freeze(ctx context.Context) error {

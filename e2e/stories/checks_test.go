@@ -96,3 +96,33 @@ func TestInitWritesTrustedSettingsAndTriesThem(t *testing.T) {
 	require.Contains(t, w.Read(".router/harness-router.yaml"), "make test")
 	require.Equal(t, task.Passed, w.Expect(task.Review, "run", "go").Verdict)
 }
+
+func TestCheckPathsMayStartAtTheRoot(t *testing.T) {
+	w, _ := withTally(t, `mkdir -p web lib/api; touch web/page lib/api/route`, `
+- {run: "true dot", paths: [./web]}
+- {run: "true slash", paths: [/web/]}
+- {run: "true all", paths: [.]}
+- {run: "true elsewhere", paths: [./api]}`)
+	var ran []string
+	for _, check := range w.Expect(task.Review, "run", "go").Checks {
+		ran = append(ran, check.Command)
+	}
+	require.Equal(t, []string{"true dot", "true slash", "true all"}, ran)
+}
+
+func TestARepairThatOnlyInstallsADependencyIsCheckedAgain(t *testing.T) {
+	w := worldWith(t, `if [ -e needs ]; then mkdir deps; touch deps/lib; fi; touch needs`, "checks: ['test ! -e needs -o -e deps/lib']\n")
+	w.Write(".gitignore", "deps\n")
+	w.Commit("Ignore dependencies")
+	done := w.Expect(task.Review, "run", "go")
+	require.Equal(t, task.Passed, done.Verdict)
+	require.Len(t, done.Attempts, 1)
+}
+
+func TestAResumeRunsAFailedCheckAgain(t *testing.T) {
+	w, tally := withTally(t, `touch needs`, `- 'test ! -e needs -o -e $TALLY/database'`)
+	w.Expect(task.Failed, "run", "go")
+	w.Write(filepath.Join(tally, "database"), "up")
+	w.Task("resume")
+	require.Equal(t, task.Passed, w.Expect(task.Review, "wait").Verdict)
+}

@@ -5,6 +5,7 @@ import (
 	"context"
 	"crypto/sha256"
 	"fmt"
+	"path"
 	"slices"
 	"strings"
 	"sync"
@@ -45,6 +46,8 @@ type Subject struct {
 	Files worktree.Revision
 	// Run runs one check there. Its error is for a check that could not run at all.
 	Run func(ctx context.Context, check config.Check) (task.Check, error)
+	// Mended reports whether something besides the files may have put right a failure of that time.
+	Mended func(ctx context.Context, failed time.Time) bool
 }
 
 // Suite is the checks of one change.
@@ -67,6 +70,13 @@ type Suite struct {
 type verdict struct {
 	task.Check
 	At time.Time `json:"at"`
+}
+
+func (v verdict) holds(ctx context.Context, subject Subject) bool {
+	if v.OK {
+		return time.Since(v.At) < passLife
+	}
+	return time.Since(v.At) < failureLife && !subject.Mended(ctx, v.At)
 }
 
 // Run runs the checks that the changed paths call for. A failure is run again, then tried on the base.
@@ -112,7 +122,7 @@ func (s *Suites) Turn(ctx context.Context, repo string, queued func()) (leave fu
 func (s *Suites) verdict(ctx context.Context, suite Suite, subject Subject, check config.Check, tries int) (task.Check, error) {
 	key := fmt.Sprintf("%s%x", verdictPrefix, sha256.Sum256(fmt.Appendf(nil, "%q %q %q %q", suite.Repo, subject.Files, check.Run, suite.Setting)))
 	known, err := store.Fact[verdict](s.store, key)
-	if age := time.Since(known.At); err != nil || age < failureLife || known.OK && age < passLife {
+	if err != nil || known.holds(ctx, subject) {
 		return known.Check, err
 	}
 	var result task.Check
@@ -140,11 +150,19 @@ func (s *Suites) Forget() error { return s.store.DeleteAll(verdictPrefix) }
 
 // applies reports whether a check is called for. A pattern also matches below a folder that it names.
 func applies(check config.Check, changed []string) bool {
-	return len(check.Paths) == 0 || slices.ContainsFunc(changed, func(path string) bool {
+	return len(check.Paths) == 0 || slices.ContainsFunc(changed, func(name string) bool {
 		return slices.ContainsFunc(check.Paths, func(pattern string) bool {
-			return doublestar.MatchUnvalidated("{,**/}"+strings.TrimSuffix(pattern, "/")+"{,/**}", path)
+			return doublestar.MatchUnvalidated(rooted(pattern)+"{,/**}", "/"+name)
 		})
 	})
+}
+
+// rooted spells a pattern from the root. It holds at any depth, unless it starts with "/" or "./".
+func rooted(pattern string) string {
+	if first, _, _ := strings.Cut(pattern, "/"); first != "" && first != "." {
+		pattern = "**/" + pattern
+	}
+	return strings.TrimSuffix(path.Clean("/"+pattern), "/")
 }
 
 // Verdict sums up a suite's results.
