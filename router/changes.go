@@ -5,11 +5,8 @@ import (
 	"context"
 	"errors"
 	"io"
-	"os"
-	"path/filepath"
 	"slices"
 
-	"troika/router/artifact"
 	"troika/router/store"
 	"troika/router/task"
 	"troika/worktree"
@@ -45,6 +42,9 @@ type work struct {
 // Changes returns the files of a task's saved work, in any state.
 func (s *Service) Changes(ctx context.Context, caller Caller, request ChangesRequest) (Changes, error) {
 	w, err := s.work(ctx, caller, request)
+	if gone, ok := errors.AsType[checkoutGone](err); ok {
+		return gone.changes(request.Attempt)
+	}
 	if err != nil {
 		return Changes{}, err
 	}
@@ -118,8 +118,11 @@ type PatchRequest struct {
 // Patch writes a task's saved work as a patch that `git apply` takes. It is exact, and never masked.
 func (s *Service) Patch(ctx context.Context, caller Caller, request PatchRequest, out io.Writer) error {
 	w, err := s.work(ctx, caller, request.ChangesRequest)
-	if errors.Is(err, errCheckoutGone) && s.copyWrittenPatch(ctx, caller, request.ChangesRequest, out) == nil {
-		return nil
+	if gone, ok := errors.AsType[checkoutGone](err); ok {
+		return gone.withWrittenPatch(request.Attempt, func(patch io.Reader) error {
+			_, err := io.Copy(out, patch)
+			return err
+		})
 	}
 	if err != nil {
 		return err
@@ -128,25 +131,6 @@ func (s *Service) Patch(ctx context.Context, caller Caller, request PatchRequest
 		return diff.Text(ctx, w.repo.Store(), w.from, w.to, out)
 	}
 	return s.writePatch(ctx, w, out)
-}
-
-// copyWrittenPatch gives the patch among an attempt's artifacts, which needs no repository.
-func (s *Service) copyWrittenPatch(ctx context.Context, caller Caller, request ChangesRequest, out io.Writer) error {
-	record, err := s.find(ctx, caller, request.Ref)
-	if err != nil {
-		return err
-	}
-	number := cmp.Or(request.Attempt, record.Chosen)
-	if err := requireAttempt(record, number); err != nil {
-		return err
-	}
-	patch, err := os.Open(filepath.Join(record.Attempt(number).Artifacts, artifact.PatchFile))
-	if err != nil {
-		return err
-	}
-	defer patch.Close()
-	_, err = io.Copy(out, patch)
-	return err
 }
 
 func (s *Service) work(ctx context.Context, caller Caller, request ChangesRequest) (work, error) {
@@ -176,7 +160,7 @@ func (s *Service) repoOf(ctx context.Context, caller Caller, ref Ref) (*worktree
 	if err != nil {
 		return nil, nil, err
 	}
-	repo, err := s.openRepo(ctx, caller, record.Repo)
+	repo, err := s.checkoutOf(ctx, caller, record)
 	return repo, record, err
 }
 
@@ -192,7 +176,7 @@ func (s *Service) seizeWork(ctx context.Context, caller Caller, ref Ref, states 
 	if err != nil || !editedOutside(record) || record.State.Live() {
 		return record, unlock, err
 	}
-	repo, err := s.openRepo(ctx, caller, record.Repo)
+	repo, err := s.checkoutOf(ctx, caller, record)
 	if err == nil {
 		record, err = s.takeInEdits(ctx, repo, record.ID)
 	}
@@ -230,6 +214,10 @@ type ContentsRequest struct {
 // Contents returns the hunks of changed files, in the order asked.
 func (s *Service) Contents(ctx context.Context, caller Caller, request ContentsRequest) ([]diff.Content, error) {
 	repo, _, err := s.repoOf(ctx, caller, request.Ref)
+	if gone, ok := errors.AsType[checkoutGone](err); ok {
+		written, err := gone.written(0)
+		return written.Contents(request.Files), err
+	}
 	if err != nil {
 		return nil, err
 	}

@@ -62,7 +62,7 @@ func (s *Service) Undo(ctx context.Context, caller Caller, ref Ref) (task.Task, 
 	if record.State != task.Landed {
 		return task.Task{}, Errorf(Stale, "task %s is in state %s; only a landing or a discard can be undone", record.ID, record.State)
 	}
-	repo, err := s.openRepo(ctx, caller, record.Repo)
+	repo, err := s.checkoutOf(ctx, caller, record)
 	if err != nil {
 		return task.Task{}, err
 	}

@@ -171,7 +171,7 @@ func (s *Service) reopen(ctx context.Context, caller Caller, record *store.Recor
 	if err := checkOptions(record.Options); err != nil {
 		return nil, err
 	}
-	at, err := s.visitTrusted(ctx, caller, record.Repo)
+	at, err := s.revisit(ctx, caller, record)
 	if err != nil {
 		return nil, err
 	}

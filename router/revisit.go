@@ -61,7 +61,7 @@ func (s *Service) Rewind(ctx context.Context, caller Caller, request ChooseReque
 	if request.Number < 1 || request.Number > len(checkpoints) {
 		return task.Task{}, Errorf(Invalid, "task %s has no checkpoint %d; it has %d, counted from 1", record.ID, request.Number, len(checkpoints))
 	}
-	repo, err := s.openRepo(ctx, caller, record.Repo)
+	repo, err := s.checkoutOf(ctx, caller, record)
 	if err != nil {
 		return task.Task{}, err
 	}
@@ -107,7 +107,7 @@ func (s *Service) TakeOver(ctx context.Context, caller Caller, ref Ref) (task.Ta
 	if err := requireState(record, reopenable...); err != nil {
 		return task.Task{}, err
 	}
-	at, err := s.visitTrusted(ctx, caller, record.Repo)
+	at, err := s.revisit(ctx, caller, record)
 	if err != nil {
 		return task.Task{}, err
 	}

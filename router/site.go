@@ -3,15 +3,13 @@ package router
 import (
 	"cmp"
 	"context"
-	"errors"
-	"fmt"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"troika/credentials/environ"
 	"troika/router/config"
 	"troika/router/run"
+	"troika/router/store"
 	"troika/worktree"
 )
 
@@ -32,6 +30,10 @@ func (s *Service) visit(ctx context.Context, caller Caller, dir string) (*site, 
 	if err != nil {
 		return nil, err
 	}
+	return s.siteAt(caller, repo)
+}
+
+func (s *Service) siteAt(caller Caller, repo *worktree.Repo) (*site, error) {
 	loaded, err := config.Load(config.Files{
 		User:  s.options.ConfigFile,
 		Local: localConfigFile(repo),
@@ -49,25 +51,30 @@ func (s *Service) visitTrusted(ctx context.Context, caller Caller, dir string) (
 	return at, s.requireTrust(at)
 }
 
+// revisit is visitTrusted for the checkout of a task.
+func (s *Service) revisit(ctx context.Context, caller Caller, record *store.Record) (*site, error) {
+	repo, err := s.checkoutOf(ctx, caller, record)
+	if err != nil {
+		return nil, err
+	}
+	at, err := s.siteAt(caller, repo)
+	if err != nil {
+		return nil, err
+	}
+	return at, s.requireTrust(at)
+}
+
 // visitHome is the site of a command that has no repository.
 func (s *Service) visitHome(caller Caller) (*site, error) {
 	loaded, err := config.Load(config.Files{User: s.options.ConfigFile})
 	return &site{Caller: caller, config: loaded}, err
 }
 
-var errCheckoutGone = errors.New("the checkout")
-
 func (s *Service) openRepo(ctx context.Context, caller Caller, dir string) (*worktree.Repo, error) {
 	if dir = cmp.Or(dir, caller.Dir); dir == "" {
 		return nil, Errorf(Invalid, "no repository was given; choose one first")
 	}
-	repo, err := s.trees.Open(ctx, caller.Env.ExpandHome(dir), caller.Env)
-	if errors.Is(err, worktree.ErrNotRepository) {
-		if known, _ := s.store.Repos(); slices.Contains(known, dir) {
-			return nil, fmt.Errorf("%w %s is gone: put it back there, or apply the work elsewhere with `troika diff ID | git apply`", errCheckoutGone, dir)
-		}
-	}
-	return repo, err
+	return s.trees.Open(ctx, caller.Env.ExpandHome(dir), caller.Env)
 }
 
 // localConfigFile holds what the user set for one repository, outside it.

@@ -124,11 +124,9 @@ type Collected struct {
 
 // Collect frees spare trees, caches and the trees of tasks that need no review. Saved work stays.
 func (s *Service) Collect(ctx context.Context, caller Caller, _ struct{}) (Collected, error) {
-	roots, err := s.store.Repos()
-	for _, root := range roots {
-		if repo, gone := s.openRepo(ctx, caller, root); gone == nil {
-			err = errors.Join(err, s.releaseUnwanted(repo, 0))
-		}
+	repos, err := s.trees.All(ctx, caller.Env)
+	for _, repo := range repos {
+		err = errors.Join(err, s.releaseUnwanted(repo, 0))
 	}
 	freed, failed := s.trees.Collect(ctx, 0)
 	return Collected{freed}, errors.Join(err, failed, s.checks.Forget())

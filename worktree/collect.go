@@ -46,18 +46,13 @@ type disposable struct {
 // repositories together hold at most capBytes; 0 deletes them all. Those of a
 // repository that is gone always go. Saved work and held trees never do.
 func (m *Manager) Collect(ctx context.Context, capBytes int64) (freed int64, err error) {
-	entries, err := os.ReadDir(m.dir)
-	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+	origins, err := m.origins()
+	if err != nil {
 		return 0, err
 	}
 	var total int64
 	var candidates []disposable
-	for _, entry := range entries {
-		data := filepath.Join(m.dir, entry.Name())
-		var from origin
-		if !entry.IsDir() || readJSON(filepath.Join(data, originFile), &from) != nil {
-			continue
-		}
+	for data, from := range origins {
 		usage, found, err := m.homeAt(data).survey(data)
 		if err != nil {
 			return 0, err

@@ -136,6 +136,12 @@ func (r *Repo) anchor(ctx context.Context, commit string) error {
 	return nil
 }
 
+// Lacks reports whether a start commit is gone, as when another repository has taken this one's place.
+func (r *Repo) Lacks(ctx context.Context, commit string) bool {
+	// The usual answer needs no process.
+	return r.readRef(anchorPrefix+commit) != commit && git.Exited(r.Store().Run(ctx, "cat-file", "-e", commit), 1)
+}
+
 func (r *Repo) dropAnchorsUnder(ctx context.Context, commit string) error {
 	r.home.anchoring.Lock()
 	defer r.home.anchoring.Unlock()

@@ -23,12 +23,6 @@ const (
 	tempDir    = "tmp"
 )
 
-// origin says which repository a data folder belongs to.
-type origin struct {
-	Root      string `json:"root"`
-	CommonDir string `json:"common_dir"`
-}
-
 // Repo is one checkout, as one sender sees it. It is safe for concurrent use.
 type Repo struct {
 	// Root is the top of the checkout.

@@ -194,3 +194,28 @@ func TestRoleOf(t *testing.T) {
 		require.Equal(t, want, diff.RoleOf(path), path)
 	}
 }
+
+func TestAWrittenPatchReadsAsItsRepositoryDoes(t *testing.T) {
+	c := everyKind(t)
+	var patch bytes.Buffer
+	require.NoError(t, diff.Patch(t.Context(), c.Dir(), c.from, c.to, &patch))
+
+	written, err := diff.ReadWritten(&patch)
+
+	require.NoError(t, err)
+	files, contents := c.files(), c.contents()
+	for i, file := range files {
+		if file.OldBlob == file.NewBlob {
+			files[i].OldBlob, files[i].NewBlob = "", "" // a patch names only blobs that differ
+		}
+		contents[i].NewLines = 0
+	}
+	require.Equal(t, files, written.Files)
+	for i, content := range written.Contents(files) {
+		if files[i].Path == "link" {
+			require.Len(t, content.Hunks, 2, "a patch removes the file, then adds the link")
+		} else {
+			require.Equal(t, contents[i], content)
+		}
+	}
+}

@@ -6,6 +6,10 @@ export const refusals = {
     '这个 Git 文件夹没有工作文件：请改选它的某个检出目录',
   'the repository has no commits yet: make a first commit, then try again':
     '仓库还没有任何提交：请先提交一次，然后重试',
+  'the checkout {} is gone: put it back there, or apply the work elsewhere with `{}`':
+    '检出目录 {} 已不存在：请把它放回原处，或用 `{}` 把改动应用到别处',
+  'the repository at {} no longer has the commit that the task started from: put the old one back, or apply the work with `{}`':
+    '{} 处的仓库里已没有任务起始的提交：请放回原来的仓库，或用 `{}` 应用改动',
   'no repository was given': '没有指定仓库',
   'choose one first': '请先选择一个',
   '{} is not a commit in this repository: give --from a branch, tag or commit id':
