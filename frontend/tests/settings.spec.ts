@@ -40,7 +40,22 @@ test('a secret goes to the keyring, and only its name to the config', async ({ p
   expect(config()).not.toContain('sk-not')
   expect(world.troika<string[]>('secret', 'ls')).toEqual(['deepseek'])
 
+  await button(page, 'Add').click()
+  await page.getByLabel('Name').fill('deepseek')
+  await expect(page.getByRole('dialog')).toContainText('has this name already')
+  await button(page, 'Cancel').click()
+
+  const unused = config()
+  world.write(
+    join(world.home, 'config.yaml'),
+    unused.replace('adapters: {', 'adapters: {claude-native: {api_key: "{{CRED.deepseek}}"}, '),
+  )
   await button(page, 'Remove deepseek').click()
+  await button(page, 'Remove').click()
+  await expect(page.getByRole('alert')).toContainText('still used by adapters.claude-native.api_key')
+  expect(world.troika<string[]>('secret', 'ls')).toEqual(['deepseek'])
+
+  world.write(join(world.home, 'config.yaml'), unused)
   await button(page, 'Remove').click()
   await expect(page.getByRole('dialog')).toBeHidden()
   expect(config()).not.toContain('deepseek')

@@ -7,6 +7,7 @@ import (
 
 // Error is a fault in a file that a user wrote.
 type Error struct {
+	// File is empty for a change that was refused.
 	File string
 	// Line counts from 1, and is 0 for a fault of the whole file.
 	Line int
@@ -17,14 +18,16 @@ type Error struct {
 }
 
 func (e *Error) Error() string {
-	where := e.File
+	where := ""
 	if e.Line > 0 {
-		where = fmt.Sprintf("%s:%d", e.File, e.Line)
+		where = fmt.Sprintf("%s:%d: ", e.File, e.Line)
+	} else if e.File != "" {
+		where = e.File + ": "
 	}
 	if e.Nearest != "" {
-		return fmt.Sprintf("%s: %s; the nearest known one is %q", where, e.Problem, e.Nearest)
+		return fmt.Sprintf("%s%s; the nearest known one is %q", where, e.Problem, e.Nearest)
 	}
-	return where + ": " + e.Problem
+	return where + e.Problem
 }
 
 // place is where something stands in a file.

@@ -37,7 +37,7 @@ func Set(path string, changes map[string]any) error {
 	if len(after) > MaxFileSize {
 		return tooLarge(path)
 	}
-	if _, err := decodeLayer(path, after); err != nil {
+	if err := vetChange(path, before, after); err != nil {
 		return err
 	}
 	mode := fs.FileMode(0o600)
@@ -148,13 +148,10 @@ func setKey(mapping *yaml.Node, keys []string, value *yaml.Node) (blocked *yaml.
 	switch {
 	case len(keys) > 1:
 		blocked = setKey(old, keys[1:], value)
+		// The encoder prints no comment inside a mapping that is now empty.
+		key.HeadComment, old.HeadComment = joinComments(key.HeadComment, old.HeadComment), ""
 	case value == nil:
-		mapping.Content = slices.Delete(mapping.Content, index, index+2)
-		// A comment above the key may head the whole file or section.
-		if index < len(mapping.Content) {
-			next := mapping.Content[index]
-			next.HeadComment = strings.Trim(key.HeadComment+"\n"+key.FootComment+"\n"+next.HeadComment, "\n")
-		}
+		deleteKey(mapping, index)
 		return nil
 	default:
 		replace(old, value)
@@ -167,6 +164,24 @@ func setKey(mapping *yaml.Node, keys []string, value *yaml.Node) (blocked *yaml.
 	}
 	return blocked
 }
+
+// deleteKey leaves the comments round a key with a neighbour, since they may be about the whole file or section.
+func deleteKey(mapping *yaml.Node, index int) {
+	comments := joinComments(mapping.Content[index].HeadComment, mapping.Content[index].FootComment)
+	mapping.Content = slices.Delete(mapping.Content, index, index+2)
+	switch {
+	case index < len(mapping.Content):
+		next := mapping.Content[index]
+		next.HeadComment = joinComments(comments, next.HeadComment)
+	case index > 0:
+		last := mapping.Content[index-2]
+		last.FootComment = joinComments(last.FootComment, strings.TrimSuffix(comments, blankMark))
+	default:
+		mapping.HeadComment = joinComments(mapping.HeadComment, comments)
+	}
+}
+
+func joinComments(above, below string) string { return strings.Trim(above+"\n"+below, "\n") }
 
 // replace changes a node in place. List items that stay keep their comments.
 func replace(old, value *yaml.Node) {

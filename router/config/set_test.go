@@ -102,3 +102,40 @@ func FuzzSet(f *testing.F) {
 		}
 	})
 }
+
+func TestSetTakesNothingAwayThatIsStillNeeded(t *testing.T) {
+	const text = `credentials: {key: {from_env: KEY}}
+adapters: {mine: {kind: acp, bin: mine, api_key: "{{CRED.key}}", env: {B: "{{CRED.elsewhere}}"}}}
+rules: [{else: {then: {adapter: mine}}}]
+`
+	path := saved(t, text)
+	for key, want := range map[string]string{
+		"credentials.key":   "key is still used by adapters.mine.api_key; change that first",
+		"adapters.mine":     "mine is still used by rule 1; change that first",
+		"adapters.mine.bin": `adapter "mine" names no program; add bin`,
+	} {
+		require.EqualError(t, Set(path, map[string]any{key: nil}), want)
+		require.Equal(t, text, contentOf(t, path))
+	}
+	require.NoError(t, Set(path, map[string]any{"credentials.key": nil, "adapters.mine.api_key": nil}))
+}
+
+func TestSetNamesALineOnlyForAFaultThatIsInTheFile(t *testing.T) {
+	require.Regexp(t, "^max_attempts: ", Set(saved(t, "prefer: cost\n"), map[string]any{"max_attempts": 0}))
+	path := saved(t, "prefer: bad\n")
+	require.ErrorContains(t, Set(path, map[string]any{"max_attempts": 1}), path+":1: ")
+	require.NoError(t, Set(path, map[string]any{"prefer": "cost"}))
+}
+
+func TestSetKeepsTheCommentsAboveALastKey(t *testing.T) {
+	for before, after := range map[string]string{
+		"prefer: cost\n\n# rules: parked\nproxy: http://a\n\n# end\n":          "prefer: cost\n\n# rules: parked\n\n# end\n",
+		"# mine\nproxy: http://a\n":                                            "# mine\n{}\n",
+		"budgets:\n  task: 1usd\n  # month: 9usd\n  day: 2usd\nprefer: cost\n": "budgets:\n  task: 1usd\n  # month: 9usd\nprefer: cost\n",
+		"budgets:\n  # month: 9usd\n  day: 2usd\nprefer: cost\n":               "# month: 9usd\nbudgets: {}\nprefer: cost\n",
+	} {
+		path := saved(t, before)
+		require.NoError(t, Set(path, map[string]any{"proxy": nil, "budgets.day": nil}))
+		require.Equal(t, after, contentOf(t, path))
+	}
+}

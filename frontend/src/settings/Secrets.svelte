@@ -17,7 +17,7 @@
 
   const file = new ConfigFile()
   const stored = new Resource(() => call('secrets', {}))
-  let adding = $state<{ name: string; value: string }>()
+  let adding = $state<{ name: string; value: string; replaces?: string }>()
   let deleting = $state<string>()
 
   const credentials = $derived(file.value?.user?.credentials ?? {})
@@ -64,7 +64,7 @@
             {source.from_keyring ? t.keyring : Object.entries(source).flat().join(': ')}
           </span>
           {#if source.from_keyring}
-            <Button kind="quiet" onclick={() => (adding = { name, value: '' })}>{t.replace}</Button>
+            <Button kind="quiet" onclick={() => (adding = { name, value: '', replaces: name })}>{t.replace}</Button>
             <Button kind="quiet" icon="trash" label={t.removeEntry(name)} onclick={() => (deleting = name)} />
           {/if}
         </li>
@@ -79,9 +79,11 @@
 
 {#if adding}
   {const [name, value] = $derived([adding.name.trim(), adding.value.trim()])}
+  {const taken = $derived(name !== adding.replaces && secrets.some(([other]) => other === name))}
   <Dialog
     title={t.storeSecret}
-    action={common.save}
+    action={taken ? t.replace : common.save}
+    danger={taken}
     disabled={!name || !value}
     onsubmit={() => add(name, value)}
     onclose={() => (adding = undefined)}
@@ -92,6 +94,7 @@
     <Field label={t.secretValue}>
       <input class="input" type="password" autocomplete="off" bind:value={adding.value} />
     </Field>
+    {#if taken}<Notice tone="warn">{t.secretTaken}</Notice>{/if}
   </Dialog>
 {:else if deleting}
   {const name = $derived(deleting)}

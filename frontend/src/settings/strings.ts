@@ -79,6 +79,7 @@ export const t = strings({
   storeSecret: ['Store a secret', '保存密钥'],
   replace: ['Replace', '替换'],
   secretName: ['Name', '名称'],
+  secretTaken: ['A secret has this name already, and would be replaced.', '已有同名密钥，保存后会被替换。'],
   secretValue: ['Value', '值'],
   keyring: ['Keyring', '钥匙串'],
   deleteSecret: [(name: string) => `Delete ${name}?`, (name) => `删除 ${name}？`],
