@@ -3,8 +3,9 @@
   import { untrack } from 'svelte'
   import { call, type Params } from '../api/call'
   import { forReader } from '../api/sentences.svelte'
-  import type { Approval } from '../api/types'
+  import type { Approval, Attempt } from '../api/types'
   import { offer } from '../lib/commands.svelte'
+  import { pairName } from '../lib/format'
   import { hasHidden } from '../lib/hidden'
   import { translate } from '../lib/i18n'
   import { autofocus, onKeys } from '../lib/keys'
@@ -21,7 +22,8 @@
   import type { LiveTask } from './live.svelte'
   import { confirmationTitles, requestTitles, t } from './strings'
 
-  let { request, live, tree }: { request: Approval; live: LiveTask; tree: string } = $props()
+  /** `by` is who asks, where the task has several attempts. */
+  let { request, live, tree, by }: { request: Approval; live: LiveTask; tree: string; by?: Attempt } = $props()
 
   // The palette keeps this card's commands after it has gone, when `request` is already the next one.
   const { id, kind, detail, tool } = untrack(() => request)
@@ -66,6 +68,7 @@
   <div class="row" role="status">
     <Icon name={kind === 'question' ? 'comment' : 'shield'} tone="warn" />
     <h2 class="grow">{confirmation ? translate(confirmationTitles, tool) : translate(requestTitles, kind)}</h2>
+    {#if by}<span class="small accent clip">{t.attempt(by.number)} · {pairName(by)}</span>{/if}
     {#if !confirmation}<span class="badge"><Exact text={tool} /></span>{/if}
   </div>
   {#if request.reason && kind !== 'dispatch'}<p class="muted prose"><Exact text={forReader(request.reason)} /></p>{/if}

@@ -14,15 +14,18 @@
   import { t } from './strings'
   import Verdict from './Verdict.svelte'
 
-  /** `brief` leaves out the follow-up box and the progress line. */
-  let { task, live, brief }: { task: Task; live: LiveTask; brief?: boolean } = $props()
+  /** `brief` leaves out the follow-up box and the progress line. `asker` numbers the attempt whose request waits. */
+  let { task, live, brief, asker }: { task: Task; live: LiveTask; brief?: boolean; asker?: number } = $props()
+
+  const attempts = $derived(task.attempts ?? [])
+  const by = $derived(attempts.length > 1 ? attempts.find(({ number }) => number === asker) : undefined)
 </script>
 
 <div class="dock">
   <div class="column stack">
     <Standing {task} {live} />
     {#if task.approval}
-      {#key task.approval.id}<ApprovalCard request={task.approval} {live} tree={task.worktree} />{/key}
+      {#key task.approval.id}<ApprovalCard request={task.approval} {live} {by} tree={task.worktree} />{/key}
     {:else if isLandable(task)}
       <div class="card change row">
         <strong>{common.files(task.change.files)}</strong>
