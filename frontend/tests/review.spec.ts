@@ -146,6 +146,23 @@ test('a new revision waits for the comment that is being typed', async ({ page, 
   await expect(page.locator('.thread')).toContainText('On to the next level')
 })
 
+test('a new revision waits for the commit message too, and does not land unseen', async ({ page, world, open }) => {
+  const { id } = world.run('Edit', 'echo a > a.txt')
+  await open(`task/${id}`)
+  await button(page, 'Land').click()
+  await page.getByLabel('Commit message').fill('Fix ')
+  world.troika('reply', id, '$ echo b > b.txt')
+  await expect(page.getByRole('link', { name: 'Changes 2' })).toBeVisible()
+  await expectState(page, 'Ready to review')
+  await page.keyboard.type('the index')
+  await page.keyboard.press('Control+Enter')
+  await expect(page.getByRole('dialog').getByRole('alert')).toContainText('changed')
+  await page.keyboard.press('Escape')
+  await expect(page.locator('.added')).toHaveText(['a', 'b'])
+  await page.keyboard.press('l')
+  await expect(page.getByLabel('Commit message')).toHaveValue('Fix the index')
+})
+
 test('a conflict is handed back to the harness, and then lands', async ({ page, world, open }) => {
   const { id } = world.run('Retitle', "echo '# Task' > README.md")
   world.commit({ 'README.md': '# Mine\n' })

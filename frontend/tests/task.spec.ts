@@ -94,6 +94,36 @@ test('a question that comes in mid-sentence leaves the follow-up box alone', asy
   await expectState(page, 'Running')
 })
 
+test('the rest of a reason does not deny the request that took its place', async ({ page, world, open }) => {
+  const script = [{ run: 'git tag first' }, { run: 'git tag second' }, { hang: true }]
+  world.config({ adapters: { 'claude-native': await claude({ Tag: script }) } })
+  const { id } = world.troika('run', 'Tag it')
+  await open(`task/${id}`)
+  await button(page, 'Deny…').click()
+  await page.keyboard.type('Please ')
+  world.troika('approve', id)
+  await expect(page.locator('.dock')).toContainText('git tag second')
+  await page.keyboard.type('do not')
+  await page.keyboard.press('Enter')
+  await expect(page.locator('.toasts')).toContainText('has closed')
+  expect(world.troika('show', id).approval?.detail).toBe('git tag second')
+
+  await page.keyboard.press('d')
+  await page.keyboard.press('Enter')
+  await expectState(page, 'Running')
+})
+
+test('among rivals, the card says who asks', async ({ page, world, open }) => {
+  const rival = await claude({ Tag: [{ run: 'git tag first' }, { hang: true }] })
+  world.config({ adapters: { 'claude-native': { ...rival, models: ['sonnet', 'opus'] } } })
+  const { id } = world.troika('run', '--best-of', '2', 'Tag it')
+  await open(`task/${id}`)
+  const card = region(page, 'Request for approval')
+  const first = await card.getByText(/^Attempt [12] · claude/).innerText()
+  await button(page, 'Allow once').click()
+  await expect(card).toContainText(first.startsWith('Attempt 1') ? 'Attempt 2' : 'Attempt 1')
+})
+
 test('hostile text stays text', async ({ page, world, open }) => {
   const markup = '<img src=x onerror="document.title=1"><script>document.title=1</script>'
   const answer = `${markup}\n\n![pixel](http://127.0.0.1:9/p.png) [run](javascript:document.title=1) [docs](https://example.test/)`

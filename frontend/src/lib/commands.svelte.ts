@@ -1,6 +1,7 @@
 import type { IconName } from '../ui/icons'
 import { isTyping, pressed } from './keys'
 import { attempt } from './toasts.svelte'
+import { endSentence } from './typing'
 
 /** Something that a person can do: an entry of the palette or a menu, and perhaps a shortcut. */
 export interface Command {
@@ -34,5 +35,6 @@ export function dispatch(event: KeyboardEvent) {
   const command = commands().find(({ shortcut }) => shortcut && pressed(event, shortcut))
   if (!command) return
   event.preventDefault()
+  endSentence()
   void attempt(command.run)
 }

@@ -10,6 +10,10 @@ export const common = strings({
   edit: ['Edit', '编辑'],
   copy: ['Copy', '复制'],
   copied: ['Copied', '已复制'],
+  fieldGone: [
+    'The box that you were typing in has closed. Press Esc to use shortcuts.',
+    '你正在输入的输入框已关闭。按 Esc 后可继续使用快捷键。',
+  ],
   retry: ['Try again', '重试'],
   loading: ['Loading…', '加载中…'],
   loadFailed: ['This could not be loaded', '加载失败'],

@@ -63,7 +63,9 @@
     {common.files(picks?.length ?? review.files.length)}{picks ? ` · ${t.partial}` : ''}
     {how === 'pr' ? ` · ${t.pullRequestHint}` : ''}
   </p>
-  <Field label={t.message}><textarea class="input" rows="7" bind:value={review.message}></textarea></Field>
+  <Field label={t.message}>
+    <textarea class="input" rows="7" bind:value={review.message} {@attach review.comments.track}></textarea>
+  </Field>
   {#if checking}
     <Notice>
       {t.checkingFirst}

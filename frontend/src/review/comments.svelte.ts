@@ -18,7 +18,7 @@ export const samePlace = (a: Place | undefined, b: Place) =>
 export class LineComments {
   readonly #drafts: Stored<Comment[]>
   editing = $state.raw<Place>()
-  /** Whether the caret is in a comment. */
+  /** Whether the caret is in a comment, or in what goes with a review. */
   typing = $state(false)
 
   /** `earlier` is of the revision before. It shares its drafts, since it may yet finish sending them. */

@@ -9,6 +9,7 @@
   import { go, place } from '../lib/place.svelte'
   import { common } from '../lib/strings'
   import { messageOf } from '../lib/toasts.svelte'
+  import { endSentence, guardSentence } from '../lib/typing'
   import Rail from '../rail/Rail.svelte'
   import Button from '../ui/Button.svelte'
   import Empty from '../ui/Empty.svelte'
@@ -48,6 +49,9 @@
 </script>
 
 <svelte:window
+  onkeydowncapture={guardSentence}
+  onpointerdowncapture={endSentence}
+  onblur={endSentence}
   onkeydown={dispatch}
   onkeyup={notePresence}
   onpointermove={notePresence}
