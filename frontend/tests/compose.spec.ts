@@ -86,10 +86,13 @@ test('the route shows as you type, and one click overrides it', async ({ page, w
 
   await button(page, 'Options').click()
   await page.getByLabel('Deadline').fill('soon')
+  await expect(page.getByTestId('route')).toContainText('not a length of time')
   await taskBox(page).press('Enter')
   await expect(page.getByRole('alert')).toContainText('"soon" is not a length of time')
+  await expect(page.getByText('not a length of time')).toHaveCount(1)
   await button(page, 'Options').click()
   await page.getByLabel('Deadline').fill('2h')
+  await expect(page.getByRole('alert')).toBeHidden()
   await taskBox(page).press('Enter')
   await expectState(page, 'Answered')
   expect(world.troika('show').adapter).toBe('careful')

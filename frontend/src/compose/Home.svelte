@@ -45,6 +45,12 @@
   const broken = $derived(hasCode(about.error, unreachable) ? undefined : about.error)
   const problem = $derived(refusal ?? broken)
 
+  // Other options may mend what was refused, and the line under the box says if they do not.
+  $effect(() => {
+    void draft.options.value
+    refusal = undefined
+  })
+
   function pick(root: string) {
     draft.repo.value = root
     settled()
@@ -80,7 +86,7 @@
         {#snippet actions()}{#if broken}<Button onclick={settled}>{common.retry}</Button>{/if}{/snippet}
       </Notice>
     {/if}
-    {#if !broken}<RoutePreview />{/if}
+    {#if !broken}<RoutePreview shown={refusal ? messageOf(refusal) : undefined} />{/if}
     {#if current}<RepoCards about={current} onchange={settled} />{/if}
     {#if !hasCode(broken, 'config') && (known.value?.length === 0 || hasCode(refusal, 'no_harness'))}
       <Lazy load={() => import('../welcome/Welcome.svelte')} props={{ repo: draft.repo.value, onpick: pick }} />

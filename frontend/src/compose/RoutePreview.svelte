@@ -14,6 +14,9 @@
   import { draft, setOptions, submission } from './draft.svelte'
   import { t } from './strings'
 
+  /** `shown` is a refusal that is on screen already. */
+  let { shown }: { shown?: string } = $props()
+
   let open = $state(false)
 
   const route = new Resource((signal) => {
@@ -46,8 +49,10 @@
       {t.change}<Icon name="down" size={12} />
     </Button>
   {:else if route.error && !hasCode(route.error, unreachable)}
-    <Icon name="warning" tone="warn" />
-    <p class="grow prose"><Sentence text={messageOf(route.error)} /></p>
+    {#if messageOf(route.error) !== shown}
+      <Icon name="warning" tone="warn" />
+      <p class="grow prose"><Sentence text={messageOf(route.error)} /></p>
+    {/if}
     {#if draft.options.value.adapter}<Button kind="quiet" onclick={() => pick()}>{t.automatic}</Button>{/if}
   {:else}
     <Icon name="route" tone="muted" />
