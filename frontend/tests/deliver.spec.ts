@@ -34,7 +34,7 @@ test('a landing that waits for its checks can go without them', async ({ page, w
   expect(world.git('show', '--name-only', '--format=%s')).toBe('In a hurry\n\na.txt')
 })
 
-test('a rewind takes the review back to an earlier prompt', async ({ page, world, open }) => {
+test('a rewind takes the review back to an earlier checkpoint', async ({ page, world, open }) => {
   const { id } = world.run('First', 'echo a > a.txt')
   world.troika('reply', id, brief('Second', 'echo b > b.txt'))
   world.troika('wait', id)
@@ -42,8 +42,8 @@ test('a rewind takes the review back to an earlier prompt', async ({ page, world
   const files = region(page, 'Changes').getByRole('heading')
   await expect(files).toHaveText(['a.txt', 'b.txt'])
   await button(page, 'More actions').click()
-  await button(page, 'Rewind to an earlier prompt…').click()
-  await page.getByLabel('after prompt 1').check()
+  await button(page, 'Rewind to an earlier checkpoint…').click()
+  await page.getByLabel('at checkpoint 1').check()
   await button(page, 'Rewind').click()
   await expect(files).toHaveText(['a.txt'])
 })

@@ -46,6 +46,7 @@
   </Dialog>
 {:else if live.dialog === 'rewind'}
   <Dialog title={t.rewindTitle} action={t.rewindAction} onsubmit={rewind} {onclose}>
+    <p class="muted">{t.rewindHint}</p>
     {#each checkpoints.keys() as index (index)}
       <label class="row">
         <input type="radio" name="checkpoint" value={index + 1} bind:group={number} />{t.checkpoint(index + 1)}

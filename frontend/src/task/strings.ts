@@ -36,10 +36,14 @@ export const t = strings({
     '这是任务自己的工作树。你在其中做的修改会成为任务改动的一部分。',
   ],
   openInEditor: ['Open in your editor', '在编辑器中打开'],
-  rewind: ['Rewind to an earlier prompt…', '回退到之前的某一轮…'],
+  rewind: ['Rewind to an earlier checkpoint…', '回退到之前的检查点…'],
   rewindTitle: ['Rewind the files', '回退文件'],
   rewindAction: ['Rewind', '回退'],
-  checkpoint: [(n: number) => `As they were after prompt ${n}`, (n) => `第 ${n} 轮结束时的状态`],
+  checkpoint: [(n: number) => `As they were at checkpoint ${n}`, (n) => `检查点 ${n} 的状态`],
+  rewindHint: [
+    'Each change to the files adds a checkpoint, and so does a rewind.',
+    '文件每改动一次就多一个检查点，回退也算一次。',
+  ],
   resolve: ['Ask the harness to resolve it', '让执行器解决冲突'],
   conflict: [
     'The branch has moved on, and these files no longer merge. Nothing was touched.',
