@@ -140,7 +140,7 @@ func (h *Hub) begin(ctx context.Context, caller router.Caller, provider Provider
 	}
 	// A scan cannot be taken back, so first make sure that its secret can be kept.
 	if _, err := credentials.Names(); err != nil {
-		return fmt.Errorf("%w, with channels.%s written in %s", err, provider.Name, h.options.ConfigFile)
+		return fmt.Errorf("%w; for those, write channels.%s in %s", err, provider.Name, h.options.ConfigFile)
 	}
 	h.options.Service.Conceal(account.Secret)
 	if known := provider.Account(site.Config.Channels); known != nil && account.AppID != "" && known.AppID == account.AppID {

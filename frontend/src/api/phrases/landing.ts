@@ -42,6 +42,12 @@ export const landing = {
   'git does not know who you are: set user.name and user.email with `git config`, then try again':
     'Git 不知道你是谁：请用 `git config` 设置 user.name 和 user.email 后重试',
   'git could not make the commit, so nothing was changed': 'Git 无法创建提交，没有任何改动',
+  'your pre-commit hook rewrote {}, so nothing landed: review the new diff and land again':
+    '你的 pre-commit 钩子改写了 {}，所以没有合入：请审阅新的改动后再合入',
+  'the rewrite overlaps hunks that you left out, so it was dropped: land whole files':
+    '钩子的改写与你未选的改动块重叠，已被舍弃：请按整个文件合入',
+  'Your post-commit hook was not run, since the change edits your hooks.':
+    '这项改动修改了你的钩子，所以没有运行 post-commit 钩子。',
   'your {} hook rejected the commit, and nothing was changed': '你的 {} 钩子拒绝了提交，没有任何改动',
   '{} is in progress in {}: finish it or run `{}`, then try again':
     '{} 正在 {} 中进行：请先完成它或运行 `{}`，然后重试',

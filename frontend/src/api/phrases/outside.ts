@@ -1,5 +1,7 @@
 /** Programs that are reached by bot or by window. */
 export const outside = {
+  'Your own checkout changed while {} was at work outside the sandbox: {}. If that was not you, look at `git status` and `git log` there.':
+    '{} 在沙箱之外工作期间，你自己的工作区发生了变化：{}。如果不是你改的，请在那里查看 `git status` 和 `git log`。',
   'Hand this task to {}? It is to work in {}.': '要把任务交给 {} 吗？它将在 {} 中工作。',
   '{} by a post to {}': '{}（通过向 {} 发送请求）',
   '{} by mentioning it in the Feishu group {}': '{}（在飞书群 {} 中提及它）',

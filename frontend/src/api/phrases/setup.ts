@@ -30,12 +30,18 @@ export const setup = {
   'move it to your own config.yaml': '请把它移到你自己的 config.yaml',
   'there is no credential {}': '没有名为 {} 的密钥',
   'add it under credentials': '请在“设置 → 密钥”中添加',
+  '{} is still used by {}': '{} 仍被 {} 使用',
+  '{} is still used by rule {}': '{} 仍被规则 {} 使用',
+  'change that first': '请先修改那里',
+  'adapter {} names no program': '执行器 {} 没有指定程序',
+  'add bin': '请填写程序路径',
   'no such secret in the keyring': '钥匙串中没有这个密钥',
   'the variable {} is not set': '环境变量 {} 未设置',
   'export it, or keep the secret in the keyring with `troika secret set`': '请导出它，或在“设置 → 密钥”中保存到钥匙串',
   'the system keyring is locked or not running ({})': '系统钥匙串已锁定或没有运行（{}）',
   'unlock it, run `troika stop` if the engine began outside your desktop session, or use from_env, from_file or from_1password':
     '请解锁；若引擎是在桌面会话之外启动的，请运行 `troika stop`；也可改用 from_env、from_file 或 from_1password',
+  'for those, write channels.{} in {}': '改用这些来源时，请把 channels.{} 写入 {}',
   "a secret's name is 1 to 100 bytes of letters, digits and . _ - / : @":
     '密钥名称应为 1 至 100 字节，由字母、数字和 . _ - / : @ 组成',
   'the pairing was not finished in 10 minutes': '配对没有在 10 分钟内完成',
