@@ -37,9 +37,15 @@ func (c *conversation) handle(ctx context.Context, in Inbound) Outcome {
 		}
 		return c.choose(ctx, message.number, message.words)
 	case nearChoice:
-		if offered, err := c.offered(message.number); err != nil {
+		offered, err := c.offered(message.number)
+		switch {
+		case err != nil:
 			return c.failure(err)
-		} else if offered != nil {
+		case offered == nil || message.words != "" && !c.stands(ctx, offered.Action):
+			// It is a task, such as "(1): fix the header".
+		case message.words != "" && offered.Action.takesWords():
+			return c.refuse(formUnclear, message.number)
+		default:
 			return c.refuse(wordsUnclear, message.number)
 		}
 	case numbered:

@@ -23,7 +23,7 @@ const (
 	choice
 	// numbered is a number, a space and words: a choice, or a task such as "404 page is blank".
 	numbered
-	// nearChoice is a number in brackets or beside a verdict, such as "[12]" or "land 12". It chooses nothing.
+	// nearChoice is a number in brackets or beside a verdict, such as "[12]" or "deny 12: words". It chooses nothing.
 	nearChoice
 	// command is a verb, with an id or a path where it takes one.
 	command
@@ -59,7 +59,7 @@ func cutWord(text string) (word, rest string) {
 	return text, ""
 }
 
-var loneNumber = regexp.MustCompile(`^(\D*)(\d{1,4})(\D*)$`)
+var loneNumber = regexp.MustCompile(`(?s)^(\D*)(\d{1,4})([^\d:]*)(?::(.*))?$`)
 
 func parse(text string) parsed {
 	text = strings.TrimSpace(text)
@@ -71,7 +71,7 @@ func parse(text string) parsed {
 	}
 	if around := loneNumber.FindStringSubmatch(width.Fold.String(text)); around != nil && isVerdict(around[1]+" "+around[3]) {
 		number, _ := strconv.Atoi(around[2]) // it has four digits at most
-		return parsed{intent: nearChoice, number: number}
+		return parsed{intent: nearChoice, number: number, words: strings.TrimSpace(around[4])}
 	}
 	if isVerdict(text) {
 		return parsed{intent: verdict}

@@ -104,6 +104,7 @@ var (
 	notOriginal   = phrase{"That is not the card that Troika sent, so nothing was done.", "这不是 Troika 发出的原卡片，没有执行任何操作。"}
 	noSuchNumber  = phrase{"No card offers %d, so nothing was done.", "没有卡片提供选项 %d，没有执行任何操作。"}
 	wordsNeeded   = phrase{"That needs words. Write them after the number, as in “%d: …”.", "这一项需要文字，请写在数字后面，例如“%d：…”。"}
+	formUnclear   = phrase{"Nothing was done. Send “%d: your words” to choose it, or start with /new for a task.", "没有执行任何操作。要选择这一项，请发送“%d：你的话”；要开始新任务，请以 /new 开头。"}
 	wordsUnclear  = phrase{"Nothing was done. Send %d alone to choose it, or start with /new for a task.", "没有执行任何操作。要选择这一项，请只发送 %d；要开始新任务，请以 /new 开头。"}
 	unclear       = phrase{"Nothing was done. To answer, use the card's own choices.", "没有执行任何操作。请使用卡片上的选项来回应。"}
 	textOnly      = phrase{"Nothing was done: Troika reads only text here. Send it again as text alone.", "没有执行任何操作：这里只能处理文字，请只用文字重新发送。"}

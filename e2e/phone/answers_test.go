@@ -118,6 +118,8 @@ func TestNumbersAreAnswersAndNearMissesStartNoTask(t *testing.T) {
 	land, id := p.await("+8080 3600").numbers["Land"], d.tasks()[0].ID
 	p.say("[" + land + "]")
 	p.await("Send " + land + " alone")
+	p.say("land " + land + ": Serve the site on the port that was asked for")
+	p.await(land + ": your words")
 	p.say("land " + string(id))
 	d.Until("the review again", func() bool { return len(p.matching("+8080 3600")) == 2 })
 	require.Len(t, d.tasks(), 1)
