@@ -18,10 +18,18 @@ import (
 var errTimedOut = errors.New("timed out")
 
 // check runs the checks on the attempt's change. The diff can be read meanwhile.
-func (a *attempt) check(ctx context.Context) error {
+func (a *attempt) check(ctx context.Context, repaired bool) error {
 	stored, err := a.stored()
-	if err != nil || len(a.config.Checks) == 0 || stored.Revision == stored.Base.Files && len(a.vital) == 0 {
+	if err != nil {
 		return err
+	}
+	unchanged := stored.Revision == stored.Base.Files && len(a.vital) == 0
+	if unchanged && repaired {
+		// Nothing fails any more, but neither is the task done.
+		return fmt.Errorf("%w; the repair took the whole change back", errChecksFailed)
+	}
+	if unchanged || len(a.config.Checks) == 0 {
+		return nil
 	}
 	if err := a.activity.work(ctx, task.Checking); err != nil {
 		return err

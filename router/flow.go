@@ -38,11 +38,12 @@ func (a *attempt) try(ctx context.Context) error {
 	if err := a.fork(ctx); err != nil {
 		return err
 	}
+	repairing := a.repairing
 	// However the harness ends, its work is collected.
 	if err := cmp.Or(a.dispatch(ctx), a.collect(ctx)); err != nil {
 		return err
 	}
-	if err := a.check(ctx); err != nil {
+	if err := a.check(ctx, repairing); err != nil {
 		return err
 	}
 	return a.verify(ctx)

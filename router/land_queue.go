@@ -24,6 +24,8 @@ type queuedLanding struct {
 	ctx    context.Context
 	job    *job
 	change land.Change
+	// unreviewed says that the checks alone speak for the change.
+	unreviewed bool
 	// landed closes once landing and err are set.
 	landed  chan struct{}
 	landing land.Landing
@@ -31,20 +33,20 @@ type queuedLanding struct {
 }
 
 // landInTurn lands a change once the checks pass on it merged with the branch.
-func (j *job) landInTurn(ctx context.Context, change land.Change) (land.Landing, error) {
+func (l *lander) landInTurn(ctx context.Context, change land.Change) (land.Landing, error) {
 	for {
 		// The branch may move again while the checks run.
-		if landing, err := j.queueOnce(ctx, change); !errors.Is(err, land.ErrMoved) {
+		if landing, err := l.queueOnce(ctx, change, l.live); !errors.Is(err, land.ErrMoved) {
 			return landing, err
 		}
 	}
 }
 
-func (j *job) queueOnce(ctx context.Context, change land.Change) (land.Landing, error) {
+func (j *job) queueOnce(ctx context.Context, change land.Change, unreviewed bool) (land.Landing, error) {
 	branch := j.repo.Root + "\x00" + change.Base.Branch
 	queue, done := j.landings.Use(branch)
 	defer done()
-	own := &queuedLanding{ctx: ctx, job: j, change: change, landed: make(chan struct{})}
+	own := &queuedLanding{ctx: ctx, job: j, change: change, unreviewed: unreviewed, landed: make(chan struct{})}
 	queue.mu.Lock()
 	queue.waiting = append(queue.waiting, own)
 	queue.mu.Unlock()
@@ -121,6 +123,9 @@ func (j *job) checkBatch(ctx context.Context, batch []*queuedLanding) (tip strin
 			subject = "merged with the newer commits"
 		}
 		return "", &Error{Unchecked, fmt.Sprintf("%s, %v; see `troika logs`, or `troika land --anyway`", subject, checksFailed(results))}
+	}
+	if check.Verdict(results) == task.Unverified && slices.ContainsFunc(batch, func(member *queuedLanding) bool { return member.unreviewed }) {
+		return "", Errorf(Refused, "the checks could not vouch for it once merged with the newer commits; review it, then `troika land`")
 	}
 	return merge.Base.Head, nil
 }

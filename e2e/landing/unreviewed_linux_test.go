@@ -145,3 +145,18 @@ func TestUncommittedWorkIsNotDroppedUnreviewed(t *testing.T) {
 	require.Equal(t, before, s.possessions())
 	s.Expect(task.Landed, "run", "--land", "--adapter", "shell", brief(editLine("10 task")))
 }
+
+func TestAMergeThatTheChecksCannotVouchForIsLeftForReview(t *testing.T) {
+	s := begin(t, "")
+	gate := s.gate("! [ -e water ]")
+	s.Write(gate+"/closed", "")
+	started, _ := s.Task("run", "--detach", "--land", brief("touch oil"))
+	s.Await(started.ID, task.Checking)
+	s.commitFile("water")
+	require.NoError(t, os.Remove(gate+"/closed"))
+
+	held := s.Expect(task.Review, "wait", string(started.ID))
+
+	require.Contains(t, held.Error, "could not vouch")
+	s.Expect(task.Landed, "land", string(started.ID))
+}

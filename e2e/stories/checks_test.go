@@ -126,3 +126,10 @@ func TestAResumeRunsAFailedCheckAgain(t *testing.T) {
 	w.Task("resume")
 	require.Equal(t, task.Passed, w.Expect(task.Review, "wait").Verdict)
 }
+
+func TestARepairThatTakesTheWholeChangeBackIsNoSuccess(t *testing.T) {
+	w := worldWith(t, `if [ -e broken ]; then rm broken; else touch broken; echo Added it; fi`, "checks: ['test ! -e broken']\n")
+	failed := w.Expect(task.Failed, "run", "go")
+	require.Equal(t, task.OutcomeChecksFailed, failed.Attempts[0].Outcome)
+	require.Contains(t, failed.Error, "took the whole change back")
+}

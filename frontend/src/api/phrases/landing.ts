@@ -1,6 +1,8 @@
 /** Landing, undoing and pull requests. */
 export const landing = {
   'It was not landed, since its checks could not vouch for it.': '检查无法给出结论，因此没有自动合入。',
+  'the checks could not vouch for it once merged with the newer commits': '与较新的提交合并后，检查无法给出结论',
+  'review it, then `troika land`': '请审阅后再合入',
   'the landing was stopped, and nothing was changed': '合入已停止，没有任何改动',
   'the work of task {} has changed since you saw it': '任务 {} 的改动在你查看之后又变了',
   'review it again': '请重新审阅',

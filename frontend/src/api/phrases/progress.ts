@@ -5,6 +5,7 @@ export const progress = {
   'mend it, then `troika resume`:': '修好后请点`troika resume`：',
   'the setup command `{}` ran for {} and was stopped': '准备命令 `{}` 运行了 {}，已被终止',
   'the checks failed': '检查失败',
+  'the repair took the whole change back': '修复撤回了全部改动',
   'Asking {} to repair its change.': '正在让 {} 修复它的改动。',
   '{} has waited long, so it is parked until you answer.': '{} 已等待很久，先挂起，你回应后会继续。',
   'The quota ran out and no other pair may take the task. It goes on at {}.':
