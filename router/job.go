@@ -53,7 +53,9 @@ type job struct {
 	// declined says why the user ruled an adapter out for this task.
 	declined map[string]string
 
-	stop     context.CancelCauseFunc
+	stop context.CancelCauseFunc
+	// untimed ends with stop, but outlasts the deadline.
+	untimed  context.Context
 	done     chan struct{}
 	deadline *clock.Timer
 	// dispatcher is set once a plan runs its leaves.
@@ -87,9 +89,11 @@ func (s *Service) jobFor(at *site, record *store.Record, text string, harnesses 
 // start runs work in the background. work must end by calling rest.
 func (j *job) start(ctx context.Context, work func(context.Context)) {
 	ctx, j.stop = context.WithCancelCause(ctx)
+	j.untimed = ctx
+	ctx, expire := context.WithCancelCause(ctx)
 	limit, _ := time.ParseDuration(j.draft.Options.Deadline) // checked when it was sent
 	j.deadline = &clock.Timer{Limit: limit, Expire: func() {
-		j.stop(limitReached("the deadline of %s ran out", j.draft.Options.Deadline))
+		expire(limitReached("the deadline of %s ran out", j.draft.Options.Deadline))
 	}}
 	if j.unasked {
 		j.deadline.Restart(time.Duration(j.draft.WorkedMS-j.draft.Private.DeadlineFromMS) * time.Millisecond)

@@ -26,7 +26,8 @@ func (j *job) review(ctx context.Context, failure error) {
 	}
 	if failure == nil && j.landsUnreviewed(record) {
 		j.set(func(r *store.Record) { r.State, r.Private.Resting = task.Checking, task.Review })
-		_ = j.land(ctx, record, LandRequest{}, task.Review, unlock) // a refusal is on the task
+		// A race can be won at its deadline.
+		_ = j.land(j.untimed, record, LandRequest{}, task.Review, unlock) // a refusal is on the task
 	} else {
 		j.rest(func(r *store.Record) { j.settle(r, failure) })
 		unlock()
@@ -84,9 +85,9 @@ func bestAttempt(r *store.Record) int {
 	}).Number
 }
 
-// landsUnreviewed reports whether --land applies: there is a change, and no check leaves it in doubt.
+// landsUnreviewed reports whether --land applies: there is a change, no message is unanswered, and no check leaves it in doubt.
 func (j *job) landsUnreviewed(record *store.Record) bool {
-	if !record.Options.Land || record.Revision == record.Base.Files {
+	if !record.Options.Land || record.Revision == record.Base.Files || record.Private.Delivered < len(record.Private.FollowUps) {
 		return false
 	}
 	if record.Verdict == task.Unverified {

@@ -90,19 +90,30 @@ func TestGoalStopsWithoutProgressAndAMessageReplacesItsInstruction(t *testing.T)
 	require.Equal(t, "second\n", w.Read(filepath.Join(w.Expect(task.Review, "wait").Worktree, "instruction")))
 }
 
-func TestDeadlineEndsTheSlowRivalAndTheOtherWins(t *testing.T) {
+// outrun starts a race, and has its deadline pass once the quick rival has.
+func outrun(t *testing.T, flags ...string) *rig.World {
 	w := worldWith(t, "touch quick", shellAdapter("slow", "sleep 4000"))
 	// The quick one finishes with no deadline, so that a slow machine has the time for it.
-	w.Task("run", "-d", "--best-of", "2", "go")
+	w.Task(append([]string{"run", "-d", "--best-of", "2", "go"}, flags...)...)
 	w.Until("one rival has passed", func() bool {
 		shown, _ := w.Task("show")
 		return slices.Contains(attemptsOf(shown), "mine success")
 	})
 	w.Expect(task.Cancelled, "cancel")
 	w.Task("resume", "--deadline", "1s")
-	done := w.Expect(task.Review, "wait")
+	return w
+}
+
+func TestDeadlineEndsTheSlowRivalAndTheOtherWins(t *testing.T) {
+	done := outrun(t).Expect(task.Review, "wait")
 	require.Equal(t, "mine", done.Adapter)
 	require.ElementsMatch(t, []string{"mine success", "slow limit"}, attemptsOf(done))
+}
+
+func TestTheWinnerAtTheDeadlineLandsIfThatWasAskedFor(t *testing.T) {
+	w := outrun(t, "--land")
+	w.Expect(task.Landed, "wait")
+	require.FileExists(t, w.Path("quick"))
 }
 
 func TestMessageDuringARaceGoesToItsWinnerOnce(t *testing.T) {
