@@ -73,9 +73,18 @@ func setupKey(commands []string, files []index.Entry) string {
 			parts = append(parts, file.Path, file.ID)
 		}
 	}
-	for word := range strings.FieldsFuncSeq(strings.Join(commands, " "), func(c rune) bool { return strings.ContainsRune(" \t\n\"';&|<>()=", c) }) {
-		if file, ok := index.Find(files, path.Clean(filepath.ToSlash(word))); ok {
-			parts = append(parts, file.Path, file.ID)
+	for _, command := range commands {
+		dirs, previous := []string{"."}, ""
+		for word := range strings.FieldsFuncSeq(command, func(c rune) bool { return strings.ContainsRune(" \t\n\"';&|<>()=", c) }) {
+			for _, dir := range dirs {
+				name := path.Join(dir, filepath.ToSlash(word))
+				if file, ok := index.Find(files, name); ok {
+					parts = append(parts, file.Path, file.ID)
+				} else if previous == "cd" && len(index.Under(files, name+"/")) > 0 {
+					dirs = union(dirs, []string{name})
+				}
+			}
+			previous = word
 		}
 	}
 	return digest(parts...)

@@ -229,3 +229,13 @@ func TestReplenishReadiesSparesWithTheirSetup(t *testing.T) {
 	require.Zero(t, b.setUp(h, "echo $PWD > made"))
 	require.Equal(t, map[string]string{"a": "a", "made": h.Path + "\n"}, h.Files())
 }
+
+func TestSetupRunsAgainForAScriptInTheFolderThatItEnters(t *testing.T) {
+	b := newBench(t, map[string]string{"web/tools/install.sh": "touch one", "web/page": "p"})
+	const install = "cd web && sh ./tools/install.sh"
+	require.Equal(t, 1, b.setUp(b.fork("first"), install))
+	b.Write("web/page", "edited")
+	require.Zero(t, b.setUp(b.fork("same script"), install))
+	b.Write("web/tools/install.sh", "touch two")
+	require.Equal(t, 1, b.setUp(b.fork("new script"), install))
+}
