@@ -158,8 +158,9 @@ func (f *follower) act(ctx context.Context, choice string) (task.Task, error) {
 		f.setStatus("landing")
 		return api.Call(ctx, f.client, api.Land, router.LandRequest{Ref: f.ref(), Revision: f.task.Revision, Anyway: choice != "land"})
 	case "reply":
-		text, _ := f.askText(ctx, "What should change? ›")
-		return api.Call(ctx, f.client, api.Reply, router.ReplyRequest{Order: order, Text: text})
+		if text, ok := f.askText(ctx, "What should change? ›"); ok {
+			return api.Call(ctx, f.client, api.Reply, router.ReplyRequest{Order: order, Text: text})
+		}
 	case "discard":
 		return api.Call(ctx, f.client, api.Discard, f.ref())
 	case "try another":

@@ -71,5 +71,6 @@ func TestEndOfInputLeavesTheReviewOpen(t *testing.T) {
 	w := worldWith(t, `touch new`, "")
 	shown := rig.Converse(t, w.OnTerminal("run", "go"), "What now?", "reply\n", "What should change?", "\x04")
 	require.Zero(t, shown.Code, shown.Stdout)
+	require.NotContains(t, shown.Stdout, "the reply is empty")
 	w.Expect(task.Review, "show")
 }
