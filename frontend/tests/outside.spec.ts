@@ -47,7 +47,7 @@ test.describe('in Chinese', () => {
     await button(page, '查看请求').click()
     await expect(region(page, '审批请求')).toContainText(/交给沙箱之外的程序？.*要把任务交给 bot（通过.*沙箱之外运行/s)
     await button(page, '允许').click()
-    await expect(region(page, '时间线')).toContainText('正在等待结果')
+    await expect(region(page, '时间线')).toContainText(/要把任务交给 bot.*正在等待结果/s)
     await button(page, '停止').click()
     await expect(page.locator('header .state')).toHaveText('已停止')
 

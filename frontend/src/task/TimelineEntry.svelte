@@ -1,4 +1,5 @@
 <script lang="ts">
+  import { forReader } from '../api/sentences.svelte'
   import type { Task } from '../api/types'
   import { pairName, when } from '../lib/format'
   import { translate } from '../lib/i18n'
@@ -18,6 +19,10 @@
   const { event, result, approval } = $derived(entry)
   const text = $derived(event.text)
   const attempt = $derived(task.attempts?.[(event.attempt ?? 0) - 1])
+  // Troika's own questions are sentences to translate. What a harness asks stays exact.
+  const ownQuestion = $derived(
+    event.kind === 'asked' && (attempt ? event.tool === attempt.adapter : event.tool !== 'plan'),
+  )
 
   function toolIcon(tool = ''): IconName {
     if (/edit|write|patch|change/i.test(tool)) return 'diff'
@@ -85,7 +90,9 @@
     {...fold}
   />
 {:else if approval}
-  <Step icon="shield" label={event.tool} subject={approval.text} {...fold}>{@render decision()}</Step>
+  <Step icon="shield" label={event.tool} subject={ownQuestion ? forReader(approval.text) : approval.text} {...fold}>
+    {@render decision()}
+  </Step>
 {:else if event.kind === 'state'}
   <p class="state row small muted">{translate(stateNames, text)} · {when(event.time)}</p>
 {:else}

@@ -49,6 +49,7 @@ export const routing = {
     '此路由未经验证：请在设置中试运行，或手动选择它',
   'about {}, over the budget of {}': '约 {}，超出预算 {}',
   'about {}, over the deadline of {}': '约 {}，超出时限 {}',
+  'you declined it': '你已拒绝',
   'you declined it for this repository': '你已拒绝它访问此仓库',
   'name it with --adapter or in the config to use it': '如需使用，请手动选择它，或把它写入配置',
   'you declined every harness that may take the task': '能接这个任务的执行器都被你拒绝了',
