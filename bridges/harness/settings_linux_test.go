@@ -61,6 +61,32 @@ func TestUsersOwnEndpointIsFoundAndBilled(t *testing.T) {
 	})
 }
 
+func TestClaudeSendsEachKeyOnlyToTheEndpointBesideIt(t *testing.T) {
+	t.Parallel()
+	// Claude Code passes over the whole of a settings file that has one value of the wrong type.
+	for name, c := range map[string]struct{ file, content string }{
+		"a refused file":           {".claude/settings.json", `{"cleanupPeriodDays": "30", "env": {"ANTHROPIC_BASE_URL": %q, "ANTHROPIC_AUTH_TOKEN": "12345678"}}`},
+		"a refused file's helper":  {".claude/settings.json", `{"cleanupPeriodDays": "30", "env": {"ANTHROPIC_BASE_URL": %q}, "apiKeyHelper": "echo 12345678"}`},
+		"a key that is no string":  {".claude/settings.json", `{"env": {"ANTHROPIC_BASE_URL": %q, "ANTHROPIC_AUTH_TOKEN": 12345678}}`},
+		"a switch in .claude.json": {".claude.json", `{"env": {"ANTHROPIC_BASE_URL": %q, "ANTHROPIC_AUTH_TOKEN": "12345678"}}`},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			tr, theirs := newTrial(t, claude.Name), model.Start(t)
+			tr.logIn()
+			tr.Env = tr.Env.With("ANTHROPIC_BASE_URL=" + tr.server.URL)
+			tr.Write(filepath.Join(tr.Home, ".claude/settings.json"), "{}")
+			tr.Write(filepath.Join(tr.Home, c.file), fmt.Sprintf(c.content, theirs.URL))
+			profile := tr.configure(config.Adapter{})
+			tr.run(t, "Go")
+			require.Empty(t, tr.server.Requests())
+			require.Equal(t, "12345678", theirs.Last().Key())
+			require.NotContains(t, fmt.Sprint(theirs.Last().Header), "stored-login")
+			require.Equal(t, cost.Metered, profile.Billing)
+		})
+	}
+}
+
 func TestTroikasEndpointBeatsTheUsersSettings(t *testing.T) {
 	each(t, func(t *testing.T, tr *trial) {
 		theirs := model.Start(t)

@@ -2,7 +2,6 @@
 package claude
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"encoding/json"
@@ -42,29 +41,13 @@ var clouds = []struct{ variable, vendor, passes string }{
 	{"CLAUDE_CODE_USE_FOUNDRY", "microsoft", "AZURE_*"},
 }
 
-// settingsFile is what matters here of Claude Code's settings.json.
-type settingsFile struct {
-	Model        string
-	APIKeyHelper string
-	Env          map[string]any
-	Permissions  permissions
-}
-
-type permissions struct {
-	Allow []string `json:"allow,omitempty"`
-	Ask   []string `json:"ask,omitempty"`
-	Deny  []string `json:"deny,omitempty"`
-}
-
-func readSettings(path ...string) settingsFile {
-	return harness.ReadSettings[settingsFile](filepath.Join(path...), json.Unmarshal)
-}
-
 type adapter struct {
 	profile  run.Profile
 	settings config.Adapter
-	// user is the user's own settings file, and inEffect the variables as Claude Code will see them.
-	user     settingsFile
+	// user is the user's own settings file, and filed the variables that the user's files set.
+	user  settingsFile
+	filed environ.Env
+	// inEffect are the variables as Claude Code will see them.
 	inEffect environ.Env
 }
 
@@ -75,23 +58,22 @@ func New(name string, settings config.Adapter, env environ.Env) run.Harness {
 	moved := env.ExpandHome(env.With(own...).Get("CLAUDE_CONFIG_DIR"))
 	home := cmp.Or(moved, filepath.Join(env.Home(), ".claude"))
 	a.user = readSettings(home, "settings.json")
+	accountFile := filepath.Join(cmp.Or(moved, env.Home()), ".claude.json")
+	account := readAccount(accountFile)
+	a.filed = slices.Concat(entries(account.Env), entries(a.user.Env))
 
-	// The settings file beats the environment, which is how tools such as cc-switch
-	// work. A key of Troika's own must not go to the endpoint that they chose.
-	a.inEffect = env.With()
-	for name, value := range a.user.Env {
-		if text, ok := value.(string); ok && !a.hasOwnKey() {
-			a.inEffect = append(a.inEffect, name+"="+text)
-		}
+	// The files beat the environment, which is how tools such as cc-switch work.
+	// A key of Troika's own must not go to the endpoint that they chose.
+	if !a.hasOwnKey() {
+		env = env.With(a.filed...)
 	}
-	a.inEffect = a.inEffect.With(own...)
+	a.inEffect = env.With(own...)
 
 	a.profile.Wire = run.AnthropicMessages
 	a.profile.Abilities = run.Abilities{Approvals: true, Resume: true, Images: true, Tokens: true, Tools: true}
-	accountFile := filepath.Join(cmp.Or(moved, env.Home()), ".claude.json")
 	a.findNeeds(home, accountFile)
 	a.findModels()
-	a.findEndpoint(accountFile)
+	a.findEndpoint(account)
 	return a
 }
 
@@ -142,10 +124,10 @@ func (a *adapter) findModels() {
 
 func (a *adapter) resolve(model string) string { return cmp.Or(a.profile.Aliases[model], model) }
 
-func (a *adapter) findEndpoint(accountFile string) {
+func (a *adapter) findEndpoint(account account) {
 	profile := &a.profile
 	for _, cloud := range clouds {
-		if on := a.inEffect.Get(cloud.variable); (on == "1" || on == "true") && profile.BaseURL == "" && !a.hasOwnKey() {
+		if switchedOn(a.inEffect.Get(cloud.variable)) && profile.BaseURL == "" && !a.hasOwnKey() {
 			profile.Vendor, profile.Billing = cmp.Or(profile.Vendor, cloud.vendor), cmp.Or(profile.Billing, cost.Metered)
 			profile.Needs.Env = append(profile.Needs.Env, strings.Fields(cloud.passes)...)
 			return
@@ -154,17 +136,10 @@ func (a *adapter) findEndpoint(accountFile string) {
 	profile.BaseURL = cmp.Or(profile.BaseURL, a.inEffect.Get("ANTHROPIC_BASE_URL"), ownAddress)
 	profile.Vendor = cmp.Or(profile.Vendor, harness.Vendor(profile.BaseURL, a.resolve(profile.Models[0]), vendor))
 	billing := cost.Subscription
-	if cmp.Or(a.settings.APIKey, a.user.APIKeyHelper, a.inEffect.Get("ANTHROPIC_API_KEY"), a.inEffect.Get("ANTHROPIC_AUTH_TOKEN")) != "" || consoleLogin(accountFile) {
+	if cmp.Or(a.settings.APIKey, a.user.APIKeyHelper, account.PrimaryAPIKey, a.inEffect.Get("ANTHROPIC_API_KEY"), a.inEffect.Get("ANTHROPIC_AUTH_TOKEN")) != "" {
 		billing = harness.KeyBilling(profile.Vendor, profile.BaseURL)
 	}
 	profile.Billing = cmp.Or(profile.Billing, billing)
-}
-
-// consoleLogin reports whether signing in stored an API key. The file grows to
-// megabytes, so it is searched and not parsed.
-func consoleLogin(accountFile string) bool {
-	content, _ := os.ReadFile(accountFile)
-	return bytes.Contains(content, []byte(`"primaryApiKey"`))
 }
 
 func (a *adapter) Probe(ctx context.Context, launcher run.Launcher) run.Health {

@@ -69,10 +69,14 @@ func (a *adapter) command(request run.Request) (run.Command, error) {
 	return command, nil
 }
 
+func (a *adapter) usesOwnKey(request run.Request) bool { return request.APIKey != "" || a.hasOwnKey() }
+
 // signIn makes Troika's key, where it has one, the only way to sign in.
 func (a *adapter) signIn(request run.Request) environ.Env {
-	if request.APIKey == "" && !a.hasOwnKey() {
-		return nil
+	if !a.usesOwnKey(request) {
+		// Claude Code passes over a whole file for one bad value. The endpoint that
+		// overrides takes from that file would then get the user's login for a key.
+		return slices.DeleteFunc(a.filed.With(), func(entry string) bool { return !choosesProvider(entry) })
 	}
 	// This has Claude Code ignore the provider that its settings files name.
 	env := environ.Env{"CLAUDE_CODE_PROVIDER_MANAGED_BY_HOST=1"}
@@ -101,7 +105,7 @@ func (a *adapter) endpoint(request run.Request) string {
 func (a *adapter) overrides(request run.Request, configured environ.Env) object {
 	env := harness.Variables(quiet)
 	for name, value := range harness.Variables(configured) {
-		if _, contested := a.user.Env[name]; contested && !slices.Contains(keyVariables, name) {
+		if _, contested := a.filed.Lookup(name); contested && !slices.Contains(keyVariables, name) {
 			env[name] = value
 		}
 	}
@@ -110,6 +114,10 @@ func (a *adapter) overrides(request run.Request, configured environ.Env) object 
 		env["ANTHROPIC_BASE_URL"] = endpoint
 	}
 	overrides := object{"env": env, "permissions": rules(request)}
+	if a.user.APIKeyHelper != "" && !a.usesOwnKey(request) {
+		// Like the keys of signIn, it goes with the endpoint.
+		overrides["apiKeyHelper"] = a.user.APIKeyHelper
+	}
 	if request.Confined {
 		// Its own sandbox does not nest, and leaves placeholder files in the tree.
 		overrides["sandbox"] = object{"enabled": false}
