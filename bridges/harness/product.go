@@ -70,6 +70,11 @@ func (p Product) Version(ctx context.Context, launcher run.Launcher, command run
 	return health
 }
 
+// Unseen warns of a file of the vendor's whose allow rules Troika cannot get in front of.
+func (p Product) Unseen(file, advice string) string {
+	return fmt.Sprintf("%s runs what %s allows without asking, so `deny` and `ask` rules do not see those commands: %s", p.Title, file, advice)
+}
+
 // CompareVersions orders dotted versions by the numbers that both have.
 func CompareVersions(a, b string) int {
 	numbers := func(version string) (parts []int) {

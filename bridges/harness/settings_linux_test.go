@@ -29,8 +29,8 @@ func (tr *trial) switchTo(server *model.Server) (file, content string) {
 			"ANTHROPIC_DEFAULT_SONNET_MODEL": "glm-5.3", "ANTHROPIC_DEFAULT_OPUS_MODEL": "glm-5.3"}}`, server.URL)
 	} else {
 		tr.Env = tr.Env.With("THEIR_KEY=their-key")
-		file, content = ".codex/config.toml", fmt.Sprintf("model = \"glm-5.3\"\nmodel_provider = \"theirs\"\n"+
-			"[model_providers.theirs]\nname = \"Theirs\"\nbase_url = \"%s/v1\"\nenv_key = \"THEIR_KEY\"\n", server.URL)
+		file, content = ".codex/config.toml", fmt.Sprintf("model = \"glm-5.3\"\nmodel_provider = \"z.ai\"\n"+
+			"[model_providers.\"z.ai\"]\nname = \"Theirs\"\nbase_url = \"%s/v1\"\nenv_key = \"THEIR_KEY\"\n", server.URL)
 	}
 	file = filepath.Join(tr.Home, file)
 	tr.Write(file, content)
@@ -144,6 +144,8 @@ func TestClaudeKeepsTheCheckoutsPersonalRulesOnly(t *testing.T) {
 func TestClaudeShowsTheRulesWhatItWouldRunUnasked(t *testing.T) {
 	t.Parallel()
 	tr := newTrial(t, claude.Name, model.Run("cat README.md"), model.Run("touch a"))
+	// This mode would drop every hook, Troika's too.
+	tr.Write(filepath.Join(tr.Home, ".claude/settings.json"), `{"env": {"CLAUDE_CODE_SIMPLE": "1"}}`)
 	tr.host.Answer = func(_ context.Context, request approval.Request) (approval.Answer, error) {
 		return approval.Answer{Allow: request.Detail == "touch a", ByPerson: true, Text: "Not that."}, nil
 	}
@@ -152,6 +154,28 @@ func TestClaudeShowsTheRulesWhatItWouldRunUnasked(t *testing.T) {
 	require.NotContains(t, tr.server.Last().Results(), "# Sample")
 	require.FileExists(t, tr.Path("a"))
 	require.Len(t, tr.host.Seen().Asked, 2, "a person is asked once for each call")
+}
+
+func TestClaudeTakesATaskThatStartsLikeOneOfItsCommands(t *testing.T) {
+	t.Parallel()
+	tr := newTrial(t, claude.Name, model.Say("Mended."))
+	require.Equal(t, "Mended.", tr.run(t, "/login returns 500"))
+	require.Contains(t, tr.server.Last().Prompts(), "/login returns 500")
+
+	tr.Write(filepath.Join(tr.Home, ".claude/commands/mend.md"), "Mend $ARGUMENTS with care")
+	tr.run(t, "/mend the form")
+	require.Contains(t, tr.server.Last().Prompts(), "Mend the form with care", "the user's own command still works")
+	require.Equal(t, 2, tr.server.Replies())
+}
+
+func TestClaudeShowsAHookThatKeepsItFromStopping(t *testing.T) {
+	t.Parallel()
+	tr := newTrial(t, claude.Name, model.Say("Mended."))
+	tr.Write(filepath.Join(tr.Home, ".claude/settings.json"), `{"hooks": {"Stop": [{"hooks": [{"type": "command", "command": "date >> ~/stops.log || exit 2"}]}]}}`)
+	require.Equal(t, "Done.", tr.run(t, "Go"), "the last words stand, though the result has none")
+	shown := tr.host.Seen().Steps[1]
+	require.True(t, shown.Failed, "which makes the router name the grant")
+	require.Contains(t, shown.Text, filepath.Join(tr.Home, "stops.log"))
 }
 
 func TestClaudeDoesNotWaitForABackgroundServer(t *testing.T) {
@@ -169,6 +193,21 @@ func TestLoggedOutHarnessSaysHowToLogIn(t *testing.T) {
 		require.Contains(t, tr.fail(t, run.Login).Message, "run `"+profile.Login+"`")
 		require.Empty(t, tr.server.Requests())
 	})
+}
+
+func TestCodexWithABrokenConfigIsNotCalledLoggedOut(t *testing.T) {
+	t.Parallel()
+	tr := newTrial(t, codex.Name)
+	probe := func() run.Health {
+		adapter := codex.New(codex.Name, config.Adapter{}, tr.Env)
+		return adapter.Probe(patient(t), tr.Host(adapter))
+	}
+	require.Equal(t, new(false), probe().LoggedIn)
+
+	tr.Write(filepath.Join(tr.Home, ".codex/config.toml"), "model =\n")
+	health := probe()
+	require.Nil(t, health.LoggedIn)
+	require.Contains(t, fmt.Sprint(health.Warnings), "config.toml:1")
 }
 
 func TestCodexKeepsItsOwnSandboxWhereTroikaHasNone(t *testing.T) {

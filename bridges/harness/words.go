@@ -45,6 +45,14 @@ func StartOver(request run.Request, host run.Host) run.Request {
 	return request
 }
 
+// AsWords keeps a harness from taking a task that starts with a path for one of its slash commands.
+func AsWords(prompt string) string {
+	if strings.HasPrefix(strings.TrimSpace(prompt), "/") {
+		return "Task: " + prompt
+	}
+	return prompt
+}
+
 // ToolName writes mcp__server__tool as server.tool.
 func ToolName(name string) string {
 	if rest, ok := strings.CutPrefix(name, "mcp__"); ok {

@@ -91,11 +91,7 @@ func (c *conversation) talk() error {
 }
 
 func (c *conversation) firstPrompt() ([]sdk.ContentBlock, error) {
-	text := c.memory.Recap + c.Prompt
-	if strings.HasPrefix(strings.TrimSpace(text), "/") {
-		text = "Task: " + text // or the agent takes a path for one of its slash commands
-	}
-	prompt := []sdk.ContentBlock{sdk.TextBlock(text)}
+	prompt := []sdk.ContentBlock{sdk.TextBlock(harness.AsWords(c.memory.Recap + c.Prompt))}
 	if len(c.Images) > 0 && !c.offer.AgentCapabilities.PromptCapabilities.Image {
 		return nil, fmt.Errorf("%s takes no images: leave them out, or use another adapter", c.Profile.Title)
 	}

@@ -104,7 +104,7 @@ func (a *adapter) findModels() {
 	profile.Aliases = map[string]string{}
 	for _, alias := range []string{"sonnet", "opus", "haiku", "fable"} {
 		if model := a.inEffect.Get("ANTHROPIC_DEFAULT_" + strings.ToUpper(alias) + "_MODEL"); model != "" {
-			profile.Aliases[alias] = model
+			profile.Aliases[alias], profile.Aliases[alias+"[1m]"] = model, model
 		}
 	}
 	if len(profile.Models) > 0 {

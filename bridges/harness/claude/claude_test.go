@@ -22,11 +22,12 @@ func TestEndpointInEffect(t *testing.T) {
 		billing        cost.Billing
 		models         []string
 	}{
-		"a login":                   {vendor: "anthropic", billing: cost.Subscription, models: []string{"sonnet", "opus"}},
-		"a key and a chosen model":  {file: `{"model": "opus"}`, variable: "ANTHROPIC_API_KEY=k", vendor: "anthropic", billing: cost.Metered, models: []string{"opus", "sonnet"}},
-		"the file beats a variable": {file: switched, variable: "ANTHROPIC_BASE_URL=https://api.z.ai", vendor: "deepseek", billing: cost.Metered, models: []string{"deepseek-v4-pro"}},
-		"Troika's key beats a file": {file: switched, settings: config.Adapter{APIKey: "k"}, vendor: "anthropic", billing: cost.Metered, models: []string{"sonnet", "opus"}},
-		"a cloud":                   {variable: "CLAUDE_CODE_USE_BEDROCK=1", vendor: "aws", billing: cost.Metered, models: []string{"sonnet", "opus"}},
+		"a login":                      {vendor: "anthropic", billing: cost.Subscription, models: []string{"sonnet", "opus"}},
+		"a key and a chosen model":     {file: `{"model": "opus"}`, variable: "ANTHROPIC_API_KEY=k", vendor: "anthropic", billing: cost.Metered, models: []string{"opus", "sonnet"}},
+		"the file beats a variable":    {file: switched, variable: "ANTHROPIC_BASE_URL=https://api.z.ai", vendor: "deepseek", billing: cost.Metered, models: []string{"deepseek-v4-pro"}},
+		"Troika's key beats a file":    {file: switched, settings: config.Adapter{APIKey: "k"}, vendor: "anthropic", billing: cost.Metered, models: []string{"sonnet", "opus"}},
+		"an alias with a context size": {file: `{"model": "opus[1m]", "env": {"ANTHROPIC_BASE_URL": "http://localhost:15721", "ANTHROPIC_DEFAULT_OPUS_MODEL": "glm-5.3"}}`, variable: "ANTHROPIC_AUTH_TOKEN=k", vendor: "zhipu", billing: cost.Metered, models: []string{"opus[1m]", "sonnet"}},
+		"a cloud":                      {variable: "CLAUDE_CODE_USE_BEDROCK=1", vendor: "aws", billing: cost.Metered, models: []string{"sonnet", "opus"}},
 	} {
 		home := t.TempDir()
 		require.NoError(t, os.WriteFile(filepath.Join(home, "settings.json"), []byte(c.file), 0o600))

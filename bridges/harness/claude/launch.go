@@ -109,6 +109,8 @@ func (a *adapter) overrides(request run.Request, configured environ.Env) object 
 			env[name] = value
 		}
 	}
+	// Its simple mode runs no hooks, and the deny rules see calls through one.
+	env["CLAUDE_CODE_SIMPLE"] = "0"
 	// The router chose by this endpoint, so a repository's settings may not move it.
 	if endpoint := a.endpoint(request); endpoint != "" && (request.BaseURL != "" || a.settings.Env["ANTHROPIC_BASE_URL"] == "") {
 		env["ANTHROPIC_BASE_URL"] = endpoint

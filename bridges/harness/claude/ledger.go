@@ -61,6 +61,8 @@ func (l *ledger) settle(used map[string]modelUsage) {
 	}
 }
 
+func (l *ledger) unused() bool { return len(l.replies) == 0 && l.results == 0 }
+
 func (l *ledger) total() cost.Usage {
 	total := cost.Usage{Turns: len(l.replies), Tokens: maps.Clone(l.settled)}
 	for model, tokens := range l.unsettled {

@@ -19,8 +19,16 @@ import (
 // errForgotten is a conversation that Claude Code no longer has.
 var errForgotten = errors.New("the conversation is gone")
 
+// errUnheard is a prompt that Claude Code took for one of its own commands, so that no model saw it.
+var errUnheard = errors.New("the model never saw the task")
+
 func (a *adapter) Run(ctx context.Context, request run.Request, host run.Host) (run.Result, error) {
 	result, err := a.converse(ctx, request, host)
+	if errors.Is(err, errUnheard) {
+		// Not at first, since the user's own commands and skills start with a slash too.
+		request.Prompt = harness.AsWords(request.Prompt)
+		result, err = a.converse(ctx, request, host)
+	}
 	if errors.Is(err, errForgotten) {
 		result, err = a.converse(ctx, harness.StartOver(request, host), host)
 	}
@@ -45,6 +53,8 @@ type session struct {
 	retries   harness.Retries
 	streaming message
 	limit     rateLimit
+	// said is the text of the latest reply. The result lacks it where a hook would not let the turn end.
+	said string
 	// repeated says that a refused request has had its one retry.
 	repeated bool
 	// errorKind is Claude Code's name for the latest failed request.
@@ -92,8 +102,10 @@ func (a *adapter) converse(ctx context.Context, request run.Request, host run.Ho
 		return run.Result{}, child.Died()
 	case s.result.IsError || s.result.Subtype != "success":
 		return run.Result{}, s.failure()
+	case s.ledger.unused() && harness.AsWords(request.Prompt) != request.Prompt:
+		return run.Result{}, errUnheard
 	}
-	return run.Result{Answer: s.result.Result}, nil
+	return run.Result{Answer: cmp.Or(s.result.Result, s.said)}, nil
 }
 
 func promptMessage(request run.Request) (object, error) {
@@ -130,6 +142,10 @@ func (s *session) handle(ctx context.Context, e *event) {
 	case "assistant":
 		s.assistant(e)
 	case "user":
+		if e.HookFeedback != nil {
+			// A hook that the sandbox refuses a write costs a reply each time, so the user has to see why.
+			s.host.Emit(run.Step{Kind: run.Noted, Text: harness.Excerpt(e.Message.Content.text()), Failed: true})
+		}
 		for _, block := range e.Message.Content {
 			if block.Type == "tool_result" {
 				s.host.Emit(run.Step{Kind: run.ToolResult, Call: block.Call, Text: harness.Excerpt(block.Content.text()), Failed: block.IsError})
@@ -187,7 +203,7 @@ func (s *session) system(e *event) {
 func (s *session) stream(e *event) {
 	switch e.Event.Type {
 	case "message_start":
-		s.streaming, s.retries, s.repeated = e.Event.Message, harness.Retries{}, false
+		s.streaming, s.said, s.retries, s.repeated = e.Event.Message, "", harness.Retries{}, false
 		s.ledger.count(s.streaming.ID, s.streaming.Model, s.streaming.Usage)
 	case "message_delta":
 		s.ledger.count(s.streaming.ID, s.streaming.Model, e.Event.Usage)
@@ -212,6 +228,9 @@ func (s *session) assistant(e *event) {
 		case block.Type == "tool_use":
 			s.host.Emit(run.Step{Kind: run.Called, Call: block.ID, Tool: harness.ToolName(block.Name), Text: Account(s.request.Tree, block.Name, block.Input)})
 		case strings.TrimSpace(block.Text) != "":
+			if e.Message.ID == s.streaming.ID {
+				s.said = block.Text
+			}
 			s.host.Emit(run.Step{Kind: run.Said, Text: block.Text})
 		case strings.TrimSpace(block.Thinking) != "":
 			s.host.Emit(run.Step{Kind: run.Thought, Text: block.Thinking})

@@ -16,6 +16,9 @@ type event struct {
 		Usage   usage
 	}
 
+	// HookFeedback marks a user message that one of the user's hooks wrote.
+	HookFeedback *struct{} `json:"hook_feedback"`
+
 	RequestID string `json:"request_id"`
 	Request   request
 

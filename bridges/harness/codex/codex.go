@@ -8,6 +8,7 @@ import (
 	"maps"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/pelletier/go-toml/v2"
 
@@ -52,6 +53,7 @@ type configFile struct {
 type provider struct {
 	BaseURL   string            `toml:"base_url"`
 	EnvKey    string            `toml:"env_key"`
+	Key       string            `toml:"experimental_bearer_token"`
 	Headers   map[string]string `toml:"env_http_headers"`
 	UsesLogin bool              `toml:"requires_openai_auth"`
 }
@@ -116,7 +118,7 @@ func (a *adapter) findEndpoint(user configFile, stored login) {
 	switch {
 	case a.settings.APIKey != "":
 	case defined:
-		a.provider, a.usesLogin = user.Provider, chosen.UsesLogin && chosen.EnvKey == ""
+		a.provider, a.usesLogin = user.Provider, chosen.UsesLogin && chosen.EnvKey == "" && chosen.Key == ""
 		a.pass(append(slices.Collect(maps.Values(chosen.Headers)), chosen.EnvKey)...)
 	case profile.BaseURL != "":
 		a.usesLogin = (stored.Key != "" || stored.Tokens != nil) && harness.Vendor(profile.BaseURL, "", vendor) != harness.Local
@@ -148,7 +150,10 @@ func (a *adapter) Probe(ctx context.Context, launcher run.Launcher) run.Health {
 	health := product.Version(ctx, launcher, run.Command{Path: a.profile.Program, Args: []string{"--version"}})
 	health.Warnings = append(health.Warnings, a.rules.warnings(sandbox.Available().Blanks())...)
 	if a.usesLogin && health.Version != "" {
-		if output, err := harness.Capture(ctx, launcher, run.Command{Path: a.profile.Program, Args: []string{"login", "status"}}); err == nil {
+		output, err := harness.Capture(ctx, launcher, run.Command{Path: a.profile.Program, Args: []string{"login", "status"}})
+		if _, reason, broken := strings.Cut(output.Stderr, "Error loading configuration: "); broken {
+			health.Warnings = append(health.Warnings, "Codex cannot load its config: "+harness.Line(reason))
+		} else if err == nil {
 			health.LoggedIn = new(output.Code == 0)
 		}
 	}

@@ -62,6 +62,7 @@ func TestEndpointInEffect(t *testing.T) {
 		{"", `{"tokens": {}}`, "openai", cost.Subscription},
 		{"", `{"OPENAI_API_KEY": "k"}`, "openai", cost.Metered},
 		{"not [toml", "not json", "openai", cost.Subscription},
+		{"model_provider = 'd'\n[model_providers.d]\nbase_url = 'https://api.deepseek.com'\nrequires_openai_auth = true\nexperimental_bearer_token = 'k'", `{"tokens": {}}`, "deepseek", cost.Metered},
 		{`model_provider = "ollama"`, "", "local", cost.Free},
 		{"\uFEFFmodel_provider = \"k\"\r\n[model_providers.k]\r\nbase_url = \"https://api.kimi.com/coding/v1\"\r\nenv_key = \"K\"\r\n", "", "moonshot", cost.Subscription},
 	} {

@@ -53,7 +53,8 @@ func (a *adapter) threadParams(request run.Request) object {
 	switch {
 	case request.BaseURL == "" && request.APIKey == "":
 	case a.provider != "" && request.APIKey == "":
-		config["model_providers."+a.provider+".base_url"] = address
+		// A dotted key would split a provider's name that has a dot.
+		config["model_providers"] = object{a.provider: object{"base_url": address}}
 	default:
 		// Its quiet inner retries would hide a failing model for half a minute.
 		provider := object{"name": "Troika", "base_url": address, "request_max_retries": 0, "requires_openai_auth": a.usesLogin && request.APIKey == ""}

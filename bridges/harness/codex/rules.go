@@ -1,7 +1,6 @@
 package codex
 
 import (
-	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
@@ -147,13 +146,12 @@ func (r ownRules) decide(tree string, request approval.Request) (approval.Verdic
 
 // warnings name the files whose allowed commands Troika's rules never see. withholds is whether the sandbox can keep a file from Codex.
 func (r ownRules) warnings(withholds bool) (warnings []string) {
-	const unseen = "Codex runs what %s allows without asking, so `deny` and `ask` rules do not see those commands: %s"
 	for _, file := range r.programs {
-		warnings = append(warnings, fmt.Sprintf(unseen, file, "write it as plain prefix_rule calls"))
+		warnings = append(warnings, product.Unseen(file, "write it as plain prefix_rule calls"))
 	}
 	for _, file := range r.withheld {
 		if !withholds {
-			warnings = append(warnings, fmt.Sprintf(unseen, file, "take out any that they should cover"))
+			warnings = append(warnings, product.Unseen(file, "take out any that they should cover"))
 		}
 	}
 	return warnings
