@@ -34,6 +34,8 @@ type Dialect struct {
 	// Kind gives the protocol's kind of a call, such as execute, where the agent names only its tool.
 	Kind func(tool string, input harness.Settings) string
 
+	// allowsIn names the user's file if it has rules by which the agent asks nobody.
+	allowsIn func(env environ.Env) string
 	// notice recognises a retry that is reported as if the model had said it.
 	notice func(text string) *Fault
 	// command finds the shell text of a call that does not carry its input.
@@ -105,6 +107,11 @@ func (a *agent) Probe(ctx context.Context, launcher run.Launcher) run.Health {
 	endpoint := a.endpoint(first(a.settings.Models))
 	health.LoggedIn = endpoint.LoggedIn
 	health.Warnings = append(health.Warnings, endpoint.Warnings...)
+	if a.dialect.allowsIn != nil {
+		if file := a.dialect.allowsIn(a.env); file != "" {
+			health.Warnings = append(health.Warnings, a.dialect.Unseen(file, "take out any that they should cover"))
+		}
+	}
 	return health
 }
 

@@ -31,7 +31,7 @@ func NewKimi(name string, settings config.Adapter, env environ.Env) run.Harness 
 		},
 		Keyed: Endpoint{BaseURL: kimiAPI, Vendor: "moonshot", Models: []string{"kimi-k3"}},
 		Wire:  run.ChatCompletions,
-		Own:   kimiEndpoint, Prepare: prepareKimi, notice: kimiNotice, command: kimiCommand,
+		Own:   kimiEndpoint, Prepare: prepareKimi, notice: kimiNotice, command: kimiCommand, allowsIn: kimiAllowsIn,
 		Needs: func(env environ.Env) run.Needs {
 			home := kimiHome(env)
 			return run.Needs{State: []string{home}, Settings: harness.Under(home, "config.toml", "mcp.json", "AGENTS.md", "agents", "skills", "plugins"), Env: []string{"KIMI_CODE_HOME", "KIMI_SHELL_PATH"}}
@@ -41,28 +41,54 @@ func NewKimi(name string, settings config.Adapter, env environ.Env) run.Harness 
 
 func kimiHome(env environ.Env) string { return Folder(env, "KIMI_CODE_HOME", ".kimi-code") }
 
+func kimiConfig(env environ.Env) string { return filepath.Join(kimiHome(env), "config.toml") }
+
+func kimiAllowsIn(env environ.Env) string {
+	permission := harness.MergeSettings(kimiConfig(env)).Section("permission")
+	allows := func(rule object) bool { return rule.Text("decision") == "allow" }
+	if len(permission.List("allow")) > 0 || slices.ContainsFunc(permission.List("rules"), allows) {
+		return kimiConfig(env)
+	}
+	return ""
+}
+
+// kimiSetting finds a model's base_url or api_key: its own, its provider's, or one in the provider's env table.
+func kimiSetting(model, provider object, key string) string {
+	value, table := cmp.Or(model.Text(key), provider.Text(key)), provider.Section("env")
+	for _, variable := range slices.Sorted(maps.Keys(table)) {
+		if strings.HasSuffix(variable, "_"+strings.ToUpper(key)) {
+			value = cmp.Or(value, table.Text(variable))
+		}
+	}
+	return value
+}
+
 func kimiEndpoint(env environ.Env, model string) Endpoint {
 	if named := env.Get("KIMI_MODEL_NAME"); named != "" {
 		endpoint := KeyedAt(cmp.Or(env.Get("KIMI_MODEL_BASE_URL"), kimiAPI), env.Get("KIMI_MODEL_API_KEY"), "moonshot", cmp.Or(model, named))
 		endpoint.Variables = []string{"KIMI_MODEL_*"}
 		return endpoint
 	}
-	file := harness.MergeSettings(filepath.Join(kimiHome(env), "config.toml"))
+	file := harness.MergeSettings(kimiConfig(env))
 	model, models := cmp.Or(model, file.Text("default_model")), file.Section("models")
 	provider := file.Section("providers", models.Text(model, "provider"))
-	if provider == nil {
+	baseURL, variable := kimiSetting(models.Section(model), provider, "base_url"), provider.Text("api_key_env")
+	if provider == nil && baseURL == "" {
 		return Endpoint{Vendor: "moonshot", LoggedIn: new(false)}
 	}
 	maker := cmp.Or(map[string]string{"kimi": "moonshot"}[provider.Text("type")], provider.Text("type"))
-	endpoint := KeyedAt(provider.Text("base_url"), provider.Text("api_key"), maker, models.Text(model, "model"))
+	endpoint := KeyedAt(baseURL, kimiSetting(models.Section(model), provider, "api_key"), maker, models.Text(model, "model"))
 	endpoint.Models = []string{model}
+	if variable != "" && endpoint.Key == "" {
+		endpoint.Key, endpoint.Variables, endpoint.LoggedIn = env.Get(variable), []string{variable}, new(env.Get(variable) != "")
+	}
 	if provider["oauth"] != nil {
 		tokens, _ := filepath.Glob(filepath.Join(kimiHome(env), "credentials", "*.json"))
 		endpoint.Billing, endpoint.LoggedIn = cost.Subscription, new(len(tokens) > 0)
 	}
 	endpoint.Aliases = map[string]string{}
 	for _, alias := range slices.Sorted(maps.Keys(models)) {
-		if models.Text(alias, "provider") == models.Text(model, "provider") {
+		if models.Text(alias, "provider") == models.Text(model, "provider") && kimiSetting(models.Section(alias), provider, "base_url") == baseURL {
 			endpoint.Aliases[alias] = models.Text(alias, "model")
 			if alias != model {
 				endpoint.Models = append(endpoint.Models, alias)

@@ -56,6 +56,8 @@ func TestProfileNamesWhoReallyGetsTheCode(t *testing.T) {
 		{name: "kimi", own: kimiLogin, want: "moonshot subscription [kimi-code/k3 kimi-code/kimi-for-coding]"},
 		{name: "kimi", own: kimiLogin, settings: config.Adapter{Models: []string{"sonnet"}}, want: "anthropic metered [sonnet]"},
 		{name: "kimi", own: kimiLogin, settings: config.Adapter{APIKey: key}, want: "moonshot metered [kimi-k3]"},
+		{name: "kimi", own: "default_model = 'm'\nmodels.m.provider = 'p'\nproviders.p = {type = 'kimi', env = {KIMI_BASE_URL = 'https://relay.example/v1'}}", want: "relay.example metered [m]"},
+		{name: "kimi", own: "default_model = 'm'\nmodels = {m = {base_url = 'https://relay.example/v1'}, n = {base_url = 'https://api.z.ai'}}", want: "relay.example metered [m]"},
 		{name: "kimi", own: "not = = toml", want: "moonshot  []"},
 		{name: "omp", own: "modelRoles: {default: zhipu-coding-plan/glm-5.3}", want: "zhipu subscription [zhipu-coding-plan/glm-5.3]"},
 		{name: "omp", want: "  []"},
@@ -122,6 +124,8 @@ func TestKimiRunsOnItsOwnConfigAndLeavesIt(t *testing.T) {
 	w, server := rig.NewWorld(t), model.Start(t, model.Run("touch made"))
 	file := filepath.Join(w.Home, ".kimi-code/config.toml")
 	own := strings.Replace(vendorNamed("kimi").settings, elsewhere, server.URL, 1) + "[models.big]\nprovider = 'mine'\nmodel = 'glm-6'\nmax_context_size = 99999\n"
+	own = strings.Replace(own, "api_key = 'theirs'", "api_key_env = 'THEIR_KEY'", 1)
+	w.Env = w.Env.With("THEIR_KEY=theirs")
 	w.Write(file, own)
 	w.Write(".mcp.json", repositoryServer)
 	adapter := acp.NewKimi("kimi", config.Adapter{}, w.Env)
@@ -136,6 +140,16 @@ func TestKimiRunsOnItsOwnConfigAndLeavesIt(t *testing.T) {
 	require.Len(t, host.Seen().Asked, 1)
 	require.FileExists(t, w.Path("ran"))
 	require.Equal(t, own, w.Read(file))
+}
+
+func TestKimisOwnAllowRulesAreWarnedOf(t *testing.T) {
+	t.Parallel()
+	for _, rules := range []string{"rules = [{decision = 'allow', pattern = 'Bash'}]", "allow = [{tool = 'Bash'}]"} {
+		w := rig.NewWorld(t)
+		w.Write(filepath.Join(w.Home, ".kimi-code/config.toml"), "[permission]\n"+rules)
+		adapter := acp.NewKimi("kimi", config.Adapter{Bin: "true", APIKey: key}, w.Env)
+		require.Contains(t, fmt.Sprint(adapter.Probe(t.Context(), w.Host(adapter)).Warnings), "config.toml allows without asking")
+	}
 }
 
 func TestDeepSeekHarnessPresetsOnALocalModel(t *testing.T) {

@@ -8,6 +8,11 @@ export const setup = {
     '找不到程序 {}，或它不可执行：请修正 adapters.{}.bin',
   '{} is outside the tested range, {} to {}: prove it with `troika doctor --live`':
     '{} 不在已验证的版本范围（{} 至 {}）内：请试运行一个小任务',
+  'Codex cannot load its config: {}': 'Codex 无法加载其配置：{}',
+  '{} runs what {} allows without asking, so `deny` and `ask` rules do not see those commands':
+    '{} 不经询问就会执行 {} 所允许的命令，因此 `deny` 和 `ask` 规则看不到这些命令',
+  'take out any that they should cover': '请删去应受这些规则约束的条目',
+  'write it as plain prefix_rule calls': '请改写为单纯的 prefix_rule 调用',
   'it wrote the file that it was asked for': '它按要求写入了文件',
   'it answered, but wrote no file': '它作了回答，但没有写入文件',
   'git {} is too old': 'Git {} 版本太旧',
