@@ -16,14 +16,19 @@ import (
 // ReadSettings decodes one of a vendor's files. One that is missing or broken
 // counts as empty: the vendor's program has its own word to say on that.
 func ReadSettings[T any](path string, decode func([]byte, any) error) (settings T) {
-	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
-		return settings
-	}
-	content, _ := os.ReadFile(path)
-	if text, err := config.Text(content); err == nil {
+	if text := readText(path); text != "" {
 		_ = decode([]byte(text), &settings)
 	}
 	return settings
+}
+
+func readText(path string) string {
+	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
+		return ""
+	}
+	content, _ := os.ReadFile(path)
+	text, _ := config.Text(content)
+	return text
 }
 
 // WriteScratch puts a private file in a run's scratch folder and returns its path.

@@ -48,10 +48,18 @@ func (p Policy) passedVariables() environ.Env {
 			continue
 		}
 		if value, ok := p.outsideCheckout(name, value); ok {
-			env = append(env, name+"="+value)
+			env = append(env, name+"="+withScheme(name, value))
 		}
 	}
 	return env
+}
+
+// withScheme completes a proxy's bare host and port, which curl takes for HTTP and Node dies of.
+func withScheme(name, value string) string {
+	if matchesAny([]string{"HTTP_PROXY", "HTTPS_PROXY"}, strings.ToUpper(name)) && value != "" && !strings.Contains(value, "://") {
+		return "http://" + value
+	}
+	return value
 }
 
 // environment puts Troika's own variables on top of the passed ones.

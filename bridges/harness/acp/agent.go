@@ -5,6 +5,7 @@ package acp
 import (
 	"cmp"
 	"context"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -34,6 +35,8 @@ type Dialect struct {
 	// Kind gives the protocol's kind of a call, such as execute, where the agent names only its tool.
 	Kind func(tool string, input harness.Settings) string
 
+	// dotEnvIn is the folder whose .env the agent loads, or failing that the home folder's.
+	dotEnvIn func(env environ.Env) string
 	// allowsIn names the user's file if it has rules by which the agent asks nobody.
 	allowsIn func(env environ.Env) string
 	// notice recognises a retry that is reported as if the model had said it.
@@ -48,6 +51,8 @@ type agent struct {
 	settings config.Adapter
 	// env is the sender's, under the adapter's own variables.
 	env environ.Env
+	// filed are the variables of the user's .env file, which env beats.
+	filed environ.Env
 }
 
 // New returns an adapter for the agent that settings' bin and args start. Its
@@ -69,7 +74,11 @@ func New(name string, settings config.Adapter, env environ.Env) run.Harness {
 
 // New returns an adapter for an agent that speaks this dialect.
 func (d Dialect) New(name string, settings config.Adapter, env environ.Env) run.Harness {
-	return &agent{dialect: d, name: name, settings: settings, env: env.With(harness.Entries(settings.Env)...)}
+	a := &agent{dialect: d, name: name, settings: settings, env: env.With(harness.Entries(settings.Env)...)}
+	if d.dotEnvIn != nil {
+		a.filed = harness.DotEnv(filepath.Join(d.dotEnvIn(a.env), ".env"), filepath.Join(env.Home(), ".env"))
+	}
+	return a
 }
 
 // Profile implements run.Harness.

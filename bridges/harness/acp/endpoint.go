@@ -36,7 +36,7 @@ func KeyedAt(baseURL, key, maker string, models ...string) Endpoint {
 
 // endpoint puts the adapter's base_url and api_key over the agent's own config.
 func (a *agent) endpoint(model string) Endpoint {
-	own, keyed := a.dialect.Own(a.env, model), a.dialect.Keyed
+	own, keyed := a.dialect.Own(a.filed.With(a.env...), model), a.dialect.Keyed
 	if a.settings.BaseURL == "" && a.settings.APIKey == "" {
 		return own
 	}

@@ -28,7 +28,7 @@ func NewGemini(name string, settings config.Adapter, env environ.Env) run.Harnes
 		},
 		Keyed: Endpoint{BaseURL: geminiAPI, Vendor: "google", Models: []string{"gemini-3.8-flash"}},
 		Wire:  run.GenerateContent,
-		Own:   geminiEndpoint, Prepare: prepareGemini, notice: geminiNotice, command: geminiCommand,
+		Own:   geminiEndpoint, Prepare: prepareGemini, notice: geminiNotice, command: geminiCommand, dotEnvIn: geminiHome,
 		Needs: func(env environ.Env) run.Needs {
 			home := geminiHome(env)
 			return run.Needs{
@@ -46,17 +46,16 @@ func geminiHome(env environ.Env) string {
 func geminiEndpoint(env environ.Env, model string) Endpoint {
 	file := harness.MergeSettings(filepath.Join(geminiHome(env), "settings.json"))
 	endpoint := Endpoint{Vendor: "google"}
+	model = cmp.Or(model, env.Get("GEMINI_MODEL"), file.Text("model", "name"))
 	switch method, key := file.Text("security", "auth", "selectedType"), env.Get("GEMINI_API_KEY"); {
 	case method == "oauth-personal":
 		endpoint.Billing = cost.Subscription
 	case method == "vertex-ai":
 		endpoint.Billing = cost.Metered
 	case key != "" || method == "":
-		endpoint = KeyedAt(cmp.Or(env.Get("GOOGLE_GEMINI_BASE_URL"), geminiAPI), key, "google")
+		endpoint = KeyedAt(cmp.Or(env.Get("GOOGLE_GEMINI_BASE_URL"), geminiAPI), key, "google", model)
 	}
-	if model = cmp.Or(model, env.Get("GEMINI_MODEL"), file.Text("model", "name")); model != "" {
-		endpoint.Models = []string{model}
-	}
+	endpoint.Models = strings.Fields(model)
 	endpoint.Variables = []string{"GEMINI_API_KEY", "GOOGLE_GEMINI_BASE_URL", "GOOGLE_API_KEY", "GOOGLE_CLOUD_*", "GOOGLE_GENAI_*"}
 	if endpoint.LoggedIn == nil && file.Section("privacy")["usageStatisticsEnabled"] != false {
 		endpoint.Warnings = []string{"Under a login, Gemini CLI has no switch for one run's usage statistics: set privacy.usageStatisticsEnabled to false in its settings.json"}

@@ -26,7 +26,7 @@ func NewQwen(name string, settings config.Adapter, env environ.Env) run.Harness 
 		},
 		Keyed: Endpoint{BaseURL: qwenAPI, Vendor: "qwen", Models: []string{"qwen3.5-plus"}},
 		Wire:  run.ChatCompletions,
-		Own:   qwenEndpoint, Prepare: prepareQwen,
+		Own:   qwenEndpoint, Prepare: prepareQwen, dotEnvIn: qwenHome,
 		Needs: func(env environ.Env) run.Needs {
 			home := qwenHome(env)
 			return run.Needs{State: []string{home}, Settings: harness.Under(home, "settings.json", "trustedFolders.json", ".env", "QWEN.md", "agents", "commands", "skills"), Env: []string{"QWEN_HOME"}}
@@ -57,7 +57,7 @@ func qwenEndpoint(env environ.Env, model string) Endpoint {
 	}
 	endpoint := KeyedAt(baseURL, cmp.Or(env.Get(variable), file.Text("env", variable), auth.Text("apiKey")), "qwen", model)
 	if endpoint.Key == "" {
-		endpoint.LoggedIn = nil // it may be in a .env file
+		endpoint.LoggedIn = nil // it may be in the repository's .env
 	}
 	endpoint.Variables = []string{variable, "OPENAI_BASE_URL"}
 	return endpoint

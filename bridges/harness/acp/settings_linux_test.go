@@ -3,6 +3,12 @@ package acp_test
 import (
 	"context"
 	"fmt"
+	"io"
+	"net"
+	"net/http"
+	"net/http/httptest"
+	"net/http/httputil"
+	"net/url"
 	"os"
 	"path/filepath"
 	"slices"
@@ -140,6 +146,63 @@ func TestKimiRunsOnItsOwnConfigAndLeavesIt(t *testing.T) {
 	require.Len(t, host.Seen().Asked, 1)
 	require.FileExists(t, w.Path("ran"))
 	require.Equal(t, own, w.Read(file))
+}
+
+func TestAnEndpointInADotEnvFileIsFoundAndKeepsItsKey(t *testing.T) {
+	t.Parallel()
+	for _, c := range []struct{ name, file, content, settings string }{
+		{"gemini", ".gemini/.env", "# switched\r\nGOOGLE_GEMINI_BASE_URL=%s # relay\r\nGEMINI_API_KEY='theirs'\r\nGEMINI_MODEL=glm-5\r\n", `{"security": {"auth": {"selectedType": "gemini-api-key"}}}`},
+		{"qwen", ".env", "export OPENAI_BASE_URL=\"%s/v1\"\nOPENAI_API_KEY = theirs\nOPENAI_MODEL=glm-5\n", `{"security": {"auth": {"selectedType": "openai"}}}`},
+	} {
+		t.Run(c.name, func(t *testing.T) {
+			t.Parallel()
+			v, b := vendorNamed(c.name), &bench{World: rig.NewWorld(t), server: model.Start(t), t: t}
+			b.Write(filepath.Join(b.Home, c.file), fmt.Sprintf(c.content, b.server.URL))
+			b.Write(filepath.Join(b.Home, v.file), c.settings)
+			adapter := v.construct(c.name, config.Adapter{}, b.Env)
+			require.Equal(t, "zhipu", adapter.Profile().Vendor)
+			b.Host = b.World.Host(adapter)
+			b.answer("Go")
+			require.Equal(t, []string{"theirs", "glm-5"}, []string{b.server.Last().Key(), b.server.Last().Model})
+		})
+	}
+}
+
+func TestDeepSeekHarnessGoesThroughTheProxy(t *testing.T) {
+	t.Parallel()
+	// The proxy alone knows where models.test is.
+	b := &bench{World: rig.NewWorld(t), server: model.Start(t), t: t}
+	b.Env = b.Env.With("HTTP_PROXY=" + tunnelTo(t, b.server))
+	b.Host = b.World.Host(dsh.New("dsh", config.Adapter{BaseURL: "http://models.test", APIKey: key}, b.Env))
+	b.Request.BaseURL, b.Request.APIKey = "http://models.test", key
+	require.Equal(t, "Done.", b.answer("Go"))
+}
+
+// tunnelTo starts a proxy that takes every request to server. Its address has no scheme, as many people write it.
+func tunnelTo(t *testing.T, server *model.Server) string {
+	target, err := url.Parse(server.URL)
+	require.NoError(t, err)
+	proxy := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if r.Method != http.MethodConnect {
+			httputil.NewSingleHostReverseProxy(target).ServeHTTP(w, r)
+			return
+		}
+		upstream, err := net.Dial("tcp", target.Host)
+		if err != nil {
+			w.WriteHeader(http.StatusBadGateway)
+			return
+		}
+		client, _, _ := http.NewResponseController(w).Hijack()
+		defer client.Close()
+		_, _ = io.WriteString(client, "HTTP/1.1 200 OK\r\n\r\n")
+		go func() {
+			defer upstream.Close()
+			_, _ = io.Copy(upstream, client)
+		}()
+		_, _ = io.Copy(client, upstream)
+	}))
+	t.Cleanup(proxy.Close)
+	return proxy.Listener.Addr().String()
 }
 
 func TestKimisOwnAllowRulesAreWarnedOf(t *testing.T) {

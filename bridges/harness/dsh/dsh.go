@@ -129,6 +129,7 @@ func prepare(ctx context.Context, l *acp.Launch) error {
 	}
 	l.AddArgs("--profile", profile, "--patch", patch)
 	l.AddEnv("DSH_TELEMETRY_DISABLED=1", "DSH_PERMISSION_MODE="+mode)
+	l.AddEnv("NODE_USE_ENV_PROXY=1") // it leaves proxies to Node, which would go direct
 	l.Journal = acp.Tail(sessions, record, "*/*/session*.jsonl")
 	return nil
 }
