@@ -47,7 +47,7 @@ func requireAttempt(record *store.Record, number int) error {
 	return nil
 }
 
-// Rewind returns the files to how they were after an earlier prompt. The later checkpoints are kept.
+// Rewind returns the files to an earlier checkpoint. The later ones are kept.
 func (s *Service) Rewind(ctx context.Context, caller Caller, request ChooseRequest) (task.Task, error) {
 	record, unlock, err := s.seizeWork(ctx, caller, request.Ref, reopenable...)
 	if err != nil {

@@ -101,7 +101,7 @@ func (a *app) retryCommand() *cobra.Command {
 }
 
 func (a *app) rewindCommand() *cobra.Command {
-	return a.numberCommand("rewind ID CHECKPOINT", "Return a task's files to how they were after an earlier prompt", api.Rewind)
+	return a.numberCommand("rewind ID CHECKPOINT", "Return a task's files to an earlier checkpoint", api.Rewind)
 }
 
 func (a *app) chooseCommand() *cobra.Command {

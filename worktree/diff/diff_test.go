@@ -185,6 +185,20 @@ func TestSelect(t *testing.T) {
 	require.ErrorContains(t, err, "has 3 hunks")
 }
 
+func TestSelectWhereAFileAndAFolderSwap(t *testing.T) {
+	c := newChange(t, map[string]string{"a": "was a file", "b/in": "was in a folder"}, func(r *gittest.Repo) {
+		r.Git("rm", "-q", "a", "b/in")
+		r.WriteAll(map[string]string{"a/in": "1", "b": "2"})
+	})
+	for picked, refusal := range map[string]string{"a/in": "a/in takes the place of a:", "b": "b takes the place of b/in:"} {
+		_, err := diff.Select(t.Context(), c.Dir(), c.from, c.to, []diff.Pick{{Path: picked, File: true}})
+		require.ErrorContains(t, err, refusal)
+	}
+	tree, err := diff.Select(t.Context(), c.Dir(), c.from, c.to, []diff.Pick{{Path: "a", File: true}, {Path: "b"}})
+	require.NoError(t, err)
+	require.Equal(t, "b", strings.TrimSpace(c.Git("ls-tree", "-r", "--name-only", tree)))
+}
+
 func TestRoleOf(t *testing.T) {
 	t.Parallel()
 	for path, want := range map[string]diff.Role{

@@ -29,8 +29,12 @@ func Select(ctx context.Context, store git.Dir, from, to string, picks []Pick) (
 		return "", err
 	}
 	var removals, additions []change
+	var staying []string
 	for i, file := range files {
 		if !whole[i] && hunks[i] == nil {
+			if file.Status == Deleted || file.Status == Renamed {
+				staying = append(staying, cmp.Or(file.OldPath, file.Path))
+			}
 			continue
 		}
 		if !whole[i] {
@@ -44,6 +48,9 @@ func Select(ctx context.Context, store git.Dir, from, to string, picks []Pick) (
 		if file.Status != Deleted {
 			additions = append(additions, change{file.Path, file.NewMode, file.NewBlob})
 		}
+	}
+	if err := refuseDisplacing(staying, additions); err != nil {
+		return "", err
 	}
 	changes := slices.Concat(removals, additions)
 	if opened != from {
@@ -59,6 +66,25 @@ func Select(ctx context.Context, store git.Dir, from, to string, picks []Pick) (
 		}
 	}
 	return edit(ctx, store, from, changes)
+}
+
+// refuseDisplacing fails where a picked file and one that is to stay need one name for a file and a folder.
+// Git would drop the one that is to stay.
+func refuseDisplacing(staying []string, additions []change) error {
+	holds := map[string]string{}
+	for _, file := range staying {
+		for name := file; name != "."; name = path.Dir(name) {
+			holds[name] = file
+		}
+	}
+	for _, added := range additions {
+		for name := added.path; name != "."; name = path.Dir(name) {
+			if file, held := holds[name]; held && (name == added.path || name == file) {
+				return fmt.Errorf("%s takes the place of %s: land both, or neither", added.path, file)
+			}
+		}
+	}
+	return nil
 }
 
 // resolvePicks says, by position in files, which are picked whole and which by hunks.
@@ -78,6 +104,8 @@ func resolvePicks(files []File, picks []Pick) (whole map[int]bool, hunks map[int
 		switch at, changed := exactly[name]; {
 		case len(pick.Hunks) > 0 && changed:
 			hunks[at] = append(hunks[at], pick.Hunks...)
+		case pick.File && changed:
+			whole[at] = true
 		case len(pick.Hunks) == 0 && len(under[name]) > 0:
 			for _, at := range under[name] {
 				whole[at] = true

@@ -79,6 +79,8 @@ type Line struct {
 // Pick chooses a file or folder of a change, or only some of a file's hunks.
 type Pick struct {
 	Path string `json:"path"`
+	// File says that Path is one file, even where a folder has its name before or after the change.
+	File bool `json:"file,omitempty"`
 	// Hunks are indexes into Content.Hunks. None means the whole file.
 	Hunks []int `json:"hunks,omitempty"`
 }

@@ -698,6 +698,7 @@ export interface Peak {
 
 export interface Pick {
   path: string
+  file?: boolean
   hunks?: number[]
 }
 

@@ -55,7 +55,7 @@ export class FileDiff {
 
   /** What to land of this file, if anything. */
   get pick(): Pick | undefined {
-    return this.included ? { path: this.file.path, hunks: this.kept } : undefined
+    return this.included ? { path: this.file.path, file: true, hunks: this.kept } : undefined
   }
 
   include(included: boolean) {

@@ -6,6 +6,7 @@ export const landing = {
   'the landing was stopped, and nothing was changed': '合入已停止，没有任何改动',
   'the work of task {} has changed since you saw it': '任务 {} 的改动在你查看之后又变了',
   'review it again': '请重新审阅',
+  '{} takes the place of {}: land both, or neither': '{} 取代了 {}：请一起合入，或都不合入',
   'what you chose holds no change': '你选择的部分没有改动',
   'there are still conflict markers in {}': '{} 中仍有冲突标记',
   'have them resolved with `troika reply`, or `troika land --anyway`':
