@@ -62,6 +62,13 @@ func TestPropose(t *testing.T) {
 			setup: list{makeVenv, ".venv/bin/python -m pip install -r requirements.txt -r requirements-dev.txt", ".venv/bin/python -m pip install pytest"}, checks: list{ownPytest},
 		},
 		"plain python": {files: files{"a.py": "", "tests/test_a.py": unittestFile}, checks: list{"python3 -m unittest discover -s tests"}},
+		"unittest package in a plain folder": {
+			files: files{"tests/unit/__init__.py": "", "tests/unit/test_a.py": unittestFile}, checks: list{"python3 -m unittest discover -s tests"},
+		},
+		"python back end": {
+			files: files{"api/requirements.txt": "", "api/tests/__init__.py": "", "api/tests/test_a.py": unittestFile},
+			setup: list{"cd api && " + makeVenv, "cd api && .venv/bin/python -m pip install -r requirements.txt"}, checks: list{"cd api && .venv/bin/python -m unittest discover"},
+		},
 		"go with a front end": {
 			files: files{"go.mod": "", "Makefile": "test:\n", "前端 app/package.json": nodeApp, "前端 app/package-lock.json": "", "examples/go.mod": ""},
 			setup: list{"cd '前端 app' && npm ci"}, checks: list{"cd '前端 app' && npm run lint", "cd '前端 app' && npm test", "go vet ./...", "go test ./..."},

@@ -62,7 +62,7 @@ func python(p project) *steps {
 	case p.dir != "":
 		return nil
 	default:
-		own, found.workspace = system, false
+		own, found.workspace, p = system, false, withoutPythonProjects(p)
 	}
 	runner := testRunner(p)
 	if runner == "pytest" && !strings.Contains(declared, "pytest") && !config.installsPytest(p) {
@@ -83,6 +83,16 @@ func python(p project) *steps {
 		found.checks, found.tests = []string{own + " -m " + runner}, true
 	}
 	return found
+}
+
+// withoutPythonProjects leaves out the folders whose tests run in a virtualenv of their own.
+func withoutPythonProjects(p project) project {
+	for _, folder := range p.folders() {
+		if python(folder) != nil {
+			p.files = slices.DeleteFunc(slices.Clone(p.files), func(file string) bool { return strings.HasPrefix(file, folder.dir) })
+		}
+	}
+	return p
 }
 
 func (c pyproject) extras() map[string]any {
@@ -135,8 +145,12 @@ func testRunner(p project) string {
 	if source := p.read(first); configured || !strings.Contains(source, "TestCase") || strings.Contains(source, "pytest") {
 		return "pytest"
 	}
-	runner := "unittest discover"
-	if dir := path.Dir(first); dir != "." && !p.has(dir+"/__init__.py") {
+	// Discovery enters only packages, and before Python 3.12 it passes when it finds no test.
+	runner, dir := "unittest discover", path.Dir(first)
+	for dir != "." && p.has(dir+"/__init__.py") {
+		dir = path.Dir(dir)
+	}
+	if dir != "." {
 		runner += " -s " + quote(dir)
 	}
 	if strings.HasSuffix(first, "_test.py") {
