@@ -112,6 +112,13 @@ func TestAPostWithNoAnswerIsNotSentAgain(t *testing.T) {
 	require.Empty(t, b.posts)
 }
 
+func TestAPostThatATunnelGaveUpOnIsStillWaitedFor(t *testing.T) {
+	b := newBot(t, "unattended: true", func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(524) })
+	id, tree := b.send("go")
+	finish(b.World, tree, "a.txt")
+	b.Expect(task.Review, "wait", id)
+}
+
 func TestAPostGoesThroughTheSendersProxy(t *testing.T) {
 	b := newBot(t, "", nil)
 	b.Config("adapters:\n  bot: {kind: bot-webhook-poll, webhook_url: 'http://bot.invalid/hook', unattended: true}\n")

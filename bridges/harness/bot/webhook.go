@@ -25,6 +25,9 @@ const WebhookKind = "bot-webhook-poll"
 // largestFeishuPost is the documented limit of a custom bot's webhook.
 const largestFeishuPost = 20 << 10
 
+// statusTunnelTimeout is Cloudflare's 504, and its tunnels are a common way to reach a bot on this machine.
+const statusTunnelTimeout = 524
+
 type webhook struct{ harness.Courier }
 
 // NewWebhook returns the adapter for a webhook. Its credentials are read only
@@ -174,7 +177,7 @@ func (p *post) judge(response *http.Response, answer []byte) error {
 	said := strings.ReplaceAll(string(answer), p.address.RequestURI(), "/…")
 	refusal := fmt.Sprintf("the webhook at %s refused the task (HTTP %d: %s)", p.address.Host, response.StatusCode, cmp.Or(harness.Line(said), "no reason given"))
 	switch status := response.StatusCode; {
-	case status == http.StatusGatewayTimeout:
+	case status == http.StatusGatewayTimeout || status == statusTunnelTimeout:
 		return &run.Unconfirmed{Message: p.address.Host + " passed the post on but got no answer."}
 	case status == http.StatusUnauthorized || status == http.StatusForbidden:
 		return &run.Failure{Cause: run.Login, Message: refusal + ": check its address, headers and sign_secret"}
