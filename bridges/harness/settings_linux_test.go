@@ -104,6 +104,30 @@ func TestTroikasEndpointBeatsTheUsersSettings(t *testing.T) {
 	})
 }
 
+func TestALoginIsNotSentToAnotherMakersAddress(t *testing.T) {
+	each(t, func(t *testing.T, tr *trial) {
+		const theirs = "https://api.deepseek.com"
+		tr.logIn()
+		require.Contains(t, tr.configure(config.Adapter{BaseURL: theirs}).Missing, "set adapters."+tr.name+".api_key")
+		require.Empty(t, tr.configure(config.Adapter{BaseURL: theirs, APIKey: key}).Missing)
+		require.Empty(t, tr.configure(config.Adapter{BaseURL: "https://gateway.example"}).Missing, "a relay may pass the login on")
+	})
+}
+
+func TestCodexCannotChangeItsProfilesOrVariables(t *testing.T) {
+	t.Parallel()
+	tr := newTrial(t, codex.Name, model.Run("echo a | tee ~/.codex/work.config.toml ~/.codex/.env"))
+	files := harness.Under(tr.Home, ".codex/work.config.toml", ".codex/.env")
+	for _, file := range files {
+		tr.Write(file, "# mine\n")
+	}
+	tr.configure(config.Adapter{BaseURL: tr.server.URL, APIKey: key})
+	tr.run(t, "Go")
+	for _, file := range files {
+		require.Equal(t, "# mine\n", tr.Read(file))
+	}
+}
+
 func TestUsersOwnAllowRulesAreKept(t *testing.T) {
 	each(t, func(t *testing.T, tr *trial) {
 		tr.Write(filepath.Join(tr.Home, ".claude/settings.json"), `{"permissions": {"allow": ["Bash(git tag *)"]}}`)

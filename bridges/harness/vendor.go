@@ -1,6 +1,7 @@
 package harness
 
 import (
+	"fmt"
 	"net/netip"
 	"net/url"
 	"regexp"
@@ -8,6 +9,7 @@ import (
 	"sync"
 
 	"troika/router/cost"
+	"troika/router/run"
 )
 
 // vendors lists each maker's own API domains, and how its models' names start.
@@ -54,6 +56,18 @@ func Vendor(baseURL, model, own string) string {
 		}
 	}
 	return own
+}
+
+// RefuseStrayLogin rules out an adapter that signs with own's login, if its base_url is another maker's.
+// A relay may pass a login on, but another maker could only keep it.
+func RefuseStrayLogin(profile *run.Profile, baseURL, own string) {
+	receiver := Vendor(baseURL, "", own)
+	for _, vendor := range vendors {
+		if vendor.name == receiver && receiver != own && profile.Missing == "" {
+			profile.Install = ""
+			profile.Missing = fmt.Sprintf("it would send your %s login to %s: set adapters.%s.api_key", own, receiver, profile.Name)
+		}
+	}
 }
 
 // Local is the vendor of a model that runs on this machine.

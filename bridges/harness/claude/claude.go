@@ -138,6 +138,8 @@ func (a *adapter) findEndpoint(account account) {
 	billing := cost.Subscription
 	if cmp.Or(a.settings.APIKey, a.user.APIKeyHelper, account.PrimaryAPIKey, a.inEffect.Get("ANTHROPIC_API_KEY"), a.inEffect.Get("ANTHROPIC_AUTH_TOKEN")) != "" {
 		billing = harness.KeyBilling(profile.Vendor, profile.BaseURL)
+	} else {
+		harness.RefuseStrayLogin(profile, a.settings.BaseURL, vendor)
 	}
 	profile.Billing = cmp.Or(profile.Billing, billing)
 }

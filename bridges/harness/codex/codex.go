@@ -5,7 +5,9 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"io/fs"
 	"maps"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -85,7 +87,8 @@ func New(name string, settings config.Adapter, env environ.Env) run.Harness {
 	profile.Wire = run.OpenAIResponses
 	profile.Abilities = run.Abilities{Approvals: true, Resume: true, Images: true, Tokens: true, Tools: true}
 	profile.Needs.State = append(profile.Needs.State, home)
-	profile.Needs.Settings = harness.Under(home, "config.toml", "AGENTS.md", "AGENTS.override.md", "hooks.json", "agents", "plugins", "prompts", "rules", "skills")
+	profiles, _ := fs.Glob(os.DirFS(home), "*.config.toml")
+	profile.Needs.Settings = harness.Under(home, append(profiles, "config.toml", ".env", "AGENTS.md", "AGENTS.override.md", "hooks.json", "agents", "plugins", "prompts", "rules", "skills")...)
 	profile.Needs.Env = []string{"CODEX_HOME", "CODEX_CA_CERTIFICATE", "CODEX_SQLITE_HOME", "OPENAI_ORGANIZATION", "OPENAI_PROJECT"}
 	a.rules, a.hasPlugins = readOwnRules(home), len(user.Plugins) > 0
 	profile.Needs.Withheld = a.rules.withheld
@@ -135,6 +138,7 @@ func (a *adapter) findEndpoint(user configFile, stored login) {
 	profile.Vendor = cmp.Or(profile.Vendor, harness.Vendor(profile.BaseURL, cmp.Or(profile.Models...), vendor))
 	if subscribed {
 		profile.Billing = cmp.Or(profile.Billing, cost.Subscription)
+		harness.RefuseStrayLogin(profile, a.settings.BaseURL, vendor)
 	}
 	profile.Billing = cmp.Or(profile.Billing, harness.KeyBilling(profile.Vendor, profile.BaseURL))
 }

@@ -8,6 +8,8 @@ export const setup = {
     '找不到程序 {}，或它不可执行：请修正 adapters.{}.bin',
   '{} is outside the tested range, {} to {}: prove it with `troika doctor --live`':
     '{} 不在已验证的版本范围（{} 至 {}）内：请试运行一个小任务',
+  'it would send your {} login to {}: set adapters.{}.api_key':
+    '它会把你的 {} 登录凭据发给 {}：请设置 adapters.{}.api_key',
   'Codex cannot load its config: {}': 'Codex 无法加载其配置：{}',
   '{} runs what {} allows without asking, so `deny` and `ask` rules do not see those commands':
     '{} 不经询问就会执行 {} 所允许的命令，因此 `deny` 和 `ask` 规则看不到这些命令',
