@@ -13,6 +13,7 @@ import (
 	"sync"
 	"time"
 
+	"troika/router/cost"
 	"troika/router/run"
 )
 
@@ -96,13 +97,21 @@ func Failed(title string, status int, text string) error {
 // Advise adds the next step to a login failure. Any other error is returned as it is.
 func Advise(err error, profile run.Profile, request run.Request) error {
 	if failure, ok := errors.AsType[*run.Failure](err); ok && failure.Cause == run.Login {
-		step := fmt.Sprintf("check adapters.%s.api_key", profile.Name)
-		if request.APIKey == "" && profile.Login != "" {
-			step = fmt.Sprintf("run `%s`", profile.Login)
-		}
-		return &run.Failure{Cause: run.Login, Message: failure.Message + ": " + step}
+		return &run.Failure{Cause: run.Login, Message: failure.Message + ": " + loginStep(profile, request)}
 	}
 	return err
+}
+
+func loginStep(profile run.Profile, request run.Request) string {
+	switch {
+	case request.APIKey == "" && profile.Title == profile.Name: // an adapter that is only YAML
+		return fmt.Sprintf("log in to it, and name the folder of its login in adapters.%s.state", profile.Name)
+	case request.APIKey != "" || profile.Login == "":
+		return fmt.Sprintf("check adapters.%s.api_key", profile.Name)
+	case profile.Billing == cost.Metered:
+		return fmt.Sprintf("check the key in its own settings, or run `%s`", profile.Login)
+	}
+	return fmt.Sprintf("run `%s`", profile.Login)
 }
 
 // Retries decides when to stop a harness that would retry a failing model for

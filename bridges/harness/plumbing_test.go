@@ -11,6 +11,7 @@ import (
 	"github.com/stretchr/testify/require"
 	"pgregory.net/rapid"
 
+	"troika/router/cost"
 	"troika/router/run"
 )
 
@@ -43,8 +44,11 @@ func TestClassify(t *testing.T) {
 
 func TestFailureIsOneSentenceWithTheNextStep(t *testing.T) {
 	err := Failed("Codex", 401, `{"error": {"code": "invalid_api_key", "message": "Bad key"}}`)
-	require.EqualError(t, Advise(err, run.Profile{Login: "codex login"}, run.Request{}),
+	require.EqualError(t, Advise(err, run.Profile{Title: "Codex", Login: "codex login"}, run.Request{}),
 		"Codex is not logged in, or its key was refused (Bad key): run `codex login`")
+	require.ErrorContains(t, Advise(err, run.Profile{Title: "Codex", Login: "codex login", Billing: cost.Metered}, run.Request{}), "check the key in its own settings",
+		"logging in does not mend a switched endpoint's key")
+	require.ErrorContains(t, Advise(err, run.Profile{Name: "mine", Title: "mine"}, run.Request{}), "adapters.mine.state", "a YAML adapter may have no api_key")
 }
 
 func TestResetTime(t *testing.T) {

@@ -11,6 +11,9 @@ export const progress = {
   'The quota ran out and no other pair may take the task. It goes on at {}.':
     '额度已用尽，且没有其他组合可用。任务将在 {} 继续。',
   '{} is not logged in, or its key was refused': '{} 未登录，或密钥被拒绝',
+  'log in to it, and name the folder of its login in adapters.{}.state':
+    '请先登录，并把保存登录信息的文件夹写入 adapters.{}.state',
+  'check the key in its own settings, or run `{}`': '请检查它自身设置中的密钥，或运行 `{}`',
   '{} is out of quota or rate limited': '{} 额度已用尽或被限流',
   '{} could not reach its model': '{} 无法连接模型',
   '{} exited with {}: {}': '{} 已退出，退出码 {}：{}',
