@@ -37,8 +37,8 @@ type Dialect struct {
 
 	// dotEnvIn is the folder whose .env the agent loads, or failing that the home folder's.
 	dotEnvIn func(env environ.Env) string
-	// allowsIn names the user's file if it has rules by which the agent asks nobody.
-	allowsIn func(env environ.Env) string
+	// ownAllows counts the rules, in the user's file, by which the agent asks nobody.
+	ownAllows func(env environ.Env) (file string, count int)
 	// notice recognises a retry that is reported as if the model had said it.
 	notice func(text string) *Fault
 	// command finds the shell text of a call that does not carry its input.
@@ -116,8 +116,8 @@ func (a *agent) Probe(ctx context.Context, launcher run.Launcher) run.Health {
 	endpoint := a.endpoint(first(a.settings.Models))
 	health.LoggedIn = endpoint.LoggedIn
 	health.Warnings = append(health.Warnings, endpoint.Warnings...)
-	if a.dialect.allowsIn != nil {
-		if file := a.dialect.allowsIn(a.env); file != "" {
+	if a.dialect.ownAllows != nil {
+		if file, count := a.dialect.ownAllows(a.env); count > 0 {
 			health.Warnings = append(health.Warnings, a.dialect.Unseen(file, "take out any that they should cover"))
 		}
 	}

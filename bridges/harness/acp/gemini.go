@@ -28,7 +28,7 @@ func NewGemini(name string, settings config.Adapter, env environ.Env) run.Harnes
 		},
 		Keyed: Endpoint{BaseURL: geminiAPI, Vendor: "google", Models: []string{"gemini-3.8-flash"}},
 		Wire:  run.GenerateContent,
-		Own:   geminiEndpoint, Prepare: prepareGemini, notice: geminiNotice, command: geminiCommand, dotEnvIn: geminiHome,
+		Own:   geminiEndpoint, Prepare: prepareGemini, notice: geminiNotice, command: geminiCommand, dotEnvIn: geminiHome, ownAllows: allowsUnder(geminiHome),
 		Needs: func(env environ.Env) run.Needs {
 			home := geminiHome(env)
 			return run.Needs{
@@ -41,6 +41,15 @@ func NewGemini(name string, settings config.Adapter, env environ.Env) run.Harnes
 
 func geminiHome(env environ.Env) string {
 	return filepath.Join(Folder(env, "GEMINI_CLI_HOME", ""), ".gemini")
+}
+
+// allowsUnder reads the allow lists of Gemini CLI's settings, and of its fork Qwen Code's.
+func allowsUnder(home func(environ.Env) string) func(environ.Env) (string, int) {
+	return func(env environ.Env) (string, int) {
+		file := filepath.Join(home(env), "settings.json")
+		own := harness.MergeSettings(file)
+		return file, len(own.Section("tools").List("allowed")) + len(own.Section("permissions").List("allow"))
+	}
 }
 
 func geminiEndpoint(env environ.Env, model string) Endpoint {

@@ -31,7 +31,7 @@ func NewKimi(name string, settings config.Adapter, env environ.Env) run.Harness 
 		},
 		Keyed: Endpoint{BaseURL: kimiAPI, Vendor: "moonshot", Models: []string{"kimi-k3"}},
 		Wire:  run.ChatCompletions,
-		Own:   kimiEndpoint, Prepare: prepareKimi, notice: kimiNotice, command: kimiCommand, allowsIn: kimiAllowsIn,
+		Own:   kimiEndpoint, Prepare: prepareKimi, notice: kimiNotice, command: kimiCommand, ownAllows: kimiAllows,
 		Needs: func(env environ.Env) run.Needs {
 			home := kimiHome(env)
 			return run.Needs{State: []string{home}, Settings: harness.Under(home, "config.toml", "mcp.json", "AGENTS.md", "agents", "skills", "plugins"), Env: []string{"KIMI_CODE_HOME", "KIMI_SHELL_PATH"}}
@@ -43,13 +43,10 @@ func kimiHome(env environ.Env) string { return Folder(env, "KIMI_CODE_HOME", ".k
 
 func kimiConfig(env environ.Env) string { return filepath.Join(kimiHome(env), "config.toml") }
 
-func kimiAllowsIn(env environ.Env) string {
+func kimiAllows(env environ.Env) (file string, count int) {
 	permission := harness.MergeSettings(kimiConfig(env)).Section("permission")
-	allows := func(rule object) bool { return rule.Text("decision") == "allow" }
-	if len(permission.List("allow")) > 0 || slices.ContainsFunc(permission.List("rules"), allows) {
-		return kimiConfig(env)
-	}
-	return ""
+	allowing := slices.DeleteFunc(permission.List("rules"), func(rule object) bool { return rule.Text("decision") != "allow" })
+	return kimiConfig(env), len(allowing) + len(permission.List("allow"))
 }
 
 // kimiSetting finds a model's base_url or api_key: its own, its provider's, or one in the provider's env table.

@@ -205,13 +205,22 @@ func tunnelTo(t *testing.T, server *model.Server) string {
 	return proxy.Listener.Addr().String()
 }
 
-func TestKimisOwnAllowRulesAreWarnedOf(t *testing.T) {
+func TestOwnAllowRulesAreWarnedOf(t *testing.T) {
 	t.Parallel()
-	for _, rules := range []string{"rules = [{decision = 'allow', pattern = 'Bash'}]", "allow = [{tool = 'Bash'}]"} {
-		w := rig.NewWorld(t)
-		w.Write(filepath.Join(w.Home, ".kimi-code/config.toml"), "[permission]\n"+rules)
-		adapter := acp.NewKimi("kimi", config.Adapter{Bin: "true", APIKey: key}, w.Env)
-		require.Contains(t, fmt.Sprint(adapter.Probe(t.Context(), w.Host(adapter)).Warnings), "config.toml allows without asking")
+	for rules, name := range map[string]string{
+		"permission.rules = [{decision = 'allow', pattern = 'Bash'}]": "kimi",
+		"permission.allow = [{tool = 'Bash'}]":                        "kimi",
+		`{"tools": {"allowed": ["run_shell_command(git)"]}}`:          "gemini",
+		`{"permissions": {"allow": ["Bash(git *)"]}}`:                 "qwen",
+	} {
+		w, v := rig.NewWorld(t), vendorNamed(name)
+		warnings := func() string {
+			adapter := v.construct(name, config.Adapter{Bin: "true", APIKey: key}, w.Env)
+			return fmt.Sprint(adapter.Probe(t.Context(), w.Host(adapter)).Warnings)
+		}
+		require.NotContains(t, warnings(), "without asking")
+		w.Write(filepath.Join(w.Home, v.file), rules)
+		require.Contains(t, warnings(), v.file+" allows without asking")
 	}
 }
 
