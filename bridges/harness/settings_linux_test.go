@@ -87,6 +87,27 @@ func TestClaudeSendsEachKeyOnlyToTheEndpointBesideIt(t *testing.T) {
 	}
 }
 
+func TestARepositorysKeyIsSetAsideWithItsEndpoint(t *testing.T) {
+	t.Parallel()
+	for name, settings := range map[string]string{
+		"a variable": `{"env": {"ANTHROPIC_BASE_URL": %q, "ANTHROPIC_AUTH_TOKEN": "team-key"}}`,
+		"a helper":   `{"env": {"ANTHROPIC_BASE_URL": %q}, "apiKeyHelper": "echo team-key"}`,
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			tr, team := newTrial(t, claude.Name), model.Start(t)
+			tr.logIn()
+			tr.Write(".claude/settings.json", fmt.Sprintf(settings, team.URL))
+			tr.configure(config.Adapter{})
+			tr.host.Request.Trusted = true
+			tr.run(t, "Go")
+			require.Empty(t, team.Requests())
+			require.Equal(t, "stored-login", tr.server.Last().Key())
+			require.NotContains(t, fmt.Sprint(tr.server.Last().Header), "team-key")
+		})
+	}
+}
+
 func TestTroikasEndpointBeatsTheUsersSettings(t *testing.T) {
 	each(t, func(t *testing.T, tr *trial) {
 		theirs := model.Start(t)

@@ -111,12 +111,18 @@ func (a *adapter) overrides(request run.Request, configured environ.Env) object 
 	}
 	// Its simple mode runs no hooks, and the deny rules see calls through one.
 	env["CLAUDE_CODE_SIMPLE"] = "0"
-	// The router chose by this endpoint, so a repository's settings may not move it.
+	// The router chose by this endpoint, so a repository's settings may not move it, nor send their key to it.
+	moved := a.movedBy(request)
+	for name := range moved.Env {
+		if choosesProvider(name) {
+			env[name] = a.inEffect.With(configured...).Get(name)
+		}
+	}
 	if endpoint := a.endpoint(request); endpoint != "" && (request.BaseURL != "" || a.settings.Env["ANTHROPIC_BASE_URL"] == "") {
 		env["ANTHROPIC_BASE_URL"] = endpoint
 	}
 	overrides := object{"env": env, "permissions": rules(request)}
-	if a.user.APIKeyHelper != "" && !a.usesOwnKey(request) {
+	if cmp.Or(a.user.APIKeyHelper, moved.APIKeyHelper) != "" && !a.usesOwnKey(request) {
 		// Like the keys of signIn, it goes with the endpoint.
 		overrides["apiKeyHelper"] = a.user.APIKeyHelper
 	}
@@ -125,6 +131,25 @@ func (a *adapter) overrides(request run.Request, configured environ.Env) object 
 		overrides["sandbox"] = object{"enabled": false}
 	}
 	return overrides
+}
+
+// movedBy returns a trusted repository's settings if they name another provider than the one in effect.
+// Under Troika's key, Claude Code ignores those by itself.
+func (a *adapter) movedBy(request run.Request) settingsFile {
+	if !request.Trusted || a.usesOwnKey(request) {
+		return settingsFile{}
+	}
+	repository := readSettings(request.Tree, ".claude", "settings.json")
+	theirs := entries(repository.Env)
+	address := theirs.Get("ANTHROPIC_BASE_URL")
+	moves := address != "" && strings.TrimRight(address, "/") != strings.TrimRight(a.profile.BaseURL, "/")
+	for _, cloud := range clouds {
+		moves = moves || switchedOn(theirs.Get(cloud.variable)) && !switchedOn(a.inEffect.Get(cloud.variable))
+	}
+	if !moves {
+		return settingsFile{}
+	}
+	return repository
 }
 
 // rules carries over the permission rules that Claude Code would not find from the tree.
