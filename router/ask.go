@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"slices"
+	"strings"
 	"time"
 
 	"troika/router/approval"
@@ -55,7 +56,7 @@ func (s *session) Ask(ctx context.Context, request approval.Request) (approval.A
 		return approval.Answer{Allow: true}, nil // nothing was really asked
 	}
 	logged := s.event(task.EventAnswered, request.Detail)
-	logged.Tool, logged.Failed, logged.By = s.Mask(request.Tool), verdict == approval.Deny, "rule: "+s.Mask(reason)
+	logged.Tool, logged.Failed, logged.By = s.Mask(request.Tool), verdict == approval.Deny, "rule: "+s.Mask(strings.TrimPrefix(reason, "rule: "))
 	s.log(logged)
 	if verdict == approval.Deny {
 		return approval.Answer{Text: "Refused by the user's rules: " + reason}, nil
