@@ -46,10 +46,29 @@ func (a *attempt) brief(record *store.Record) string {
 	for _, message := range earlier {
 		parts = append(parts, "The user later added:\n"+message)
 	}
+	if a.number > 1 {
+		parts = append(parts, a.answersGiven()...)
+	}
 	if stored.Revision != stored.Base.Files {
 		parts = append(parts, a.account(record))
 	}
 	return a.withNotes(strings.Join(append(parts, news...), "\n\n"))
+}
+
+// answersGiven retells what the user answered and refused in earlier attempts, which binds the next as well.
+func (a *attempt) answersGiven() (told []string) {
+	const longestRequest = 1000
+	answered, err := a.store.Answered(a.id)
+	logFailure("recall the user's answers", a.id, err)
+	for _, request := range answered {
+		switch detail := excerpt.Clip(request.Detail, longestRequest); {
+		case request.Kind == approval.Question && request.Answer.Allow:
+			told = append(told, fmt.Sprintf("The user was asked: %s\nThey answered: %s", detail, request.Answer.Text))
+		case request.Kind.IsAction() && !request.Answer.Allow:
+			told = append(told, strings.TrimSpace(fmt.Sprintf("The user refused this %s request: %s\n%s", request.Kind, detail, request.Answer.Text)))
+		}
+	}
+	return told
 }
 
 // account says, in short, what was done to the files that the harness is given.
@@ -69,7 +88,7 @@ func (a *attempt) account(record *store.Record) string {
 	var steps []string
 	for _, event := range events {
 		if event.Attempt == earlier.Number && event.Kind == task.EventCalled {
-			steps = append(steps, "- "+excerpt.Headline(event.Text))
+			steps = append(steps, "- "+event.Tool+": "+excerpt.Headline(event.Text))
 		}
 	}
 	if len(steps) > 0 {

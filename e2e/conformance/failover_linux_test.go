@@ -29,7 +29,13 @@ func TestTaskMovesToAnotherHarnessWhenQuotaRunsOut(t *testing.T) {
 	s := subscribed(t)
 	second := model.Start(t, model.Write("second.txt", "2\n"), model.Say("Finish the work"))
 	s.configure(fmt.Sprintf("%srules: [{if: {has_keyword: sample}, then: {adapter: claude-native, fallback: [codex-native]}}]", rows[1].entry(second)))
-	id := s.send(script{model.Write("first.txt", "1\n"), model.OutOfQuota(time.Now().Add(2 * time.Hour))})
+	id := s.send(script{
+		model.Ask("Which colour?", "Red", "Blue"), model.Run("touch unwanted"), model.Write("first.txt", "1\n"), model.OutOfQuota(time.Now().Add(2 * time.Hour)),
+	})
+	s.Expect(task.Waiting, "wait", id)
+	s.must("reply", id, "Teal")
+	s.Expect(task.Waiting, "wait", id)
+	s.must("deny", id, "Leave that out")
 
 	require.Equal(t, approval.Spending, s.Expect(task.Waiting, "wait", id).Approval.Kind, "leaving a subscription is asked about")
 	require.Empty(t, second.Requests())
@@ -38,6 +44,8 @@ func TestTaskMovesToAnotherHarnessWhenQuotaRunsOut(t *testing.T) {
 	first, last := done.Attempts[0], done.Attempts[1]
 	require.Equal(t, []any{"claude-native", task.OutcomeQuota, "codex-native", task.OutcomeSuccess}, []any{first.Adapter, first.Outcome, last.Adapter, last.Outcome})
 	require.Contains(t, second.Last().Prompts(), "first.txt", "the second harness is told what was done")
+	require.Contains(t, second.Last().Prompts(), "Which colour?\nThey answered: Teal")
+	require.Contains(t, second.Last().Prompts(), "touch unwanted\nLeave that out")
 
 	require.Equal(t, s.model.Tokens().Input, *first.Cost.TokensIn)
 	require.Equal(t, second.Tokens().Input, *last.Cost.TokensIn)

@@ -36,7 +36,7 @@ type Policy struct {
 // Decide settles a request and says why. Each command and path in it is judged
 // alone, and deny beats ask beats allow.
 func (p Policy) Decide(request Request) (Verdict, string) {
-	if !slices.Contains([]Kind{Command, Edit, Read, Tool}, request.Kind) {
+	if !request.Kind.IsAction() {
 		return Ask, "only a person can answer this"
 	}
 	if request.Kind == Edit && p.ReadOnly {

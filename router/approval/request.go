@@ -13,6 +13,9 @@ const (
 	Question Kind = "question"
 )
 
+// IsAction reports whether a harness asks leave to do something, which a rule may settle.
+func (k Kind) IsAction() bool { return k == Command || k == Edit || k == Read || k == Tool }
+
 // What Troika itself asks. No rule answers these.
 const (
 	// Consent is for showing a repository to a harness that was merely discovered.

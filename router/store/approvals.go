@@ -19,3 +19,9 @@ func (s *Store) PutApproval(request task.Approval) error {
 func (s *Store) Approvals(prefix string) ([]task.Approval, error) {
 	return all[task.Approval](s.db, `SELECT approval FROM approvals WHERE id >= ? AND id < ? LIMIT 2`, prefix, afterPrefix(prefix))
 }
+
+// Answered returns the requests of a task that a person has answered, oldest first.
+func (s *Store) Answered(id task.ID) ([]task.Approval, error) {
+	return all[task.Approval](s.db, `SELECT approval FROM events JOIN approvals ON approvals.id = event ->> 'call'
+		WHERE events.task = ? AND event ->> 'kind' = ? ORDER BY seq`, id, task.EventAnswered)
+}
