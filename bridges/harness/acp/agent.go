@@ -5,7 +5,6 @@ package acp
 import (
 	"cmp"
 	"context"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -35,8 +34,8 @@ type Dialect struct {
 	// Kind gives the protocol's kind of a call, such as execute, where the agent names only its tool.
 	Kind func(tool string, input harness.Settings) string
 
-	// dotEnvIn is the folder whose .env the agent loads, or failing that the home folder's.
-	dotEnvIn func(env environ.Env) string
+	// dotEnv reads the user's .env files as the agent does.
+	dotEnv func(env environ.Env) environ.Env
 	// ownAllows counts the rules, in the user's file, by which the agent asks nobody.
 	ownAllows func(env environ.Env) (file string, count int)
 	// notice recognises a retry that is reported as if the model had said it.
@@ -51,7 +50,7 @@ type agent struct {
 	settings config.Adapter
 	// env is the sender's, under the adapter's own variables.
 	env environ.Env
-	// filed are the variables of the user's .env file, which env beats.
+	// filed are the variables of the user's .env files, which env beats.
 	filed environ.Env
 }
 
@@ -75,8 +74,8 @@ func New(name string, settings config.Adapter, env environ.Env) run.Harness {
 // New returns an adapter for an agent that speaks this dialect.
 func (d Dialect) New(name string, settings config.Adapter, env environ.Env) run.Harness {
 	a := &agent{dialect: d, name: name, settings: settings, env: env.With(harness.Entries(settings.Env)...)}
-	if d.dotEnvIn != nil {
-		a.filed = harness.DotEnv(filepath.Join(d.dotEnvIn(a.env), ".env"), filepath.Join(env.Home(), ".env"))
+	if d.dotEnv != nil {
+		a.filed = d.dotEnv(a.env)
 	}
 	return a
 }

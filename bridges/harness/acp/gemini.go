@@ -28,7 +28,7 @@ func NewGemini(name string, settings config.Adapter, env environ.Env) run.Harnes
 		},
 		Keyed: Endpoint{BaseURL: geminiAPI, Vendor: "google", Models: []string{"gemini-3.8-flash"}},
 		Wire:  run.GenerateContent,
-		Own:   geminiEndpoint, Prepare: prepareGemini, notice: geminiNotice, command: geminiCommand, dotEnvIn: geminiHome, ownAllows: allowsUnder(geminiHome),
+		Own:   geminiEndpoint, Prepare: prepareGemini, notice: geminiNotice, command: geminiCommand, dotEnv: dotEnvUnder(geminiHome), ownAllows: allowsUnder(geminiHome),
 		Needs: func(env environ.Env) run.Needs {
 			home := geminiHome(env)
 			return run.Needs{
@@ -41,6 +41,13 @@ func NewGemini(name string, settings config.Adapter, env environ.Env) run.Harnes
 
 func geminiHome(env environ.Env) string {
 	return filepath.Join(Folder(env, "GEMINI_CLI_HOME", ""), ".gemini")
+}
+
+// dotEnvUnder reads the .env in Gemini CLI's or Qwen Code's folder, or failing that the home folder's.
+func dotEnvUnder(home func(environ.Env) string) func(environ.Env) environ.Env {
+	return func(env environ.Env) environ.Env {
+		return harness.DotEnv(filepath.Join(home(env), ".env"), filepath.Join(env.Home(), ".env"))
+	}
 }
 
 // allowsUnder reads the allow lists of Gemini CLI's settings, and of its fork Qwen Code's.

@@ -53,7 +53,7 @@ func (a *agent) prepare(ctx context.Context, request run.Request, host run.Host)
 		// Consent and `vendors` were checked for the profile's vendor alone.
 		return nil, fmt.Errorf("%s would send the code to %s, not to the adapter's vendor: put it first in adapters.%s.models", l.Model, cmp.Or(endpoint.Vendor, "an unknown vendor"), a.name)
 	}
-	// Left to itself, the agent may load another .env than the one that the router chose by.
+	// The sandbox shows ~/.env without its keys, and the agent may load another .env than the one that the router chose by.
 	for _, name := range endpoint.Variables {
 		if _, set := a.env.Lookup(name); !set && a.filed.Get(name) != "" {
 			l.AddEnv(name + "=" + a.filed.Get(name))

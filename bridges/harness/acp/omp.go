@@ -31,7 +31,7 @@ func NewOMP(name string, settings config.Adapter, env environ.Env) run.Harness {
 		},
 		Keyed: Endpoint{Models: []string{"default"}},
 		Wire:  run.ChatCompletions,
-		Own:   ompEndpoint, Prepare: prepareOMP,
+		Own:   ompEndpoint, Prepare: prepareOMP, dotEnv: ompDotEnv,
 		Needs: func(env environ.Env) run.Needs {
 			home, agent := filepath.Join(env.Home(), ".omp"), ompHome(env)
 			return run.Needs{
@@ -44,6 +44,14 @@ func NewOMP(name string, settings config.Adapter, env environ.Env) run.Harness {
 }
 
 func ompHome(env environ.Env) string { return Folder(env, "PI_CODING_AGENT_DIR", ".omp/agent") }
+
+// ompDotEnv reads all three files, of which the later beats the earlier.
+func ompDotEnv(env environ.Env) (filed environ.Env) {
+	for _, folder := range []string{env.Home(), filepath.Join(env.Home(), ".omp"), ompHome(env)} {
+		filed = filed.With(harness.DotEnv(filepath.Join(folder, ".env"))...)
+	}
+	return filed
+}
 
 func ompEndpoint(env environ.Env, model string) Endpoint {
 	file := harness.MergeSettings(harness.Under(ompHome(env), "config.yml", "models.yml")...)

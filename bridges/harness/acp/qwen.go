@@ -26,7 +26,7 @@ func NewQwen(name string, settings config.Adapter, env environ.Env) run.Harness 
 		},
 		Keyed: Endpoint{BaseURL: qwenAPI, Vendor: "qwen", Models: []string{"qwen3.5-plus"}},
 		Wire:  run.ChatCompletions,
-		Own:   qwenEndpoint, Prepare: prepareQwen, dotEnvIn: qwenHome, ownAllows: allowsUnder(qwenHome),
+		Own:   qwenEndpoint, Prepare: prepareQwen, dotEnv: dotEnvUnder(qwenHome), ownAllows: allowsUnder(qwenHome),
 		Needs: func(env environ.Env) run.Needs {
 			home := qwenHome(env)
 			return run.Needs{State: []string{home}, Settings: harness.Under(home, "settings.json", "trustedFolders.json", ".env", "QWEN.md", "agents", "commands", "skills"), Env: []string{"QWEN_HOME"}}

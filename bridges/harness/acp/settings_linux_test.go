@@ -168,6 +168,19 @@ func TestAnEndpointInADotEnvFileIsFoundAndKeepsItsKey(t *testing.T) {
 	}
 }
 
+func TestOhMyPiKeepsItsKeyFromTheHomeFoldersDotEnv(t *testing.T) {
+	t.Parallel()
+	b := &bench{World: rig.NewWorld(t), server: model.Start(t), t: t}
+	b.Write(filepath.Join(b.Home, ".env"), "THEIR_API_KEY="+key+"\n")
+	b.Write(filepath.Join(b.Home, ".omp/agent/.env"), "SOME_SETTING=1\n")
+	b.Write(filepath.Join(b.Home, ".omp/agent/config.yml"), "modelRoles: {default: mine/glm-5}\n")
+	b.Write(filepath.Join(b.Home, ".omp/agent/models.yml"),
+		"providers: {mine: {baseUrl: '"+b.server.URL+"/v1', api: openai-completions, apiKey: THEIR_API_KEY, models: [{id: glm-5}]}}\n")
+	b.Host = b.World.Host(acp.NewOMP("omp", config.Adapter{}, b.Env))
+	b.answer("Go")
+	require.Equal(t, key, b.server.Last().Key(), "the sandbox shows that file without its keys")
+}
+
 func TestDeepSeekHarnessGoesThroughTheProxy(t *testing.T) {
 	t.Parallel()
 	// The proxy alone knows where models.test is.
