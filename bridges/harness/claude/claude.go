@@ -135,11 +135,13 @@ func (a *adapter) findEndpoint(account account) {
 	}
 	profile.BaseURL = cmp.Or(profile.BaseURL, a.inEffect.Get("ANTHROPIC_BASE_URL"), ownAddress)
 	profile.Vendor = cmp.Or(profile.Vendor, harness.Vendor(profile.BaseURL, a.resolve(profile.Models[0]), vendor))
-	billing := cost.Subscription
-	if cmp.Or(a.settings.APIKey, a.user.APIKeyHelper, account.PrimaryAPIKey, a.inEffect.Get("ANTHROPIC_API_KEY"), a.inEffect.Get("ANTHROPIC_AUTH_TOKEN")) != "" {
-		billing = harness.KeyBilling(profile.Vendor, profile.BaseURL)
-	} else {
+	usesLogin := cmp.Or(a.settings.APIKey, a.user.APIKeyHelper, a.inEffect.Get("ANTHROPIC_API_KEY"), a.inEffect.Get("ANTHROPIC_AUTH_TOKEN")) == ""
+	if usesLogin {
 		harness.RefuseStrayLogin(profile, a.settings.BaseURL, vendor)
+	}
+	billing := cost.Subscription
+	if !usesLogin || account.PrimaryAPIKey != "" {
+		billing = harness.KeyBilling(profile.Vendor, profile.BaseURL)
 	}
 	profile.Billing = cmp.Or(profile.Billing, billing)
 }

@@ -36,6 +36,15 @@ func TestEndpointInEffect(t *testing.T) {
 	}
 }
 
+func TestAConsoleLoginIsMeteredAndStaysWithItsMaker(t *testing.T) {
+	home := t.TempDir()
+	require.NoError(t, os.WriteFile(filepath.Join(home, ".claude.json"), []byte(`{"primaryApiKey": "k"}`), 0o600))
+	env := environ.Env{"CLAUDE_CONFIG_DIR=" + home}
+	profile := New(Name, config.Adapter{Bin: os.Args[0]}, env).Profile()
+	require.Equal(t, []any{cost.Metered, ""}, []any{profile.Billing, profile.Missing})
+	require.Contains(t, New(Name, config.Adapter{Bin: os.Args[0], BaseURL: "https://api.deepseek.com"}, env).Profile().Missing, "login to deepseek")
+}
+
 func TestEditIsPreviewedInItsFile(t *testing.T) {
 	tree := t.TempDir()
 	require.NoError(t, os.WriteFile(filepath.Join(tree, "f"), []byte("one\ntwo\nthree\n"), 0o600))
