@@ -19,9 +19,9 @@ func (j *job) refuseSecrets(ctx context.Context, record *store.Record, change la
 	if !j.mayHaveSecrets() {
 		return nil
 	}
-	readable := j.recallSecrets(ctx, j.site, record)
+	known := j.knowsSecrets(ctx, record)
 	holds, err := j.addsSecret(ctx, change.Base.Files, change.Files)
-	if err == nil && !holds && (!readable || len(j.learnSecrets(ctx, j.site)) > 0) {
+	if err == nil && !holds && !known {
 		holds, err = store.Fact[bool](j.store, heldSecretKey(j.id))
 	}
 	if holds {
@@ -31,6 +31,12 @@ func (j *job) refuseSecrets(ctx context.Context, record *store.Record, change la
 		return fmt.Errorf("look for secrets in the change: %w", err)
 	}
 	return nil
+}
+
+// knowsSecrets reads the secrets that the task could have come by, and reports whether all could be read.
+func (j *job) knowsSecrets(ctx context.Context, record *store.Record) bool {
+	recalled := j.recallSecrets(ctx, j.site, record)
+	return len(j.learnSecrets(ctx, j.site)) == 0 && recalled
 }
 
 func (j *job) mayHaveSecrets() bool { return len(j.config.Credentials)+len(j.config.Adapters) > 0 }
@@ -47,6 +53,10 @@ func (j *job) noteSecrets() error {
 	record, err := j.record()
 	if err != nil || record.State == task.Landed {
 		return err
+	}
+	held, err := store.Fact[bool](j.store, heldSecretKey(j.id))
+	if err != nil || held && !j.knowsSecrets(context.Background(), record) {
+		return err // a secret that cannot be read cannot be seen to have gone
 	}
 	for _, a := range record.Attempts {
 		if holds, err := j.addsSecret(context.Background(), a.Base.Files, a.Revision); err != nil {

@@ -191,8 +191,8 @@ func TestAConfiguredSecretDoesNotLandUnasked(t *testing.T) {
 }
 
 func TestASecretThatCanNoLongerBeReadDoesNotLandUnasked(t *testing.T) {
-	s := begin(t, "    env: {TOKEN: '{{CRED.key}}'}\ncredentials: {key: {from_env: STORY_KEY}}\n")
-	s.Env = s.Env.With("STORY_KEY=made-up-secret-8c1f04")
+	s := begin(t, "    env: {TOKEN: '{{CRED.key}}'}\ncredentials: {key: {from_env: STORY_KEY}, other: {from_env: OTHER_KEY}}\n")
+	s.Env = s.Env.With("STORY_KEY=made-up-secret-8c1f04", "OTHER_KEY=made-up-secret-27d9b3")
 	leaky, mended := s.review(`echo "$TOKEN" >settings`), s.review(`echo "$TOKEN" >other`)
 	s.then("reply", mended, "do: echo clean >other")
 	require.Zero(t, s.Troika("stop").Code)
@@ -200,6 +200,12 @@ func TestASecretThatCanNoLongerBeReadDoesNotLandUnasked(t *testing.T) {
 
 	s.refused("secret", "land", leaky)
 	s.Expect(task.Landed, "land", mended)
+
+	// An engine that cannot read the secret cannot tell that it has gone.
+	require.Zero(t, s.Troika("reply", leaky, "do: true").Code)
+	s.Expect(task.Failed, "wait", leaky)
+	require.Zero(t, s.Troika("stop").Code)
+	s.refused("secret", "land", leaky, "--anyway")
 	s.Expect(task.Landed, "land", leaky, "--anyway")
 }
 
