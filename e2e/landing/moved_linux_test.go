@@ -111,13 +111,14 @@ func TestFiftyTasksAtOnceAllLand(t *testing.T) {
 	s := begin(t, "concurrency: 50\n")
 	s.makeBusy()
 	mine := s.uncommitted()
-	runs := make([]*exec.Cmd, 50)
+	runs, printed := make([]*exec.Cmd, 50), make([]strings.Builder, 50)
 	for i := range runs {
 		runs[i] = s.Command("run", "--land", "--adapter", "shell", brief(fmt.Sprintf("echo %d >task%[1]d", i)))
+		runs[i].Stdout, runs[i].Stderr = &printed[i], &printed[i]
 		require.NoError(t, runs[i].Start())
 	}
-	for _, run := range runs {
-		require.NoError(t, run.Wait())
+	for i, run := range runs {
+		require.NoError(t, run.Wait(), &printed[i])
 	}
 	require.Len(t, strings.Fields(s.Git("log", "-50", "--format=", "--name-only", "--", "task*")), 50)
 	require.Equal(t, "53", s.Git("rev-list", "--count", "HEAD"))

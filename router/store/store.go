@@ -62,7 +62,8 @@ func Open(path string) (*Store, error) {
 }
 
 func open(path string, spare reserve) (*Store, error) {
-	const pragmas = "?_pragma=busy_timeout(10000)&_pragma=journal_mode(WAL)&_pragma=synchronous(NORMAL)&_pragma=cache_size(-1024)"
+	// Even a reader can hold the write lock for a moment, and a transaction that has already read does not wait for it.
+	const pragmas = "?_txlock=immediate&_pragma=busy_timeout(10000)&_pragma=journal_mode(WAL)&_pragma=synchronous(NORMAL)&_pragma=cache_size(-1024)"
 	db, err := sql.Open("sqlite", "file:"+(&url.URL{Path: filepath.ToSlash(path)}).EscapedPath()+pragmas)
 	if err != nil {
 		return nil, err

@@ -1,11 +1,13 @@
 package store_test
 
 import (
+	"database/sql"
 	"errors"
 	"path/filepath"
 	"sync"
 	"sync/atomic"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/require"
 
@@ -117,4 +119,21 @@ func TestAFollowerSleepsThroughOtherTasks(t *testing.T) {
 	require.NoError(t, db.Append(task.Event{Task: "a"}))
 	require.True(t, woken(anything))
 	require.False(t, woken(moved))
+}
+
+func TestAnUpdateWaitsForTheWriteLock(t *testing.T) {
+	dir := t.TempDir()
+	db := open(t, dir)
+	create(t, db, "a", task.Queued)
+	other, err := sql.Open("sqlite", filepath.Join(dir, "troika.db"))
+	require.NoError(t, err)
+	defer other.Close()
+	holder, err := other.Begin()
+	require.NoError(t, err)
+	_, err = holder.Exec(`DELETE FROM facts`)
+	require.NoError(t, err)
+	time.AfterFunc(100*time.Millisecond, func() { _ = holder.Rollback() })
+
+	_, err = db.Update("a", become(task.Running))
+	require.NoError(t, err)
 }
