@@ -152,6 +152,8 @@ func (l *lander) checkFirst(ctx context.Context, change land.Change, why string)
 	return l.landInTurn(ctx, change)
 }
 
+const landingStopped = "the landing was stopped, and nothing was changed"
+
 // conclude stores how the landing went, and returns its refusal, if any. A conflict is none.
 func (l *lander) conclude(landing land.Landing, err error) error {
 	stopped := errors.Is(err, errCancelled) || errors.Is(err, errInterrupted)
@@ -163,6 +165,8 @@ func (l *lander) conclude(landing land.Landing, err error) error {
 			markLanded(r, landing)
 		case conflicted:
 			r.State, r.Conflicts, r.Error, r.Notices = task.Conflict, conflict.Paths, err.Error(), nil
+		case stopped && l.reviewed.State.Live():
+			r.State, r.Error = l.fallback, landingStopped // with --land, no command is there to be told
 		case stopped, CodeOf(err) == Invalid && !l.live:
 			r.State = l.fallback // a mistyped path is no fault of the task's
 		case l.fallback == task.Review || l.fallback == task.Conflict:
@@ -185,7 +189,7 @@ func (l *lander) conclude(landing land.Landing, err error) error {
 	case conflicted && unrecorded == nil:
 		return nil
 	case stopped:
-		return Errorf(Refused, "the landing was stopped, and nothing was changed")
+		return Errorf(Refused, landingStopped)
 	case err != nil:
 		return &Error{CodeOf(err), l.Mask(err.Error())}
 	}

@@ -160,3 +160,18 @@ func TestAMergeThatTheChecksCannotVouchForIsLeftForReview(t *testing.T) {
 	require.Contains(t, held.Error, "could not vouch")
 	s.Expect(task.Landed, "land", string(started.ID))
 }
+
+func TestALandingThatWasAskedForAndStoppedIsNoSuccess(t *testing.T) {
+	s := begin(t, "")
+	s.hook("pre-commit", "sleep 987")
+	sent, _ := s.Task("run", "--land", "--detach", "--adapter", "shell", brief("touch new"))
+	id := string(sent.ID)
+	s.Until("the hook runs", func() bool { return s.Started("sleep 987") })
+	require.Zero(t, s.Troika("cancel", id).Code)
+
+	stopped, code := s.Task("wait", id)
+	require.Equal(t, task.Review, stopped.State)
+	require.Contains(t, stopped.Error, "the landing was stopped")
+	require.Equal(t, 1, code)
+	require.NoFileExists(t, s.Path("new"))
+}
