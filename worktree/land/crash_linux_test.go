@@ -208,8 +208,8 @@ func TestAHookEndsWithAKilledEngine(t *testing.T) {
 	t.Parallel()
 	f, change := busy(t, gittest.Init(t), "18 mine")
 	ended := filepath.Join(gittest.TempDir(t), "ended")
-	// A moment lets the guard hear which git to watch.
-	f.hook("pre-commit", `trap 'touch `+ended+`; exit' TERM; sleep 2; kill -9 $(cut -d' ' -f4 /proc/$PPID/stat); sleep 600 & wait`)
+	// A moment lets the guard hear which git to watch, and the sleeper shed the trap that it was forked with.
+	f.hook("pre-commit", `trap 'touch `+ended+`; exit' TERM; sleep 600 & sleep 2; kill -9 $(cut -d' ' -f4 /proc/$PPID/stat); wait`)
 	require.True(t, f.crash(job{Land: &change}, "never", ":"))
 	require.Eventually(t, func() bool { _, err := os.Stat(ended); return err == nil }, time.Minute, 10*time.Millisecond)
 }
