@@ -13,6 +13,8 @@ import (
 	"strings"
 	"sync"
 	"time"
+
+	"troika/bridges/harness"
 )
 
 // The two services' API roots.
@@ -62,7 +64,7 @@ func (c *Client) Token(ctx context.Context) (string, error) {
 		Token  string `json:"tenant_access_token"`
 		Expire int    `json:"expire"`
 	}
-	body := encode(map[string]string{"app_id": c.AppID, "app_secret": c.AppSecret})
+	body := harness.Compact(map[string]string{"app_id": c.AppID, "app_secret": c.AppSecret})
 	if err := c.do(ctx, call{http.MethodPost, "/auth/v3/tenant_access_token/internal", jsonType, body}, "", &granted); err != nil {
 		return "", err
 	}
@@ -72,15 +74,6 @@ func (c *Client) Token(ctx context.Context) (string, error) {
 
 type call struct {
 	method, path, contentType, body string
-}
-
-// encode leaves <, > and & as they are: escaped, a card of code would outgrow the service's limit.
-func encode(value any) string {
-	var text strings.Builder
-	encoder := json.NewEncoder(&text)
-	encoder.SetEscapeHTML(false)
-	_ = encoder.Encode(value) // it holds only plain data
-	return strings.TrimSpace(text.String())
 }
 
 // asApp makes a call with the app's token, and once more with a new one if that is refused.

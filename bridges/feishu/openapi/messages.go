@@ -8,6 +8,8 @@ import (
 	"net/http"
 	"net/url"
 	"strings"
+
+	"troika/bridges/harness"
 )
 
 // Message is one message to send.
@@ -25,12 +27,12 @@ type Message struct {
 
 // Send sends a message and returns its id.
 func (c *Client) Send(ctx context.Context, message Message) (id string, err error) {
-	request := call{http.MethodPost, "/im/v1/messages?receive_id_type=" + cmp.Or(message.ToType, "open_id"), jsonType, encode(struct {
+	request := call{http.MethodPost, "/im/v1/messages?receive_id_type=" + cmp.Or(message.ToType, "open_id"), jsonType, harness.Compact(struct {
 		To      string `json:"receive_id"`
 		Type    string `json:"msg_type"`
 		Content string `json:"content"`
 		UUID    string `json:"uuid,omitempty"`
-	}{message.To, message.Type, encode(message.Content), message.UUID})}
+	}{message.To, message.Type, harness.Compact(message.Content), message.UUID})}
 	var sent struct {
 		Data struct {
 			ID string `json:"message_id"`
@@ -46,7 +48,7 @@ func (c *Client) Send(ctx context.Context, message Message) (id string, err erro
 
 // Patch replaces a card that the app sent within the last 14 days.
 func (c *Client) Patch(ctx context.Context, id string, card any) error {
-	body := encode(map[string]string{"content": encode(card)})
+	body := harness.Compact(map[string]string{"content": harness.Compact(card)})
 	return c.asApp(ctx, call{http.MethodPatch, "/im/v1/messages/" + url.PathEscape(id), jsonType, body}, &struct{}{})
 }
 
