@@ -65,10 +65,11 @@ func inTheWay(path string) error {
 	return fmt.Errorf("your uncommitted or ignored %s is in the way of the change: move it and try again", path)
 }
 
-// diskFull also knows the two ways in which git says so.
+// diskFull also knows the ways in which git says so. It gives no reason when a ref's new lock takes no bytes.
 func diskFull(err error) bool {
 	text := strings.ToLower(fmt.Sprint(err))
-	return errors.Is(err, syscall.ENOSPC) || strings.Contains(text, "no space left on device") || strings.Contains(text, "out of diskspace")
+	return errors.Is(err, syscall.ENOSPC) || strings.Contains(text, "no space left on device") || strings.Contains(text, "out of diskspace") ||
+		strings.Contains(text, "couldn't write '") && strings.Contains(text, ".lock'")
 }
 
 // list names the first few paths.
