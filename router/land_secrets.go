@@ -65,6 +65,9 @@ func (j *job) noteSecrets() error {
 			return j.store.Put(heldSecretKey(j.id), true)
 		}
 	}
+	if !held {
+		return nil
+	}
 	return j.store.Delete(heldSecretKey(j.id))
 }
 

@@ -23,6 +23,9 @@ func (j *job) vetUnreviewed(ctx context.Context, change land.Change) error {
 	if ruled := slices.DeleteFunc(slices.Clone(changed), func(path string) bool { return restricted == nil || !restricted(path) }); len(ruled) > 0 {
 		return Errorf(Refused, "an Edit rule of yours covers %s; review the change before you land it", excerpt.Some(ruled))
 	}
+	if !change.Base.Dirty {
+		return nil
+	}
 	// A file that is back as it was committed has lost the user's work, as after a harness's `git stash` or `git clean`.
 	unlikeHead, err := j.changedPaths(ctx, worktree.Revision(change.Base.Head), change.Files)
 	if dropped := slices.DeleteFunc(changed, func(path string) bool {

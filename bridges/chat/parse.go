@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 	"unicode"
 	"unicode/utf8"
 
@@ -59,7 +60,9 @@ func cutWord(text string) (word, rest string) {
 	return text, ""
 }
 
-var loneNumber = regexp.MustCompile(`(?s)^(\D*)(\d{1,4})([^\d:]*)(?::(.*))?$`)
+var loneNumber = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(?s)^(\D*)(\d{1,4})([^\d:]*)(?::(.*))?$`)
+})
 
 func parse(text string) parsed {
 	text = strings.TrimSpace(text)
@@ -69,7 +72,7 @@ func parse(text string) parsed {
 	if message, ok := parseCommand(text); ok {
 		return message
 	}
-	if around := loneNumber.FindStringSubmatch(width.Fold.String(text)); around != nil && isVerdict(around[1]+" "+around[3]) {
+	if around := loneNumber().FindStringSubmatch(width.Fold.String(text)); around != nil && isVerdict(around[1]+" "+around[3]) {
 		number, _ := strconv.Atoi(around[2]) // it has four digits at most
 		return parsed{intent: nearChoice, number: number, words: strings.TrimSpace(around[4])}
 	}

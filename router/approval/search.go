@@ -44,16 +44,16 @@ func (s *Search) addGlob(glob string) {
 // searchOf reads a call that searches folders, and returns the paths that it starts from.
 func searchOf(c call) (s *Search, from []word) {
 	flags, operands := searchArguments(c.words[1:])
-	has := func(letters, names string) bool {
-		return slices.ContainsFunc(flags, func(f flag) bool { return listed(letters, f.name) || listed(names, f.name) })
+	has := func(names string) bool {
+		return slices.ContainsFunc(flags, func(f flag) bool { return listed(names, f.name) })
 	}
 	s = &Search{}
 	switch name := c.anyProgram(); {
-	case name == "rg" && !has("", "files version help"):
+	case name == "rg" && !has("files version help"):
 		s.skipsIgnored = !slices.ContainsFunc(flags, func(f flag) bool {
 			return listed("u unrestricted", f.name) || strings.HasPrefix(f.name, "no-ignore")
 		})
-	case listed("grep egrep fgrep", name) && has("r R", "recursive dereference-recursive"):
+	case listed("grep egrep fgrep", name) && has("r R recursive dereference-recursive"):
 	case name == "git" && len(operands) > 0 && operands[0].text == "grep":
 		operands = operands[1:]
 	default:
@@ -73,7 +73,7 @@ func searchOf(c call) (s *Search, from []word) {
 			s.filters = append(s.filters, filter{glob: f.value, folders: true})
 		}
 	}
-	if !has("e f", "regexp file") && len(operands) > 0 {
+	if !has("e f regexp file") && len(operands) > 0 {
 		operands = operands[1:] // the pattern
 	}
 	if len(operands) == 0 && (!c.piped || c.anyProgram() != "rg") {
