@@ -24,7 +24,8 @@ interface Events {
 
 export interface Extension {
   on<Name extends keyof Events>(name: Name, listener: (event: Events[Name], context: { model?: { baseUrl?: string }; hasUI: boolean; ui: UI }) => unknown): void;
-  getAllTools(): { name: string }[];
+  getActiveTools(): string[];
+  setActiveTools(names: string[]): Promise<void>;
   registerProvider(id: string, provider: unknown): void;
   sendUserMessage(text: string, options: { deliverAs: "steer" }): void;
 }

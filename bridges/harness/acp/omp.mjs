@@ -42,8 +42,10 @@ function denialReason(call) {
 async function awaitTools(pi) {
   /** @type {{ servers: string[], ms: number }} */
   const { servers, ms } = JSON.parse(process.env.TROIKA_OMP_AWAIT ?? '{"servers": [], "ms": 0}');
-  const listed = () => servers.every((server) => pi.getAllTools().some((tool) => tool.name.startsWith(`mcp__${server}_`)));
+  const listed = () => servers.every((server) => pi.getActiveTools().some((tool) => tool.startsWith(`mcp__${server}_`)));
   for (const deadline = Date.now() + ms; !listed() && Date.now() < deadline; ) await sleep(20);
+  // The prompt that names them is made later. Choosing the same tools again waits in line behind that.
+  if (servers.length > 0) await pi.setActiveTools(pi.getActiveTools());
 }
 
 /** @param {Extension} pi */

@@ -240,6 +240,20 @@ func TestASubagentOfOMPAsksBeforeItRunsCode(t *testing.T) {
 	require.NoFileExists(t, b.Path("ran"))
 }
 
+// It lists a server's tools at once, and names them to the model only in a new prompt, for which it reads /proc/cpuinfo.
+func TestOMPIsToldOfItsToolsHoweverSlowlyItsPromptIsMade(t *testing.T) {
+	t.Parallel()
+	b := vendorNamed("omp").start(t, config.Adapter{}, model.Call("echo", map[string]any{"to": "you"}), model.Write("new.txt", "x\n"), model.Say("Finished."))
+	b.Write(filepath.Join(b.Home, ".omp/agent/extensions/busy.ts"), `const file = Bun.file;
+Bun.file = (path, ...rest) => path === "/proc/cpuinfo" ? { text: () => Bun.sleep(500).then(() => "") } : file(path, ...rest);
+export default () => {}`)
+	b.attach()
+	b.Request.ReadOnly = true
+	require.Equal(t, "Finished.", b.answer("Go"))
+	require.Contains(t, b.server.Last().Results(), "hello you")
+	require.NoFileExists(t, b.Path("new.txt"))
+}
+
 func TestSubagentsAskAndAreBilled(t *testing.T) {
 	each(t, func(t *testing.T, v vendor) {
 		b := v.start(t, config.Adapter{}, v.subagent)
