@@ -58,7 +58,7 @@ func Vendor(baseURL, model, own string) string {
 	return own
 }
 
-// RefuseStrayLogin rules out an adapter that signs with own's login, if its base_url is another maker's.
+// RefuseStrayLogin rules out an adapter that signs with a login or key that is for own, if its base_url is another maker's.
 // A relay may pass a login on, but another maker could only keep it.
 func RefuseStrayLogin(profile *run.Profile, baseURL, own string) {
 	receiver := Vendor(baseURL, "", own)

@@ -73,7 +73,7 @@ func New(name string, settings config.Adapter, env environ.Env) run.Harness {
 	a.profile.Abilities = run.Abilities{Approvals: true, Resume: true, Images: true, Tokens: true, Tools: true}
 	a.findNeeds(home, accountFile)
 	a.findModels()
-	a.findEndpoint(account)
+	a.findEndpoint(account, env.Get("ANTHROPIC_BASE_URL"))
 	return a
 }
 
@@ -124,7 +124,8 @@ func (a *adapter) findModels() {
 
 func (a *adapter) resolve(model string) string { return cmp.Or(a.profile.Aliases[model], model) }
 
-func (a *adapter) findEndpoint(account account) {
+// findEndpoint settles where requests go. usual is where they go without Troika.
+func (a *adapter) findEndpoint(account account, usual string) {
 	profile := &a.profile
 	for _, cloud := range clouds {
 		if switchedOn(a.inEffect.Get(cloud.variable)) && profile.BaseURL == "" && !a.hasOwnKey() {
@@ -136,8 +137,10 @@ func (a *adapter) findEndpoint(account account) {
 	profile.BaseURL = cmp.Or(profile.BaseURL, a.inEffect.Get("ANTHROPIC_BASE_URL"), ownAddress)
 	profile.Vendor = cmp.Or(profile.Vendor, harness.Vendor(profile.BaseURL, a.resolve(profile.Models[0]), vendor))
 	usesLogin := cmp.Or(a.settings.APIKey, a.user.APIKeyHelper, a.inEffect.Get("ANTHROPIC_API_KEY"), a.inEffect.Get("ANTHROPIC_AUTH_TOKEN")) == ""
-	if usesLogin {
-		harness.RefuseStrayLogin(profile, a.settings.BaseURL, vendor)
+	if chosen := cmp.Or(a.settings.BaseURL, a.settings.Env["ANTHROPIC_BASE_URL"]); usesLogin {
+		harness.RefuseStrayLogin(profile, chosen, vendor)
+	} else if !a.hasOwnKey() {
+		harness.RefuseStrayLogin(profile, chosen, harness.Vendor(usual, "", vendor))
 	}
 	billing := cost.Subscription
 	if !usesLogin || account.PrimaryAPIKey != "" {

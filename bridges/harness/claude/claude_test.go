@@ -45,6 +45,20 @@ func TestAConsoleLoginIsMeteredAndStaysWithItsMaker(t *testing.T) {
 	require.Contains(t, New(Name, config.Adapter{Bin: os.Args[0], BaseURL: "https://api.deepseek.com"}, env).Profile().Missing, "login to deepseek")
 }
 
+func TestAKeyStaysWithTheMakerThatItIsFor(t *testing.T) {
+	const deepseek = "https://api.deepseek.com/anthropic"
+	refusal := func(settings config.Adapter, variables ...string) string {
+		settings.Bin = os.Args[0]
+		return New(Name, settings, append(variables, "CLAUDE_CONFIG_DIR="+t.TempDir())).Profile().Missing
+	}
+	require.Contains(t, refusal(config.Adapter{BaseURL: deepseek}, "ANTHROPIC_API_KEY=k"), "anthropic login to deepseek")
+	require.Contains(t, refusal(config.Adapter{Env: map[string]string{"ANTHROPIC_BASE_URL": deepseek}}), "anthropic login to deepseek")
+	require.Contains(t, refusal(config.Adapter{BaseURL: deepseek}, "ANTHROPIC_AUTH_TOKEN=k", "ANTHROPIC_BASE_URL=https://api.z.ai"), "zhipu login to deepseek")
+	require.Empty(t, refusal(config.Adapter{BaseURL: deepseek}, "ANTHROPIC_AUTH_TOKEN=k", "ANTHROPIC_BASE_URL="+deepseek))
+	require.Empty(t, refusal(config.Adapter{BaseURL: deepseek, Env: map[string]string{"ANTHROPIC_AUTH_TOKEN": "its own"}}, "ANTHROPIC_API_KEY=k"))
+	require.Empty(t, refusal(config.Adapter{BaseURL: "https://relay.example"}, "ANTHROPIC_API_KEY=k"))
+}
+
 func TestEditIsPreviewedInItsFile(t *testing.T) {
 	tree := t.TempDir()
 	require.NoError(t, os.WriteFile(filepath.Join(tree, "f"), []byte("one\ntwo\nthree\n"), 0o600))

@@ -134,11 +134,14 @@ func (a *adapter) findEndpoint(user configFile, stored login) {
 	if subscribed {
 		own = accountAddress
 	}
-	profile.BaseURL = cmp.Or(profile.BaseURL, chosen.BaseURL, user.BaseURL, own)
+	usual := cmp.Or(chosen.BaseURL, user.BaseURL, own)
+	profile.BaseURL = cmp.Or(profile.BaseURL, usual)
 	profile.Vendor = cmp.Or(profile.Vendor, harness.Vendor(profile.BaseURL, cmp.Or(profile.Models...), vendor))
 	if subscribed {
 		profile.Billing = cmp.Or(profile.Billing, cost.Subscription)
 		harness.RefuseStrayLogin(profile, a.settings.BaseURL, vendor)
+	} else if a.usesLogin || a.provider != "" && cmp.Or(chosen.EnvKey, chosen.Key) != "" {
+		harness.RefuseStrayLogin(profile, a.settings.BaseURL, harness.Vendor(usual, "", vendor))
 	}
 	profile.Billing = cmp.Or(profile.Billing, harness.KeyBilling(profile.Vendor, profile.BaseURL))
 }

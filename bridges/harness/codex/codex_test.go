@@ -75,6 +75,24 @@ func TestEndpointInEffect(t *testing.T) {
 	}
 }
 
+func TestAKeyStaysWithTheMakerThatItIsFor(t *testing.T) {
+	const deepseek, stored = "https://api.deepseek.com", `{"OPENAI_API_KEY": "k"}`
+	refusal := func(baseURL, settings, login string) string {
+		home := t.TempDir()
+		require.NoError(t, os.WriteFile(filepath.Join(home, "config.toml"), []byte(settings), 0o600))
+		require.NoError(t, os.WriteFile(filepath.Join(home, "auth.json"), []byte(login), 0o600))
+		return New(Name, config.Adapter{Bin: os.Args[0], BaseURL: baseURL}, environ.Env{"CODEX_HOME=" + home}).Profile().Missing
+	}
+	provider := func(address, signing string) string {
+		return "model_provider = 'p'\n[model_providers.p]\nbase_url = '" + address + "'\n" + signing
+	}
+	require.Contains(t, refusal(deepseek, "", stored), "openai login to deepseek")
+	require.Contains(t, refusal(deepseek, provider("https://api.z.ai", "env_key = 'K'"), ""), "zhipu login to deepseek")
+	require.Empty(t, refusal(deepseek, provider(deepseek+"/v1", "requires_openai_auth = true"), stored))
+	require.Empty(t, refusal("", provider(deepseek, "requires_openai_auth = true"), stored))
+	require.Empty(t, refusal("https://relay.example", "", stored))
+}
+
 func FuzzRules(f *testing.F) {
 	f.Add("prefix_rule(pattern=['git', ['tag', 'a b']], decision='prompt')\nprefix_rule(pattern=['make'])\nnetwork_rule(host='x')")
 	f.Fuzz(func(t *testing.T, text string) {
