@@ -9,6 +9,7 @@ import (
 
 	"troika/router/approval"
 	"troika/router/clock"
+	"troika/router/config"
 	"troika/router/store"
 	"troika/router/task"
 )
@@ -71,12 +72,12 @@ func (a *activity) work(ctx context.Context, state task.State) error {
 func (a *activity) takeSlots(ctx context.Context) (release func(), err error) {
 	type slots struct {
 		name  string
-		limit int
+		limit func(*config.Loaded) int
 	}
 	j := a.job
-	wanted := []slots{{"adapter/" + a.adapter, cmp.Or(j.config.Adapters[a.adapter].Concurrency, a.places)}}
+	wanted := []slots{{"adapter/" + a.adapter, func(c *config.Loaded) int { return cmp.Or(c.Adapters[a.adapter].Concurrency, a.places) }}}
 	if root := j.root(); root.conducts {
-		wanted = append(wanted, slots{"plan/" + string(root.id), j.config.Plans.Concurrency})
+		wanted = append(wanted, slots{"plan/" + string(root.id), func(c *config.Loaded) int { return c.Plans.Concurrency }})
 	}
 	var taken []func()
 	release = func() {
@@ -84,8 +85,8 @@ func (a *activity) takeSlots(ctx context.Context) (release func(), err error) {
 			leave()
 		}
 	}
-	for _, kind := range append(wanted, slots{"engine", j.config.Concurrency}) {
-		leave, err := j.gates.Enter(ctx, kind.name, kind.limit, a.queue)
+	for _, kind := range append(wanted, slots{"engine", func(c *config.Loaded) int { return c.Concurrency }}) {
+		leave, err := j.gates.EnterIf(ctx, kind.name, func(held int) bool { return j.fitsUnder(kind.limit, held) }, a.queue)
 		if err != nil {
 			release()
 			return nil, err
@@ -93,6 +94,15 @@ func (a *activity) takeSlots(ctx context.Context) (release func(), err error) {
 		taken = append(taken, leave)
 	}
 	return release, nil
+}
+
+// fitsUnder goes by the job's own config, unless the limit has been raised since that was read.
+func (j *job) fitsUnder(limit func(*config.Loaded) int, held int) bool {
+	if own := limit(j.config); own == 0 || held < own {
+		return true
+	}
+	now, err := j.siteAt(j.Caller, j.repo)
+	return err == nil && held < limit(now.config) && j.requireTrust(now) == nil
 }
 
 func (a *activity) queue() { a.become(task.Queued, nil) }

@@ -59,5 +59,6 @@ func (s *Service) Configure(ctx context.Context, caller Caller, request Configur
 	if err := config.Set(file, request.Changes); err != nil {
 		return Settings{}, err
 	}
+	s.gates.Reconsider()
 	return s.Settings(ctx, caller, request.RepoRequest)
 }

@@ -143,6 +143,20 @@ func TestConcurrencyCapQueuesTheRest(t *testing.T) {
 	w.Await(second.ID, task.Running)
 }
 
+func TestARaisedCapReachesTasksThatAreQueuedAlready(t *testing.T) {
+	w := worldWith(t, `sleep 4000`, "concurrency: 1")
+	first, _ := w.Task("run", "-d", "first")
+	w.Await(first.ID, task.Running)
+	second, _ := w.Task("run", "-d", "second")
+
+	w.Config("adapters:\n" + shellAdapter("mine", `sleep 4000`) + "concurrency: 3")
+	third, _ := w.Task("run", "-d", "third")
+	w.Await(second.ID, task.Running)
+	w.Await(third.ID, task.Running)
+	fourth, _ := w.Task("run", "-d", "fourth")
+	w.Expect(task.Queued, "show", string(fourth.ID))
+}
+
 func TestABadArtifactDoesNotCostThePatch(t *testing.T) {
 	w := worldWith(t, `mkdir .router-artifacts; cd .router-artifacts; echo '{"usd": "free"}' > cost.json
 		printf -- '--- /dev/null\n+++ b/note.txt\n@@ -0,0 +1 @@\n+handed over\n' > diff.patch`, "")

@@ -13,12 +13,26 @@ type Gates struct{ byName Keyed[string, gate] }
 
 // Enter takes a place, calling queued first if it must wait. A limit of 0 is none.
 func (g *Gates) Enter(ctx context.Context, name string, limit int, queued func()) (leave func(), err error) {
+	return g.EnterIf(ctx, name, func(held int) bool { return limit == 0 || held < limit }, queued)
+}
+
+// EnterIf is Enter for a limit that may change. The first in line is asked whenever anyone comes or goes.
+func (g *Gates) EnterIf(ctx context.Context, name string, fits func(held int) bool, queued func()) (leave func(), err error) {
 	named, done := g.byName.Use(name)
-	if err := named.enter(ctx, limit, queued); err != nil {
+	if err := named.enter(ctx, fits, queued); err != nil {
 		done()
 		return nil, err
 	}
 	return func() { named.leave(); done() }, nil
+}
+
+// Reconsider asks the first in each line again.
+func (g *Gates) Reconsider() {
+	for _, named := range g.byName.values() {
+		named.mu.Lock()
+		named.admit()
+		named.mu.Unlock()
+	}
 }
 
 // Locks are a mutex for each name.
@@ -38,12 +52,12 @@ type gate struct {
 }
 
 type gateTicket struct {
-	limit    int
+	fits     func(held int) bool
 	admitted chan struct{}
 }
 
-func (g *gate) enter(ctx context.Context, limit int, queued func()) error {
-	ticket := &gateTicket{limit, make(chan struct{})}
+func (g *gate) enter(ctx context.Context, fits func(held int) bool, queued func()) error {
+	ticket := &gateTicket{fits, make(chan struct{})}
 	g.mu.Lock()
 	g.queue = append(g.queue, ticket)
 	g.admit()
@@ -77,7 +91,7 @@ func (g *gate) leave() {
 }
 
 func (g *gate) admit() {
-	for len(g.queue) > 0 && (g.queue[0].limit == 0 || g.held < g.queue[0].limit) {
+	for len(g.queue) > 0 && g.queue[0].fits(g.held) {
 		g.held++
 		close(g.queue[0].admitted)
 		g.queue = g.queue[1:]
@@ -114,6 +128,15 @@ func (k *Keyed[K, V]) Use(key K) (value *V, done func()) {
 			delete(k.entries, key)
 		}
 	}
+}
+
+func (k *Keyed[K, V]) values() (values []*V) {
+	k.mu.Lock()
+	defer k.mu.Unlock()
+	for _, entry := range k.entries {
+		values = append(values, &entry.value)
+	}
+	return values
 }
 
 // Numbers hands out the smallest free number, from 1. Checks derive ports and

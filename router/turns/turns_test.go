@@ -15,7 +15,7 @@ func TestGateAdmitsInOrderAndACancelledWaiterLeavesNoGap(t *testing.T) {
 		outcomes := make(chan string, 4)
 		enter := func(ctx context.Context, name string, limit int) {
 			go func() {
-				if err := g.enter(ctx, limit, func() {}); err != nil {
+				if err := g.enter(ctx, func(held int) bool { return held < limit }, func() {}); err != nil {
 					name += " " + err.Error()
 				}
 				outcomes <- name
