@@ -86,8 +86,8 @@ func (a *attempt) confined() bool { return !a.profile.Outside && sandbox.Availab
 
 func (s *session) askPerson(ctx context.Context, request approval.Request) (approval.Answer, error) {
 	s.change(func(stored *task.Attempt) { stored.Approvals++ })
-	q := s.activity.offer(s.number, task.Approval{
-		Request: request, Always: approval.Narrow(request), Sandboxed: request.Kind == approval.Command && s.confined(),
+	q := s.activity.offer(task.Approval{
+		Attempt: s.number, Request: request, Always: approval.Narrow(request), Sandboxed: request.Kind == approval.Command && s.confined(),
 	})
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
@@ -108,11 +108,11 @@ func (s *session) askPerson(ctx context.Context, request approval.Request) (appr
 
 // ask puts one of Troika's own questions to the user.
 func (a *activity) ask(request approval.Request) *question {
-	return a.offer(0, task.Approval{Request: request})
+	return a.offer(task.Approval{Request: request})
 }
 
-// offer stores a request and makes the task wait for it. attempt is 0 for a question of Troika's own.
-func (a *activity) offer(attempt int, request task.Approval) *question {
+// offer stores a request and makes the task wait for it.
+func (a *activity) offer(request task.Approval) *question {
 	j := a.job
 	request.ID, request.Task, request.Asked = newID(), j.id, time.Now()
 	request.Request = j.maskRequest(request.Request)
@@ -122,7 +122,7 @@ func (a *activity) offer(attempt int, request task.Approval) *question {
 	}
 	q := &question{Approval: request, asker: a, answered: make(chan approval.Answer, 1)}
 	asked := j.event(j.id, task.EventAsked, request.Detail)
-	asked.Attempt, asked.Call, asked.Tool = attempt, request.ID, request.Tool
+	asked.Attempt, asked.Call, asked.Tool = request.Attempt, request.ID, request.Tool
 	_ = j.stopOn(j.store.PutApproval(request))
 	j.log(asked)
 

@@ -20,7 +20,7 @@ const longestInlineDiff = 300
 // askApproval asks the task's pending request. goOn is false when the person has gone.
 func (f *follower) askApproval(ctx context.Context) (goOn bool, err error) {
 	request := *f.task.Approval
-	f.printApproval(request)
+	f.printApproval(f.task)
 	asking, cancel := context.WithCancel(ctx)
 	defer cancel()
 	go func(ref router.Ref, after int64) {

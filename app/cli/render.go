@@ -74,7 +74,7 @@ func joinKnown(parts []string, separator string) string {
 func (a *app) printOutcome(t task.Task) {
 	a.printStanding(t)
 	if t.Approval != nil {
-		a.printApproval(*t.Approval)
+		a.printApproval(t)
 	}
 	a.printNext(t)
 }
@@ -132,13 +132,18 @@ func nextSteps(t task.Task) string {
 	}[t.State]
 }
 
-func (a *app) printApproval(request task.Approval) {
+func (a *app) printApproval(t task.Task) {
+	request := t.Approval
 	title := map[approval.Kind]string{
 		approval.Command: "Run this command?", approval.Edit: "Make this edit?", approval.Read: "Read this?",
 		approval.Tool: "Use " + request.Tool + "?", approval.Question: "A question for you", approval.Plan: "Run this plan?",
 	}[request.Kind]
 	bar := a.paint(yellow, "│ ")
-	a.println(bar + a.paint(bold, cmp.Or(title, "Your say is needed")))
+	title = a.paint(bold, cmp.Or(title, "Your say is needed"))
+	if asker, ok := t.Asker(); ok {
+		title += a.paint(dim, fmt.Sprintf("  attempt %d · %s", asker.Number, pairName(asker.Adapter, asker.Model)))
+	}
+	a.println(bar + title)
 	a.println(indent(plain(request.Detail), bar+"  "))
 	if request.Reason != "" {
 		a.println(indent(a.paint(dim, oneLine(request.Reason)), bar+"  "))

@@ -22,6 +22,9 @@ func (c *conversation) requestCard(t task.Task, offset int) Card {
 	request := t.Approval
 	title, syntax := asking(request.Kind)
 	card := Card{Title: c.say(title), Subtitle: about(t), Tone: Urgent, Syntax: syntax, Quote: request.Reason}
+	if asker, ok := t.Asker(); ok {
+		card.Lines = append(card.Lines, c.say(askedBy, asker.Number, strings.TrimSpace(asker.Adapter+" "+asker.Model)))
+	}
 	if request.Kind == approval.Tool {
 		card.Lines = append(card.Lines, request.Tool)
 	}

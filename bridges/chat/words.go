@@ -47,6 +47,7 @@ var (
 	readOnToAllow = phrase{"Read to the last page to allow it.", "读到最后一页后才能允许。"}
 	inFolder      = phrase{"In %s", "目录：%s"}
 	alwaysAdds    = phrase{"“Always allow” adds: %s", "“始终允许”会添加规则：%s"}
+	askedBy       = phrase{"Attempt %d · %s", "第 %d 次尝试 · %s"}
 	allowedBy     = phrase{"Allowed by %s (%s)", "已由 %s（%s）允许"}
 	deniedBy      = phrase{"Denied by %s (%s)", "已由 %s（%s）拒绝"}
 	answeredBy    = phrase{"Answered by %s (%s)", "已由 %s（%s）回答"}

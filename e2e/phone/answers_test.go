@@ -70,6 +70,24 @@ func TestTheFirstAnswerWinsAndTheOtherDevicesShowIt(t *testing.T) {
 	require.Empty(t, lark.await("Allowed by ana (wechat)", "deploy two").buttons)
 }
 
+func TestAmongRivalsTheCardSaysWhoAsks(t *testing.T) {
+	eachChat(t, func(t *testing.T, p *phone) {
+		d := newDesk(asksOnce("deploy"), p)
+		p.greet()
+		sent, err := d.service.Submit(t.Context(), d.caller(), router.Submission{Text: "Ship it", Options: task.Options{BestOf: 2}})
+		require.NoError(t, err)
+		var first int
+		d.Until("a request among two attempts", func() bool {
+			asker, ok := d.await(sent.ID, task.Waiting).Asker()
+			first = asker.Number
+			return ok
+		})
+		_, err = d.service.Answer(t.Context(), d.caller(), router.AnswerRequest{Ref: router.Ref{ID: string(sent.ID)}})
+		require.NoError(t, err)
+		p.await("deploy", fmt.Sprintf("Attempt %d · scripted m", 3-first))
+	})
+}
+
 func TestQuestionsAreAnsweredInChinese(t *testing.T) {
 	eachChat(t, func(t *testing.T, p *phone) {
 		d := newDesk(func(t turn) error {

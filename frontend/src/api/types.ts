@@ -115,6 +115,7 @@ export interface AnswerRequest {
 export interface Approval {
   id: string
   task: string
+  attempt?: number
   kind: Kind
   tool: string
   detail: string

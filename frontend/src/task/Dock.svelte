@@ -14,10 +14,11 @@
   import { t } from './strings'
   import Verdict from './Verdict.svelte'
 
-  /** `brief` leaves out the follow-up box and the progress line. `asker` numbers the attempt whose request waits. */
-  let { task, live, brief, asker }: { task: Task; live: LiveTask; brief?: boolean; asker?: number } = $props()
+  /** `brief` leaves out the follow-up box and the progress line. */
+  let { task, live, brief }: { task: Task; live: LiveTask; brief?: boolean } = $props()
 
   const attempts = $derived(task.attempts ?? [])
+  const asker = $derived(task.approval?.task === task.id ? task.approval.attempt : undefined)
   const by = $derived(attempts.length > 1 ? attempts.find(({ number }) => number === asker) : undefined)
 </script>
 

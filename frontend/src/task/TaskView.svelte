@@ -19,7 +19,6 @@
 
   const live = new LiveTask(untrack(() => id))
   const { task } = $derived(live)
-  let timeline = $state<ReturnType<typeof Timeline>>()
   const tabs = $derived([
     { name: 'timeline', title: t.timeline, count: 0 },
     { name: 'changes', title: t.changes, count: task?.change.files },
@@ -73,8 +72,8 @@
   {:else if tab === 'plan'}
     <Lazy load={() => import('../plan/PlanTab.svelte')} props={{ task, live }} />
   {:else}
-    <Timeline {task} bind:this={timeline} />
-    <Dock {task} {live} asker={task.approval ? timeline?.askerOf(task.approval.id) : undefined} />
+    <Timeline {task} />
+    <Dock {task} {live} />
   {/if}
   {#if live.dialog}<TaskDialogs {task} {live} />{/if}
 {:else}

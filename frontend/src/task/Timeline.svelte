@@ -21,10 +21,6 @@
   let following = $state(true)
   let list = $state<ReturnType<typeof Virtual<Entry>>>()
 
-  /** The number of the attempt that made a request, if its event is loaded. */
-  export const askerOf = (request: string) =>
-    log.events?.findLast(({ kind, call }) => kind === 'asked' && call === request)?.attempt
-
   function toggle(seq: number) {
     // What is unfolded should open downwards, not push itself out of view.
     list?.hold()
