@@ -101,6 +101,11 @@ func (a *app) printStanding(t task.Task) {
 	if t.State == task.Review && t.Verdict == task.Unverified && anyFailed(t.Checks) {
 		notices = append(notices, "Unverified: a check timed out, or fails without this change too.")
 	}
+	for _, check := range t.Checks {
+		if t.State == task.Review && check.Flaky {
+			notices = append(notices, "Flaky: "+check.Command+" failed once, then passed.")
+		}
+	}
 	if t.State == task.Review && (t.Change.Tests || t.Change.CI) {
 		notices = append(notices, "The change touches tests or CI files.")
 	}

@@ -132,10 +132,12 @@ func (c *conversation) findings(t task.Task, preview router.Preview) []string {
 	if len(t.Checks) == 0 {
 		lines = append(lines, c.say(noChecks))
 	}
-	// The failed come first, so that a long list hides none of them behind the passed.
+	// Those that failed even once come first, so that a long list hides none of them behind the passed.
 	var failed, passed []string
 	for _, check := range t.Checks {
 		switch {
+		case check.Flaky:
+			failed = append(failed, "✓ "+c.say(flaky, check.Command))
 		case check.OK:
 			passed = append(passed, "✓ "+check.Command)
 		case check.RedOnBase:

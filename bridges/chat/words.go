@@ -57,6 +57,7 @@ var (
 	changeSize    = phrase{"Files changed: %d (+%d −%d)", "改动了 %d 个文件（+%d −%d）"}
 	moreFiles     = phrase{"and %d more", "另有 %d 个"}
 	noChecks      = phrase{"No checks ran.", "没有运行检查。"}
+	flaky         = phrase{"%s (failed once, then passed)", "%s（先失败一次，随后通过）"}
 	redOnBase     = phrase{"%s (also fails without this change)", "%s（没有这项改动时也失败）"}
 	costIs        = phrase{"Cost: %s", "花费：%s"}
 	costAtLeast   = phrase{"Cost: at least %s", "花费：至少 %s"}

@@ -47,6 +47,7 @@ func TestFlakyCheckPassesAndIsMarked(t *testing.T) {
 	done := w.Expect(task.Review, "run", "go")
 	require.True(t, done.Checks[0].OK)
 	require.True(t, done.Checks[0].Flaky)
+	require.Contains(t, w.Troika("show").Stdout, "failed once, then passed")
 }
 
 func TestChecksFollowPathsAndTimeOutAndLeaveNothingInTheDiff(t *testing.T) {
