@@ -22,6 +22,7 @@ import (
 	"troika/router/store"
 	"troika/router/task"
 	"troika/worktree"
+	"troika/worktree/land"
 	"troika/worktree/sandbox"
 )
 
@@ -226,7 +227,7 @@ func (a *attempt) receive(record *store.Record, sent int, s *session, result run
 	if summary == "" {
 		summary = result.Answer
 	}
-	summary = a.job.event(a.id, task.EventSaid, strings.TrimSpace(summary)).Text
+	summary = a.job.event(a.id, task.EventSaid, strings.TrimSpace(land.Printable(summary))).Text
 	keep := a.repairing || summary == ""
 	a.prompt, a.repairing, a.inherits = "", false, 0
 	a.set(func(r *store.Record) {

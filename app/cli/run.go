@@ -35,12 +35,25 @@ func (f *taskFlags) bindSending(cmd *cobra.Command) {
 
 func (f *taskFlags) bindRouting(cmd *cobra.Command) {
 	flags := cmd.Flags()
-	flags.StringVar(&f.Adapter, "adapter", "", "use the harness of this `NAME`, and no other")
-	flags.StringVar(&f.Model, "model", "", "use this `MODEL`")
+	bindPair(cmd, &f.Adapter, &f.Model)
 	flags.StringSliceVar(&f.Tags, "tag", nil, "give the task a `TAG`, for routing rules")
 	flags.StringArrayVar(&f.images, "image", nil, "attach a picture from `FILE`")
 	flags.StringVar(&f.From, "from", "", "start from this `COMMIT`, not from your files as they are")
 	bindLimits(cmd, &f.Budget, &f.Deadline)
+}
+
+// bindPair also takes a pair as Troika shows it: adapter/model.
+func bindPair(cmd *cobra.Command, adapter, model *string) {
+	cmd.Flags().StringVar(adapter, "adapter", "", "use the harness of this `NAME` and no other, or NAME/MODEL")
+	cmd.Flags().StringVar(model, "model", "", "use this `MODEL`")
+	cmd.PreRunE = func(*cobra.Command, []string) error {
+		name, named, paired := strings.Cut(*adapter, "/")
+		if paired && *model != "" {
+			return router.Errorf(router.Invalid, "name the model once: in --adapter or in --model")
+		}
+		*adapter, *model = name, cmp.Or(named, *model)
+		return nil
+	}
 }
 
 func bindLimits(cmd *cobra.Command, budget, deadline *string) {

@@ -94,8 +94,7 @@ func (a *app) retryCommand() *cobra.Command {
 		request.Ref = ref
 		return change(ctx, a, api.Retry, request)
 	})
-	cmd.Flags().StringVar(&request.Adapter, "adapter", "", "use the harness of this `NAME`")
-	cmd.Flags().StringVar(&request.Model, "model", "", "use this `MODEL`")
+	bindPair(cmd, &request.Adapter, &request.Model)
 	bindLimits(cmd, &request.Budget, &request.Deadline)
 	return cmd
 }

@@ -157,6 +157,19 @@ func TestARaisedCapReachesTasksThatAreQueuedAlready(t *testing.T) {
 	w.Expect(task.Queued, "show", string(fourth.ID))
 }
 
+func TestASummaryIsWithoutTheProgramsColours(t *testing.T) {
+	w := worldWith(t, `touch a; printf '\033[32mAdded a\033[0m\n'`, "")
+	require.Equal(t, "Added a", w.Expect(task.Review, "run", "go").Summary)
+}
+
+func TestAPairIsTakenAsItIsShown(t *testing.T) {
+	w := worldWith(t, `touch a`, "")
+	done := w.Expect(task.Review, "run", "--adapter", "mine/maker/small", "go")
+	require.Equal(t, []string{"mine", "maker/small"}, []string{done.Adapter, done.Model})
+	require.Equal(t, "large", w.Expect(task.Review, "retry", "--adapter", "mine/large").Model)
+	refused(t, w, "name the model once", "route", "--adapter", "mine/large", "--model", "small", "go")
+}
+
 func TestABadArtifactDoesNotCostThePatch(t *testing.T) {
 	w := worldWith(t, `mkdir .router-artifacts; cd .router-artifacts; echo '{"usd": "free"}' > cost.json
 		printf -- '--- /dev/null\n+++ b/note.txt\n@@ -0,0 +1 @@\n+handed over\n' > diff.patch`, "")

@@ -100,7 +100,7 @@ func (s style) message(summary string) string {
 func addTrailers(message string, trailers [][2]string) string {
 	var footer strings.Builder
 	for _, trailer := range trailers {
-		if value := strings.Join(strings.Fields(printable(trailer[1])), " "); value != "" {
+		if value := strings.Join(strings.Fields(Printable(trailer[1])), " "); value != "" {
 			line := []rune(trailer[0] + ": " + value)
 			for len(utf16.Encode(line)) > lineLimit {
 				line = line[:min(len(line)-1, lineLimit)]

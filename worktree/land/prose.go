@@ -23,7 +23,8 @@ var (
 	})
 )
 
-func printable(text string) string {
+// Printable drops the colours and control characters from what a program said.
+func Printable(text string) string {
 	return strings.Map(func(r rune) rune {
 		if r != '\n' && r != '\t' && unicode.IsControl(r) || r == '\ufeff' {
 			return -1
@@ -36,7 +37,7 @@ func printable(text string) string {
 func plainLines(summary string) []string {
 	const enough = 16 << 10
 	var lines []string
-	for line := range strings.Lines(printable(summary[:min(len(summary), enough)])) {
+	for line := range strings.Lines(Printable(summary[:min(len(summary), enough)])) {
 		line = strings.TrimRightFunc(strings.ReplaceAll(line, "**", ""), unicode.IsSpace)
 		if strings.HasPrefix(line, "#") {
 			line = strings.TrimLeft(line, "# ")
