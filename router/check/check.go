@@ -5,13 +5,9 @@ import (
 	"context"
 	"crypto/sha256"
 	"fmt"
-	"path"
 	"slices"
-	"strings"
 	"sync"
 	"time"
-
-	"github.com/bmatcuk/doublestar/v4"
 
 	"troika/router/config"
 	"troika/router/store"
@@ -148,21 +144,11 @@ func (s *Suites) Typical(repo string) time.Duration {
 // Forget drops every remembered verdict.
 func (s *Suites) Forget() error { return s.store.DeleteAll(verdictPrefix) }
 
-// applies reports whether a check is called for. A pattern also matches below a folder that it names.
+// applies reports whether a check is called for.
 func applies(check config.Check, changed []string) bool {
 	return len(check.Paths) == 0 || slices.ContainsFunc(changed, func(name string) bool {
-		return slices.ContainsFunc(check.Paths, func(pattern string) bool {
-			return doublestar.MatchUnvalidated(rooted(pattern)+"{,/**}", "/"+name)
-		})
+		return slices.ContainsFunc(check.Paths, func(pattern string) bool { return config.MatchPath(pattern, name) })
 	})
-}
-
-// rooted spells a pattern from the root. It holds at any depth, unless it starts with "/" or "./".
-func rooted(pattern string) string {
-	if first, _, _ := strings.Cut(pattern, "/"); first != "" && first != "." {
-		pattern = "**/" + pattern
-	}
-	return strings.TrimSuffix(path.Clean("/"+pattern), "/")
 }
 
 // Verdict sums up a suite's results.

@@ -12,6 +12,8 @@ import (
 	"unicode/utf8"
 
 	"github.com/bmatcuk/doublestar/v4"
+
+	"troika/router/config"
 )
 
 // maxPaths bounds the distinct paths that are taken from one task.
@@ -201,11 +203,11 @@ func (s *subject) under(names []string) (files []string) {
 		if !strings.Contains(name, "*") {
 			exact[strings.Trim(name, "/")] = true
 		} else if len(patterns) < maxPatterns {
-			patterns = append(patterns, name)
+			patterns = append(patterns, strings.TrimPrefix(name, "./"))
 		}
 	}
 	for _, file := range s.files() {
-		meant := exact[file] || slices.ContainsFunc(patterns, func(pattern string) bool { return matchPath(pattern, file) })
+		meant := exact[file] || slices.ContainsFunc(patterns, func(pattern string) bool { return config.MatchPath(pattern, file) })
 		for i := 0; i < len(file) && !meant; i++ {
 			meant = file[i] == '/' && (exact[file[:i]] || exact[file[i+1:]])
 		}
@@ -229,22 +231,9 @@ func (s *subject) findTouched() []string {
 // touches reports whether the task names or points to a path that matches the pattern.
 // A pattern with a dot vouches for a kind of file, which may be ignored or not yet written.
 func (s *subject) touches(pattern string) bool {
-	matches := func(name string) bool { return matchPath(pattern, name) }
+	matches := func(name string) bool { return config.MatchPath(pattern, name) }
 	return slices.ContainsFunc(s.mentioned(), matches) || slices.ContainsFunc(s.touched(), matches) ||
 		strings.Contains(path.Base(pattern), ".") && slices.ContainsFunc(s.dotted(), matches)
-}
-
-// matchPath reads a pattern much as .gitignore does: it may match at any depth unless it
-// starts with a slash, and a folder that matches takes in all below it. Case is ignored.
-func matchPath(pattern, name string) bool {
-	pattern, rooted := strings.CutPrefix(strings.ToLower(strings.TrimPrefix(pattern, "./")), "/")
-	if pattern = strings.TrimSuffix(pattern, "/") + "/**"; !rooted {
-		pattern = "**/" + pattern
-	}
-	if name = strings.ToLower(strings.TrimPrefix(name, "/")); strings.HasSuffix(name, "/") {
-		name += "_" // any file in the folder
-	}
-	return doublestar.MatchUnvalidated(pattern, name)
 }
 
 // dependsOn reports whether a package.json over the task lists a package that matches the pattern.
