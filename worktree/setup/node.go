@@ -2,7 +2,11 @@ package setup
 
 import (
 	"encoding/json"
+	"path"
 	"strings"
+
+	"github.com/bmatcuk/doublestar/v4"
+	"go.yaml.in/yaml/v3"
 )
 
 type packageFile struct {
@@ -10,7 +14,7 @@ type packageFile struct {
 	Scripts         map[string]string `json:"scripts"`
 	Dependencies    map[string]any    `json:"dependencies"`
 	DevDependencies map[string]any    `json:"devDependencies"`
-	Workspaces      any               `json:"workspaces"`
+	Workspaces      json.RawMessage   `json:"workspaces"`
 }
 
 func node(p project) *steps {
@@ -29,17 +33,68 @@ func node(p project) *steps {
 			found.checks = append(found.checks, manager+" run "+name)
 		}
 	}
-	if script := manifest.Scripts["test"]; script != "" && !mentions(strings.ReplaceAll(script, "--watchAll=false", ""), "no test specified", "--watch") {
+	if script := manifest.Scripts["test"]; runsTests(script) {
 		command := manager + " test"
 		if manager == "bun" {
 			command = "bun run test"
 		}
-		if mentions(script, "react-scripts test", "craco test") {
-			command = "CI=true " + command
-		}
+		found.checks, found.tests = append(found.checks, unattended(command, script)), true
+	} else if command := workspaceTests(p, manifest, manager); command != "" {
 		found.checks, found.tests = append(found.checks, command), true
 	}
 	return found
+}
+
+func runsTests(script string) bool {
+	return script != "" && !mentions(strings.ReplaceAll(script, "--watchAll=false", ""), "no test specified", "--watch")
+}
+
+// unattended keeps a command from waiting for a key, as its scripts would have it.
+func unattended(command, scripts string) string {
+	if mentions(scripts, "react-scripts test", "craco test") {
+		return "CI=true " + command
+	}
+	return command
+}
+
+// workspaceTests is the command that runs the members' tests, if some have any and all of those would end well.
+func workspaceTests(p project, root packageFile, manager string) string {
+	var command string
+	var members struct{ Packages []string }
+	switch manager {
+	case "npm":
+		command, _ = "npm test --workspaces --if-present", json.Unmarshal(root.Workspaces, &members.Packages)
+	case "pnpm":
+		command, _ = "pnpm --recursive test", yaml.Unmarshal([]byte(p.read("pnpm-workspace.yaml")), &members)
+	}
+	var scripts string
+	for _, file := range p.files {
+		folder, isManifest := strings.CutSuffix(strings.TrimPrefix(file, p.dir), "/package.json")
+		if !isManifest || !isMember(members.Packages, folder) {
+			continue
+		}
+		var member packageFile
+		_ = json.Unmarshal([]byte(p.read(folder+"/package.json")), &member) // a broken one has no script
+		script := member.Scripts["test"]
+		if script != "" && !runsTests(script) {
+			return ""
+		}
+		scripts += script
+	}
+	if scripts == "" {
+		return ""
+	}
+	return unattended(command, scripts)
+}
+
+func isMember(patterns []string, folder string) (member bool) {
+	for _, pattern := range patterns {
+		pattern, excludes := strings.CutPrefix(pattern, "!")
+		if doublestar.MatchUnvalidated(path.Clean(pattern), folder) {
+			member = !excludes
+		}
+	}
+	return member
 }
 
 // nodeManager returns the project's package manager, and an install that leaves its lock file alone.

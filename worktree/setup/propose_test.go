@@ -40,6 +40,21 @@ func TestPropose(t *testing.T) {
 			files: files{"package.json": nodeApp, "pnpm-lock.yaml": "", "pnpm-workspace.yaml": "", "web/package.json": nodeApp},
 			setup: list{"pnpm install --frozen-lockfile"}, checks: list{"pnpm run lint", "pnpm test"},
 		},
+		"npm workspaces that test themselves": {
+			files: files{"package.json": `{"workspaces": ["./packages/*"]}`, "package-lock.json": "", "packages/a/package.json": nodeApp, "packages/b/package.json": "{}"},
+			setup: list{"npm ci"}, checks: list{"npm test --workspaces --if-present"},
+		},
+		"npm workspaces with tests only outside": {
+			files: files{"package.json": `{"workspaces": ["packages/*"]}`, "package-lock.json": "", "packages/b/package.json": "{}", "old/package.json": nodeApp},
+			setup: list{"npm ci"},
+		},
+		"pnpm members that test themselves": {
+			files: files{
+				"package.json": "{}", "pnpm-lock.yaml": "", "pnpm-workspace.yaml": "packages: ['apps/*', '!apps/toy']\r\n",
+				"apps/web/package.json": nodeApp, "apps/toy/package.json": `{"scripts": {"test": "jest --watch"}}`,
+			},
+			setup: list{"pnpm install --frozen-lockfile"}, checks: list{"pnpm --recursive test"},
+		},
 		"yarn 1": {files: files{"package.json": nodeApp, "yarn.lock": ""}, setup: list{"yarn install --frozen-lockfile"}, checks: list{"yarn run lint", "yarn test"}},
 		"yarn 4": {
 			files: files{"package.json": `{"packageManager": "yarn@4.1.0", "dependencies": {"a": "1"}}`, "yarn.lock": "", "package-lock.json": ""},
