@@ -46,6 +46,7 @@ func TestASearchMayNotOpenAFileUnderAReadRule(t *testing.T) {
 		grep -r KEY . --exclude='.env*'
 		grep -r KEY . --exclude=.env
 		grep -r KEY deploy --exclude-dir=local
+		grep -r KEY deploy --exclude-dir='local*'
 		cd src && grep -r KEY
 		rg KEY
 		rg KEY -g '*.{go,js}'

@@ -126,7 +126,7 @@ func searchArguments(args []word) (flags []flag, operands []word) {
 func (s *Search) opens(file string) bool {
 	for _, f := range slices.Backward(s.filters) {
 		glob := path.Join("**", f.glob)
-		if f.files && doublestar.MatchUnvalidated(glob, file) || f.folders && doublestar.MatchUnvalidated(glob+"/**", path.Dir(file)) {
+		if f.files && doublestar.MatchUnvalidated(glob, file) || f.folders && doublestar.MatchUnvalidated(glob+"/**/*", file) {
 			return f.keeps
 		}
 	}
