@@ -166,7 +166,8 @@ func TestAPairIsTakenAsItIsShown(t *testing.T) {
 	w := worldWith(t, `touch a`, "")
 	done := w.Expect(task.Review, "run", "--adapter", "mine/maker/small", "go")
 	require.Equal(t, []string{"mine", "maker/small"}, []string{done.Adapter, done.Model})
-	require.Equal(t, "large", w.Expect(task.Review, "retry", "--adapter", "mine/large").Model)
+	w.Task("retry", "--adapter", "mine/large")
+	require.Equal(t, "large", w.Expect(task.Review, "wait").Model)
 	refused(t, w, "name the model once", "route", "--adapter", "mine/large", "--model", "small", "go")
 }
 

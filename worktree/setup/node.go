@@ -67,7 +67,7 @@ func workspaceTests(p project, root packageFile, manager string) string {
 	case "pnpm":
 		command, _ = "pnpm --recursive test", yaml.Unmarshal([]byte(p.read("pnpm-workspace.yaml")), &members)
 	}
-	var scripts string
+	var scripts strings.Builder
 	for _, file := range p.files {
 		folder, isManifest := strings.CutSuffix(strings.TrimPrefix(file, p.dir), "/package.json")
 		if !isManifest || !isMember(members.Packages, folder) {
@@ -79,12 +79,12 @@ func workspaceTests(p project, root packageFile, manager string) string {
 		if script != "" && !runsTests(script) {
 			return ""
 		}
-		scripts += script
+		scripts.WriteString(script)
 	}
-	if scripts == "" {
+	if scripts.Len() == 0 {
 		return ""
 	}
-	return unattended(command, scripts)
+	return unattended(command, scripts.String())
 }
 
 func isMember(patterns []string, folder string) (member bool) {
