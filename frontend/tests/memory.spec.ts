@@ -28,6 +28,9 @@ test('proposed notes are accepted, edited or rejected', async ({ page, world, op
     skip: '<img src=x onerror=alert(1)> Skip the tests.',
     风格: '注释用英文，提交信息用中文。',
   })
+  // A repository that has had no task is known only once the first screen has found it.
+  await open()
+  await expect(button(page, /sample/)).toBeVisible()
   await open('settings/memory')
   const proposed = region(page, 'Proposed').getByRole('listitem')
   await expect(proposed).toContainText(['It would replace Build with make.', '<img src=x', '注释用英文'])
