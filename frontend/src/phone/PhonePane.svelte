@@ -66,7 +66,8 @@
   {/if}
 </section>
 
-{#if paired}
+<!-- Without the config, pairing again would go to the default service. -->
+{#if paired && (file.value || file.error)}
   <PairDialog
     chat={paired}
     root={file.value?.user?.channels?.[paired.channel === 'wechat' ? 'wechat' : 'feishu']?.base_url}
