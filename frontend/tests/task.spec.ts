@@ -220,20 +220,20 @@ test('a streaming timeline follows the end, and holds still once the reader scro
   world,
   open,
 }) => {
-  const { id } = world.troika(
-    'run',
-    '--detach',
-    brief('Talk', 'for n in $(seq 2000); do echo "Line $n"; sleep 0.05; done'),
-  )
+  const { id } = world.run('Question')
   await open(`task/${id}`)
   const timeline = region(page, 'Timeline')
+  const first = timeline.locator('.prompt').first()
+  // A page that opened late in the stream would not have its start.
+  await expect(first).toBeVisible()
+  world.troika('reply', id, brief('Talk', 'for n in $(seq 2000); do echo "Line $n"; sleep 0.05; done'))
   const measure = () => timeline.evaluate((list) => ({ top: list.scrollTop, height: list.scrollHeight }))
   await expect.poll(async () => (await measure()).top).toBeGreaterThan(300)
   await timeline.evaluate((list) => list.scrollTo(0, 0))
   await expect(button(page, 'Jump to the latest')).toBeVisible()
-  const [prompt, before] = [await timeline.locator('.prompt').boundingBox(), await measure()]
+  const [prompt, before] = [await first.boundingBox(), await measure()]
   await expect.poll(async () => (await measure()).height).toBeGreaterThan(before.height + 200)
-  expect(await timeline.locator('.prompt').boundingBox()).toEqual(prompt)
+  expect(await first.boundingBox()).toEqual(prompt)
 })
 
 test('an idle page asks for nothing', async ({ page, world, open }) => {
@@ -243,7 +243,8 @@ test('an idle page asks for nothing', async ({ page, world, open }) => {
   await open(`task/${id}`)
   await expect(region(page, 'Timeline').locator('.markdown')).toBeVisible()
   await expect(region(page, 'Tasks')).toContainText('Question')
-  page.on('request', (request) => asked.push(request.url()))
+  // The browser fetches the tab's icon after each change of address, in its own time.
+  page.on('request', (request) => request.url().endsWith('/icon.svg') || asked.push(request.url()))
   await page.clock.runFor('30:00')
   // The long poll may be renewed once, if the task's last change was still on its way.
   expect(asked.filter((url) => !url.endsWith('/watch'))).toEqual([])
