@@ -11,7 +11,7 @@ import (
 	"golang.org/x/net/idna"
 )
 
-// allowList admits every host when it is empty.
+// allowList admits every host when it is nil.
 type allowList []hostPattern
 
 type hostPattern struct {
@@ -22,7 +22,10 @@ type hostPattern struct {
 }
 
 func parseAllowList(entries []string) (allowList, error) {
-	var list allowList
+	if entries == nil {
+		return nil, nil
+	}
+	list := allowList{}
 	for _, entry := range entries {
 		host, port, err := net.SplitHostPort(entry)
 		if err != nil {
@@ -38,7 +41,7 @@ func parseAllowList(entries []string) (allowList, error) {
 }
 
 func (l allowList) admits(host, port string) bool {
-	return len(l) == 0 || slices.ContainsFunc(l, func(p hostPattern) bool {
+	return l == nil || slices.ContainsFunc(l, func(p hostPattern) bool {
 		if p.port != "" && p.port != port {
 			return false
 		}

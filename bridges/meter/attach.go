@@ -65,7 +65,7 @@ func modelServer(launch *router.Launch) string {
 // attachGateway makes the gateway the run's proxy, and with an allow-list its only network.
 func attachGateway(launch *router.Launch, sockets string) (*Gateway, error) {
 	options := GatewayOptions{Allow: launch.Settings.Network.Allow, Proxy: launch.Env.Proxy}
-	if len(options.Allow) > 0 {
+	if options.Allow != nil {
 		options.Socket = filepath.Join(sockets, rand.Text()[:8])
 		if server, err := url.Parse(modelServer(launch)); err == nil && server.Host != "" {
 			options.Allow = append(slices.Clip(options.Allow), net.JoinHostPort(hostAndPort(server)))

@@ -18,7 +18,7 @@ import (
 // GatewayOptions configure a Gateway.
 type GatewayOptions struct {
 	// Allow lists the only hosts that may be reached: example.com, *.example.com
-	// or example.com:8080. When it is empty, every host may be.
+	// or example.com:8080. When it is nil, every host may be.
 	Allow []string
 	// Socket is a Unix socket to listen on too, for a sandbox with no network of its own.
 	Socket string

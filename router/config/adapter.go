@@ -41,5 +41,5 @@ type Adapter struct {
 // Network records the hosts that a task talks to.
 type Network struct {
 	// Allow, when given, lists the only hosts that may be reached. A name may start with *.
-	Allow []string `json:"allow,omitempty"`
+	Allow []string `json:"allow,omitzero"`
 }
