@@ -13,6 +13,7 @@ import (
 	"troika/router/task"
 	"troika/worktree"
 	"troika/worktree/diff"
+	"troika/worktree/sandbox"
 )
 
 var errTimedOut = errors.New("timed out")
@@ -137,7 +138,7 @@ func (j *job) runCheck(ctx context.Context, tree string, c config.Check) (task.C
 	limited, stop := j.clock.Limit(ctx, c.Limit(), errTimedOut)
 	defer stop()
 	started := time.Now()
-	output, ok, err := j.shell(limited, tree, c.Run, nil)
+	output, ok, err := j.shell(limited, tree, sandbox.StopAtFailure(j.Env, c.Run), nil)
 	result := task.Check{Command: c.Run, OK: ok, Output: output, TookMS: time.Since(started).Milliseconds()}
 	if errors.Is(err, errTimedOut) {
 		result.OK, result.TimedOut, err = false, true, nil

@@ -82,7 +82,7 @@ func (j *job) setUp(ctx context.Context, tree *worktree.Tree) error {
 		j.note("Setting up: %s", command)
 		ctx, stop := j.clock.Limit(ctx, setupLimit, fmt.Errorf("the setup command `%s` ran for %s and was stopped", command, setupLimit))
 		defer stop()
-		output, ok, err := j.shell(ctx, tree.Path, command, func(policy *sandbox.Policy) {
+		output, ok, err := j.shell(ctx, tree.Path, sandbox.StopAtFailure(j.Env, command), func(policy *sandbox.Policy) {
 			policy.Read = append(policy.Read, j.expandHomes(j.config.Sandbox.SetupRead)...)
 			policy.PassEnv = append(policy.PassEnv, j.config.Sandbox.SetupEnv...)
 		})
