@@ -179,12 +179,15 @@ func (d *decoder) entry(pair pair, into reflect.Value, at slot) error {
 	return d.value(pair.value, into, at)
 }
 
+// wideCommas part a list in Chinese, but not in YAML.
+const wideCommas = "，、"
+
 // list takes one value without brackets as a list of one.
 func (d *decoder) list(node *yaml.Node, into reflect.Value, at slot) error {
 	items := node.Content
 	if node.Kind != yaml.SequenceNode {
 		// Read as one, "a, b" would be a deny rule or a keyword that never matches.
-		if node.Kind != yaml.ScalarNode || strings.ContainsAny(node.Value, ",，") {
+		if node.Kind != yaml.ScalarNode || strings.ContainsAny(node.Value, ","+wideCommas) {
 			return d.at(node).errorf("%s must be a list; write [a, b], or start each line with a dash", at.name())
 		}
 		items = []*yaml.Node{node}
@@ -193,6 +196,9 @@ func (d *decoder) list(node *yaml.Node, into reflect.Value, at slot) error {
 	for i, item := range items {
 		if isNull(item) && into.Type().Elem().Kind() != reflect.Interface {
 			return d.at(item).errorf("%s has an empty item; fill it in, quote it or remove it", at.name())
+		}
+		if node.Style&yaml.FlowStyle != 0 && item.Style == 0 && strings.ContainsAny(item.Value, wideCommas) {
+			return d.at(item).errorf("%s has a Chinese comma in %.80q; part the items with a plain one, or quote this one", at.name(), item.Value)
 		}
 		if err := d.value(item, into.Index(i), at.item(i)); err != nil {
 			return err

@@ -111,7 +111,10 @@ func nodeOf(value any) (*yaml.Node, error) {
 	}
 	var plain func(*yaml.Node)
 	plain = func(node *yaml.Node) {
-		node.Style = 0
+		// Between brackets, such a comma is refused without its quotes.
+		if !strings.ContainsAny(node.Value, wideCommas) {
+			node.Style = 0
+		}
 		for _, child := range node.Content {
 			plain(child)
 		}

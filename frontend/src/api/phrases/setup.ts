@@ -28,6 +28,8 @@ export const setup = {
   'write a plain number, {} or more': '请填写不小于 {} 的数字',
   'this is not a whole address': '这不是完整的地址',
   'start it with {}:// and name a host': '请以 {}:// 开头，并写明主机',
+  '{} has a Chinese comma in {}': '{} 的 {} 中有中文逗号或顿号',
+  'part the items with a plain one, or quote this one': '请用英文逗号分隔各项，或给这一项加上引号',
   'this is not valid YAML ({})': '这不是有效的 YAML（{}）',
   'check the indentation, quotes and brackets here': '请检查这里的缩进、引号和括号',
   'indent with spaces, not tabs': '请用空格缩进，不要用制表符',
