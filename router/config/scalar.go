@@ -30,7 +30,7 @@ func (d *decoder) scalar(node *yaml.Node, into reflect.Value, at slot) error {
 	if err := setScalar(node.Value, into, at.tag); err != nil {
 		return d.at(node).errorf("%s: %v", at.name(), err)
 	}
-	if at.template || at.tag.Get("format") == "proxy" {
+	if at.template {
 		return d.checkTemplate(node, at)
 	}
 	return nil
@@ -94,6 +94,9 @@ func checkFormat(format, text string) error {
 	case "url":
 		return checkURL(text, "http", "https")
 	case "proxy":
+		if strings.Contains(text, "{{") {
+			return errors.New("a proxy's address takes no placeholder; write it out, or set HTTPS_PROXY")
+		}
 		return checkURL(text, "http", "https", "socks5", "socks5h")
 	}
 	return nil

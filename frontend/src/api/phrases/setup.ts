@@ -30,6 +30,8 @@ export const setup = {
   'start it with {}:// and name a host': '请以 {}:// 开头，并写明主机',
   '{} has a Chinese comma in {}': '{} 的 {} 中有中文逗号或顿号',
   'part the items with a plain one, or quote this one': '请用英文逗号分隔各项，或给这一项加上引号',
+  "a proxy's address takes no placeholder": '代理地址不支持占位符',
+  'write it out, or set HTTPS_PROXY': '请直接写出地址，或设置 HTTPS_PROXY',
   'this is not valid YAML ({})': '这不是有效的 YAML（{}）',
   'check the indentation, quotes and brackets here': '请检查这里的缩进、引号和括号',
   'indent with spaces, not tabs': '请用空格缩进，不要用制表符',
