@@ -8,6 +8,8 @@ import (
 	"strings"
 
 	"github.com/bmatcuk/doublestar/v4"
+
+	"troika/router/glob"
 )
 
 // match is how surely a deny or ask rule covers something.
@@ -42,8 +44,8 @@ func parseRules(patterns []string) []rule {
 	for i, pattern := range patterns {
 		r := &rules[i]
 		r.text = strings.TrimSpace(pattern)
-		if name, glob, ok := bracketed(r.text); ok && listed("Edit Read", name) {
-			r.files, r.glob = Kind(strings.ToLower(name)), strings.TrimPrefix(filepath.ToSlash(glob), "./")
+		if name, inner, ok := bracketed(r.text); ok && listed("Edit Read", name) {
+			r.files, r.glob = Kind(strings.ToLower(name)), strings.TrimPrefix(filepath.ToSlash(inner), "./")
 		} else {
 			r.call, _ = loneCall(r.text)
 		}
@@ -110,17 +112,19 @@ func (r rule) matchesFile(kind Kind, path string) bool {
 	if r.files != kind || path == "" || isRooted(r.glob) != isRooted(path) {
 		return false
 	}
-	glob := strings.TrimSuffix(r.glob, "/")
-	if !strings.Contains(glob, "/") {
-		glob = "**/" + glob
+	pattern := strings.TrimSuffix(r.glob, "/")
+	if !strings.Contains(pattern, "/") {
+		pattern = "**/" + pattern
 	}
-	return doublestar.MatchUnvalidated(glob, path) || doublestar.MatchUnvalidated(glob+"/**", path)
+	return doublestar.MatchUnvalidated(pattern, path) || doublestar.MatchUnvalidated(pattern+"/**", path)
 }
 
 // covers ignores case, as macOS and Windows do, and goes by both of a link's names.
 func (r rule) covers(kind Kind, file location) bool {
-	r.glob = strings.ToLower(r.glob)
-	return r.matchesFile(kind, strings.ToLower(file.real)) || r.matchesFile(kind, strings.ToLower(file.named))
+	return r.files == kind && slices.ContainsFunc(glob.Readings(strings.ToLower(r.glob)), func(reading string) bool {
+		r.glob = reading
+		return r.matchesFile(kind, strings.ToLower(file.real)) || r.matchesFile(kind, strings.ToLower(file.named))
+	})
 }
 
 // allows matches strictly: word for word, with a lone * for any number of arguments.

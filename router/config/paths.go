@@ -2,9 +2,12 @@ package config
 
 import (
 	"path"
+	"slices"
 	"strings"
 
 	"github.com/bmatcuk/doublestar/v4"
+
+	"troika/router/glob"
 )
 
 // MatchPath reports whether a pattern of touch_paths or of a check's paths covers a file, or a
@@ -19,5 +22,7 @@ func MatchPath(pattern, name string) bool {
 		name += "_" // any file in the folder
 	}
 	// Joined in one pattern, Dockerfile* would miss Dockerfile.
-	return doublestar.MatchUnvalidated(pattern, name) || doublestar.MatchUnvalidated(pattern+"/**", name)
+	return slices.ContainsFunc(glob.Readings(pattern), func(reading string) bool {
+		return doublestar.MatchUnvalidated(reading, name) || doublestar.MatchUnvalidated(reading+"/**", name)
+	})
 }
