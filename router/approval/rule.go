@@ -45,7 +45,7 @@ func parseRules(patterns []string) []rule {
 		r := &rules[i]
 		r.text = strings.TrimSpace(pattern)
 		if name, inner, ok := bracketed(r.text); ok && listed("Edit Read", name) {
-			r.files, r.glob = Kind(strings.ToLower(name)), strings.TrimPrefix(filepath.ToSlash(inner), "./")
+			r.files, r.glob = Kind(strings.ToLower(name)), strings.TrimPrefix(filepath.ToSlash(strings.TrimSpace(inner)), "./")
 		} else {
 			r.call, _ = loneCall(r.text)
 		}
@@ -67,9 +67,14 @@ func (r Rules) Validate() error {
 		statements, parses := parseShell(rule.text)
 		switch {
 		case rule.files != "":
-			if rule.glob == "" || rule.glob[0] == '~' || !doublestar.ValidatePattern(rule.glob) {
+			if rule.glob == "" || rule.glob == "." || rule.glob[0] == '~' || !doublestar.ValidatePattern(rule.glob) {
 				return fmt.Errorf("%q needs a path pattern that is absolute or within the repository, such as Edit(docs/**)", rule.text)
 			}
+			if err := glob.Vet(rule.glob); err != nil {
+				return err
+			}
+		case strings.HasPrefix(rule.text, "Edit（") || strings.HasPrefix(rule.text, "Read（"):
+			return fmt.Errorf("%q has a full-width bracket; type a plain one", rule.text)
 		case strings.ContainsAny(rule.text, "\u00a0\u3000") && !strings.ContainsAny(rule.text, `'"`):
 			return fmt.Errorf("%q has a non-breaking or full-width space; type a plain one, or quote it if it is meant", rule.text)
 		case foreign:

@@ -11,6 +11,7 @@ import (
 	"troika/credentials"
 	"troika/router/approval"
 	"troika/router/cost"
+	"troika/router/glob"
 )
 
 // Config is the schema of both config files, and their merged result.
@@ -116,10 +117,15 @@ func (c *Check) UnmarshalYAML(unmarshal func(any) error) error {
 	return unmarshal((*long)(c))
 }
 
-// Validate refuses a check that would pass without running anything.
+// Validate refuses a check that would pass without running anything, or never run.
 func (c Check) Validate() error {
 	if strings.TrimSpace(c.Run) == "" {
 		return errors.New("the check has no command: give one under run")
+	}
+	for _, pattern := range c.Paths {
+		if err := glob.Vet(pattern); err != nil {
+			return err
+		}
 	}
 	return nil
 }

@@ -22,3 +22,22 @@ func TestAPatternCoversWhatItPlainlyMeans(t *testing.T) {
 		require.Equal(t, c.matches, denied(c.name), "Edit(%s) on %s", c.pattern, c.name)
 	}
 }
+
+func TestAPatternThatCouldMatchNothingIsRefused(t *testing.T) {
+	for pattern, refused := range map[string]bool{
+		"!docs/**": true, `src\api`: true, `src\*.ts`: true, "*.ts, *.js": true, `"src"`: true, "../lib": true,
+		`app/\[id\]`: false, "my docs/": false, "*.{ts,js}": false, "app/[...slug]": false, `a\, b`: false, `\!x`: false,
+	} {
+		for _, setting := range []string{
+			"checks: [{run: make, paths: ['" + pattern + "']}]",
+			"rules: [{if: {touch_paths: ['" + pattern + "']}, then: {adapter: a}}]",
+			"approvals: {deny: ['Edit(" + pattern + ")']}",
+		} {
+			_, err := Read(saved(t, setting))
+			require.Equal(t, refused, err != nil, "%s: %v", setting, err)
+		}
+	}
+	require.Error(t, approval.Rules{Deny: []string{"Read（.env）"}}.Validate())
+	require.Error(t, approval.Rules{Deny: []string{"Edit(.)"}}.Validate())
+	require.True(t, approval.Rules{Deny: []string{"Edit( src/ )"}}.RestrictedEdits()("src/a"))
+}

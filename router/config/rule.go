@@ -9,6 +9,8 @@ import (
 	"strings"
 
 	"github.com/bmatcuk/doublestar/v4"
+
+	"troika/router/glob"
 )
 
 // Rule sends the tasks that match If to Then. A rule with Else matches the rest.
@@ -193,6 +195,9 @@ func (c Clause) validate() error {
 		case c.Key == KeyPaths || c.Key == KeyDependency:
 			if !doublestar.ValidatePattern(value) {
 				return fmt.Errorf("has a broken pattern, %q: close its bracket or brace", value)
+			}
+			if err := glob.Vet(value); err != nil {
+				return err
 			}
 		case c.Key == KeyFileEstimate:
 			if _, _, ok := FileRange(value); !ok {

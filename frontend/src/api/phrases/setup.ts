@@ -32,6 +32,11 @@ export const setup = {
   'part the items with a plain one, or quote this one': '请用英文逗号分隔各项，或给这一项加上引号',
   "a proxy's address takes no placeholder": '代理地址不支持占位符',
   'write it out, or set HTTPS_PROXY': '请直接写出地址，或设置 HTTPS_PROXY',
+  '{} would match nothing': '{} 匹配不到任何内容',
+  'write one path with forward slashes, and no leading !, .. or quotes':
+    '请只写一个路径，用正斜杠分隔，不要带引号、.. 或开头的 !',
+  '{} has a full-width bracket': '{} 中有全角括号',
+  'type a plain one': '请改用半角',
   'this is not valid YAML ({})': '这不是有效的 YAML（{}）',
   'check the indentation, quotes and brackets here': '请检查这里的缩进、引号和括号',
   'indent with spaces, not tabs': '请用空格缩进，不要用制表符',
