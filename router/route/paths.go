@@ -166,8 +166,8 @@ func asPath(word string) string {
 
 // pointedTo lists the folders and files that the task calls by a bare name, as in "the auth module".
 func (s *subject) pointedTo() []string {
-	words := map[string]bool{}
-	for word := range strings.FieldsFuncSeq(fold(head(s.Text, askBytes)), func(c rune) bool {
+	words, opening := map[string]bool{}, fold(head(s.Text, askBytes))
+	for word := range strings.FieldsFuncSeq(opening, func(c rune) bool {
 		return !inWord(c) && !strings.ContainsRune("_-./", c)
 	}) {
 		if word = strings.TrimRight(word, "."); len(word) >= 3 && !commonWords()[word] {
@@ -183,7 +183,8 @@ func (s *subject) pointedTo() []string {
 			part, _, folder := strings.Cut(file[start:], "/")
 			start += len(part) + 1
 			stem := strings.TrimSuffix(part, path.Ext(part))
-			if words[strings.ToLower(stem)] || folder && len(part) >= 6 && firstRune(part) >= firstWide && strings.Contains(string(s.ask()), part) {
+			spaced := strings.Contains(stem, " ") && hasKeyword(opening, fold(stem))
+			if words[strings.ToLower(stem)] || spaced || folder && len(part) >= 6 && firstRune(part) >= firstWide && strings.Contains(string(s.ask()), part) {
 				found[file[:min(start, len(file))]] = true
 			}
 		}
@@ -209,7 +210,9 @@ func (s *subject) under(names []string) (files []string) {
 	for _, file := range s.files() {
 		meant := exact[file] || slices.ContainsFunc(patterns, func(pattern string) bool { return config.MatchPath(pattern, file) })
 		for i := 0; i < len(file) && !meant; i++ {
-			meant = file[i] == '/' && (exact[file[:i]] || exact[file[i+1:]])
+			meant = file[i] == '/' && (exact[file[:i]] || exact[file[i+1:]]) ||
+				// A space cut the name short, so the text must hold what came before it.
+				file[i] == ' ' && exact[file[i+1:]] && strings.Contains(s.Text, file[strings.LastIndexByte(file[:i], '/')+1:])
 		}
 		if meant {
 			files = append(files, file)
