@@ -50,7 +50,7 @@ func (j *job) decide(ctx context.Context, record *store.Record, tried []route.Pa
 	seed.Write([]byte(excerpt.Clip(j.about, 4096)))
 	deadline, _ := time.ParseDuration(record.Options.Deadline) // checked when it was sent
 	request := route.Request{
-		Text: j.about, Tags: record.Options.Tags, Repo: repoKey(j.repo), Images: len(record.Private.Images) > 0,
+		Text: j.about, Tags: record.Options.Tags, Repo: repoKey(j.repo), Root: j.repo.Root, Images: len(record.Private.Images) > 0,
 		Files: func() []string {
 			names, _ := j.repo.Files(ctx) // without them the fingerprint is only coarser
 			return names

@@ -40,7 +40,7 @@ type subject struct {
 func newSubject(request Request) *subject {
 	s := &subject{Request: request}
 	// macOS hands out accents, kana and Hangul in parts.
-	s.Text = norm.NFC.String(s.Text)
+	s.Text = norm.NFC.String(fromRoot(s.Text, s.Root))
 	s.ask = sync.OnceValue(func() phrase { return newPhrase(head(strings.TrimSpace(s.Text), askBytes)).after(courtesyCues) })
 	s.folded = sync.OnceValue(func() string { return fold(s.Text) })
 	s.mentioned = sync.OnceValue(func() []string { return pathsIn(s.Text) })

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"maps"
 	"path"
+	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
@@ -41,6 +42,26 @@ func setOf(words string) map[string]bool {
 		set[word] = true
 	}
 	return set
+}
+
+// fromRoot spells the absolute paths into a checkout as ./path, which is how patterns know them.
+func fromRoot(text, root string) string {
+	if root == "" {
+		return text
+	}
+	root += string(filepath.Separator)
+	var out strings.Builder
+	for {
+		before, after, found := strings.Cut(text, root)
+		if out.WriteString(before); !found {
+			return out.String()
+		}
+		if text = after; inPath(lastRune(out.String())) {
+			out.WriteString(root) // as with a checkout at /app, and src/app/
+		} else {
+			out.WriteString("./")
+		}
+	}
 }
 
 // pathsIn lists the paths that a text names, with forward slashes, in order of mention.

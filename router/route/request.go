@@ -49,6 +49,8 @@ type Request struct {
 	Tags   []string
 	Repo   string
 	Images bool
+	// Root is the checkout's path. A path below it in Text is read from there.
+	Root string
 	// Files lists the repository's files, with forward slashes. It is called at most
 	// once, and only when the answer matters. Files and ReadFile may be nil.
 	Files    func() []string
