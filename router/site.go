@@ -8,6 +8,7 @@ import (
 
 	"troika/credentials/environ"
 	"troika/router/config"
+	"troika/router/route"
 	"troika/router/run"
 	"troika/router/store"
 	"troika/worktree"
@@ -89,6 +90,9 @@ func repoKey(repo *worktree.Repo) string { return filepath.Base(repo.Data) }
 func (s *Service) harnesses(at *site) ([]run.Harness, error) {
 	if err := at.config.CheckAdapters(s.options.Catalog.BuiltIn); err != nil {
 		return nil, err
+	}
+	if err := route.CheckLanguages(at.config.Rules); err != nil {
+		return nil, Errorf(BadConfig, "%v", err)
 	}
 	named := at.config.WithRuledAdapters()
 	for name, adapter := range named.Adapters {

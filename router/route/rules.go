@@ -60,6 +60,25 @@ func (r *routing) applyRules(s *subject) (obstacle string) {
 	return obstacle
 }
 
+// CheckLanguages refuses a rule's language that no task is ever found to have.
+func CheckLanguages(rules []config.Rule) error {
+	var known []string
+	for _, language := range languages {
+		known = append(known, language.name)
+	}
+	for i, rule := range rules {
+		if rule.If == nil {
+			continue
+		}
+		for _, name := range slices.Concat(rule.If.Language, rule.If.OrLanguage) {
+			if !slices.Contains(known, languageCalled(name)) {
+				return fmt.Errorf("rule %d names the unknown language %q; test for its files with touch_paths", i+1, name)
+			}
+		}
+	}
+	return nil
+}
+
 func pairsOf(target config.Target) (pairs []Pair) {
 	if target.Adapter != "" {
 		pairs = append(pairs, Pair{target.Adapter, target.Model})

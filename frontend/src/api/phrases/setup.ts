@@ -37,6 +37,8 @@ export const setup = {
     '请只写一个路径，用正斜杠分隔，不要带引号、.. 或开头的 !',
   '{} has a full-width bracket': '{} 中有全角括号',
   'type a plain one': '请改用半角',
+  'rule {} names the unknown language {}': '规则 {} 中的语言 {} 无法识别',
+  'test for its files with touch_paths': '请改用 touch_paths 匹配该语言的文件',
   'this is not valid YAML ({})': '这不是有效的 YAML（{}）',
   'check the indentation, quotes and brackets here': '请检查这里的缩进、引号和括号',
   'indent with spaces, not tabs': '请用空格缩进，不要用制表符',
