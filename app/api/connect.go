@@ -109,8 +109,8 @@ func retire(ctx context.Context, contact Contact) bool {
 	return newLink(contact).post(ctx, Stop.Name, []byte(body), func(*http.Response) error { return nil }) == nil
 }
 
-// start runs an engine apart from this process, and waits until one other than
-// that with the old token listens. Of several started at once, the lock lets one live.
+// start runs an engine apart from this process, and waits until it listens or
+// has given way to another. Of several started at once, the lock lets one live.
 func (c *Client) start(ctx context.Context, oldToken string) (Contact, error) {
 	log, err := openLog(c.home)
 	if err != nil {
@@ -131,7 +131,8 @@ func (c *Client) start(ctx context.Context, oldToken string) (Contact, error) {
 	ctx, cancel := context.WithTimeoutCause(ctx, StartLimit, router.Errorf(Unreachable, "the engine did not start; see %s", c.home.Log()))
 	defer cancel()
 	for failed := false; ; {
-		if contact, ok := Reach(c.home); ok && (contact.Token != oldToken || failed) {
+		// Left behind, an engine that lost the lock would take over as soon as the winner is stopped.
+		if contact, ok := Reach(c.home); ok && (failed || contact.Token != oldToken && contact.PID == engine.Process.Pid) {
 			return contact, nil
 		}
 		if failed {
