@@ -55,6 +55,7 @@ func TestARequestThatTheEngineDiedOnApprovesNothing(t *testing.T) {
 	sent := feishumock.Text(feishumock.Owner, "Make the README executable")
 	p.feishu.Deliver(sent)
 	request := p.await("Run this command?")
+	p.greet() // the card shows before its id is stored, and the next message goes only after that
 	p.w.KillEngine()
 	p.w.Troika("ls")
 
