@@ -26,6 +26,7 @@ import (
 	"troika/router/config"
 	"troika/router/cost"
 	"troika/router/run"
+	"troika/worktree/ondisk"
 )
 
 func TestMain(m *testing.M) { rig.Isolated(m, "claude", "codex") }
@@ -177,6 +178,15 @@ func TestRepositoryRunsNothingUntilTrustedButItsNotesAreRead(t *testing.T) {
 
 		tr.configure(config.Adapter{BaseURL: tr.server.URL, APIKey: key})
 		tr.host.Request.Trusted = true
+		// Codex does not wait for a repository's server, so the model does.
+		ran := make(chan struct{})
+		go func() {
+			defer close(ran)
+			for t.Context().Err() == nil && !ondisk.Exists(tr.Path("ran")) {
+				time.Sleep(10 * time.Millisecond)
+			}
+		}()
+		tr.server.On("", model.WaitFor(ran))
 		tr.run(t, "Go")
 		require.FileExists(t, tr.Path("ran"))
 		require.Equal(t, 1, strings.Count(tr.server.Last().Body, "House rule: tabs."))
