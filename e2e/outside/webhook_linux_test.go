@@ -44,7 +44,7 @@ func TestATaskCompletesThroughAWebhook(t *testing.T) {
 	b.Write(artifactPath(tree, "timeline.md"), "1. 读代码\n2. half a li")
 	b.Write(filepath.Join(tree, "draft.txt"), "x")
 	awaitLog(b.World, id, "Changed draft.txt")
-	require.Contains(t, b.Troika("logs", id).Stdout, "1. 读代码")
+	awaitLog(b.World, id, "1. 读代码")
 	require.NotContains(t, b.Troika("logs", id).Stdout, "half a li")
 
 	b.Write(artifactPath(tree, "cost.json"), `{"cny": 3.21}`)
