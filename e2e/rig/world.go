@@ -4,6 +4,8 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"strings"
+	"syscall"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -76,6 +78,11 @@ func (w *World) Path(path string) string {
 func (w *World) Write(path, content string) {
 	w.t.Helper()
 	require.NoError(w.t, os.MkdirAll(filepath.Dir(w.Path(path)), 0o700))
+	if strings.HasPrefix(content, "#!") {
+		// A process forked meanwhile would share the open file, which could then not be run.
+		syscall.ForkLock.RLock()
+		defer syscall.ForkLock.RUnlock()
+	}
 	require.NoError(w.t, os.WriteFile(w.Path(path), []byte(content), 0o644))
 }
 
