@@ -18,6 +18,7 @@ import (
 func TestDiscoveredHarnessIsAskedAboutOnceAndCapped(t *testing.T) {
 	t.Parallel()
 	s := newStage(t, rows[0])
+	rig.StayInOneDay()
 	s.Discover("budgets: {discovered_day: 1usd}", "claude")
 	s.Env = s.Env.With("ANTHROPIC_BASE_URL="+s.model.URL, "ANTHROPIC_API_KEY="+key)
 	costly := script{model.Say("Done.").Using(cost.Tokens{Output: 1e6})}

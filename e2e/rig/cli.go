@@ -101,6 +101,14 @@ func (w *World) Until(what string, condition func() bool) {
 	}
 }
 
+// StayInOneDay waits out a midnight that is near, at which a day's budget would start anew.
+func StayInOneDay() {
+	year, month, day := time.Now().Date()
+	if left := time.Until(time.Date(year, month, day+1, 0, 0, 0, 0, time.Local)); left < Patience {
+		time.Sleep(left + time.Second)
+	}
+}
+
 func within(limit time.Duration, condition func() bool) bool {
 	deadline := time.Now().Add(limit)
 	for pause := 10 * time.Millisecond; !condition(); pause = min(2*pause, 400*time.Millisecond) {

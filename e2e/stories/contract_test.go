@@ -9,6 +9,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"troika/e2e/rig"
 	"troika/router"
 	"troika/router/task"
 )
@@ -103,6 +104,7 @@ func TestSpentDayBudgetSendsTasksToWhatCostsNothing(t *testing.T) {
 	w := worldWith(t, `mkdir .router-artifacts; echo '{"usd": 2}' > .router-artifacts/cost.json`, `  plan: {kind: cli-stdin, bin: sh, args: [-c, "echo {{MAX_TURNS}}"], billing: subscription}
 budgets: {day: 1usd}
 rules: [{if: {has_keyword: go}, then: {adapter: mine, fallback: [plan]}}]`)
+	rig.StayInOneDay()
 	require.Equal(t, "mine", w.Expect(task.Answered, "run", "go").Adapter)
 	second := w.Expect(task.Answered, "run", "go")
 	require.Equal(t, []string{"plan success"}, attemptsOf(second))
@@ -112,6 +114,7 @@ rules: [{if: {has_keyword: go}, then: {adapter: mine, fallback: [plan]}}]`)
 func TestDayBudgetHoldsForATaskThatWasAlreadyQueued(t *testing.T) {
 	w := worldWith(t, `touch started; until [ -e go ]; do sleep 0.05; done
 		mkdir .router-artifacts; echo '{"usd": 2}' > .router-artifacts/cost.json`, "concurrency: 1\nbudgets: {day: 1usd}")
+	rig.StayInOneDay()
 	w.Task("run", "--detach", "first")
 	awaitFile(w, "started")
 	first := w.Expect(task.Running, "show")

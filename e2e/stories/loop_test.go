@@ -9,6 +9,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"troika/e2e/rig"
 	"troika/router/task"
 )
 
@@ -218,6 +219,7 @@ func TestHarnessArtifactsAreTakenIn(t *testing.T) {
 
 func TestDayBudgetHoldsAcrossTasks(t *testing.T) {
 	w := worldWith(t, `mkdir .router-artifacts; echo '{"usd": 2}' > .router-artifacts/cost.json`, "budgets: {day: 1usd}")
+	rig.StayInOneDay()
 	w.Expect(task.Answered, "run", "first")
 	require.Contains(t, w.Expect(task.Failed, "run", "second").Error, "budgets.day")
 	require.Contains(t, w.Troika("stats").Stdout, "$2.00")
