@@ -59,3 +59,20 @@ test('proposed notes are accepted, edited or rejected', async ({ page, world, op
   await button(page, 'Remove').click()
   await expect.poll(kept).toEqual(['release: Tag first.', '风格: 注释用中文。'])
 })
+
+test('a list that is slow to come does not outdate a change made meanwhile', async ({ page, world, open }) => {
+  await propose(world, { build: 'Build with make.' })
+  await open()
+  await expect(button(page, /sample/)).toBeVisible()
+  await open('settings/memory')
+  await expect(region(page, 'Proposed')).toBeVisible()
+
+  // The click that gives the window its focus also has the list read again.
+  let asked = 0
+  await page.route('**/api/memory', (route) => (++asked > 1 ? route.continue() : undefined))
+  await page.evaluate(() => window.dispatchEvent(new Event('focus')))
+  await expect.poll(() => asked).toBeGreaterThan(0)
+  await button(page, 'Reject').click()
+  await expect(region(page, 'Proposed')).toBeHidden()
+  await expect.poll(() => asked).toBeGreaterThan(1)
+})

@@ -31,6 +31,12 @@ export class Resource<T> {
   }
 
   reload = () => void this.#round++
+
+  /** Shows what a change answered. A load that is under way may be older, so it starts again. */
+  put(value: T) {
+    this.value = value
+    if (this.loading) this.reload()
+  }
 }
 
 /** Waits, unless the signal aborts first. At the start of a Resource's load, it debounces typing. */

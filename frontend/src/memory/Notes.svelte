@@ -26,7 +26,7 @@
   let disabled = $state(false)
 
   async function change(op: Change, name: string, text?: string) {
-    memory.value = await call(op, { repo, name, text })
+    memory.put(await call(op, { repo, name, text }))
     // The next proposal slides into this place, and a double click must not settle it unread.
     disabled = true
     setTimeout(() => (disabled = false), 350)

@@ -33,7 +33,7 @@
 
   async function add(name: string, value: string) {
     const entry = credentials[name]?.from_keyring ?? name
-    stored.value = await call('set_secret', { name: entry, value })
+    stored.put(await call('set_secret', { name: entry, value }))
     await file.set({ [`credentials.${keyPart(name)}`]: { from_keyring: entry } })
   }
 
@@ -41,7 +41,7 @@
     const entry = credentials[name]?.from_keyring ?? name
     // The config goes first: it refuses while a harness still uses the secret.
     if (credentials[name]) await file.set({ [`credentials.${keyPart(name)}`]: null })
-    if (stored.value?.includes(entry)) stored.value = await call('delete_secret', { name: entry })
+    if (stored.value?.includes(entry)) stored.put(await call('delete_secret', { name: entry }))
   }
 </script>
 

@@ -17,8 +17,9 @@ export class ConfigFile extends Resource<Settings> {
     const changes = Object.fromEntries(
       Object.entries(values).map(([key, value]) => [key, value === '' ? null : (value ?? null)]),
     )
-    this.value = await call('configure', { repo: this.repo, changes })
-    adopt(this.value)
+    const saved = await call('configure', { repo: this.repo, changes })
+    this.put(saved)
+    adopt(saved)
   }
 
   /** Saves what `change` makes of the settings as they are now. A list is saved whole, and the one on screen may be behind. */
