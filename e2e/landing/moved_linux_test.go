@@ -17,6 +17,8 @@ func (s story) queue(id string) *exec.Cmd {
 	land := s.Command("land", id)
 	require.NoError(s.t, land.Start())
 	s.Await(task.ID(id), task.Checking)
+	// It shows so before it joins the line. A reply waits for the task's lock, which is held until then.
+	require.Contains(s.t, s.Troika("reply", id, "Wait").Stderr, "is being landed")
 	return land
 }
 
