@@ -22,7 +22,10 @@ func TestOnlyTheOwnersExactAnswerCounts(t *testing.T) {
 		request := p.await("deploy now")
 		allow := request.numbers["Allow"]
 		for _, text := range []string{"not ok", "不同意", "ok", "同意", "yes!", "👍", allow + " not ok", allow + ": no", allow + "不同意", "0" + allow + "0", "-" + allow, "I think not"} {
+			// One at a time: the answers to a burst share one ration in WeChat, and can use it up.
+			before := len(p.screens())
 			p.say(text)
+			d.Until("an answer to "+text, func() bool { return len(p.screens()) > before })
 		}
 		if p.feishu != nil {
 			button := request.button(t, "Allow")
