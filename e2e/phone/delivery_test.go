@@ -30,6 +30,7 @@ func TestThePhoneIsQuietUntilTheUserLeaves(t *testing.T) {
 
 	_, err := d.service.Cancel(t.Context(), d.caller(), router.Ref{ID: string(answered)})
 	require.NoError(t, err)
+	require.True(t, d.hub.Diagnose(t.Context(), true)[0].OK) // after a send, the tasks are read afresh
 	d.present.Store(time.Now().Add(300*time.Millisecond - chat.QuietFor).UnixMilli())
 	d.hub.Wake()
 	p.await("deploy left")
