@@ -109,7 +109,7 @@ func (j *job) subject(tree *worktree.Tree, base worktree.Base, files worktree.Re
 	borrowed := tree != nil
 	run := func(ctx context.Context, c config.Check) (result task.Check, err error) {
 		if tree == nil {
-			fork := worktree.Fork{Owner: fmt.Sprintf("%s-checks-%s", j.id, newID()), Base: base, Files: files, Copy: j.config.Copy}
+			fork := worktree.Fork{Owner: fmt.Sprintf("%s-checks-%s", j.id, newID()), Base: base, Files: files, Copy: j.config.CopyPatterns()}
 			if tree, err = j.repo.Fork(ctx, fork); err != nil {
 				return result, err
 			}

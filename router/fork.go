@@ -47,7 +47,7 @@ func (a *attempt) fork(ctx context.Context) error {
 
 // treeOf returns an attempt's tree. If it has none, one is made where fork says.
 func treeOf(ctx context.Context, at *site, id task.ID, stored task.Attempt, fork worktree.Fork) (*worktree.Tree, error) {
-	fork.Owner, fork.Base, fork.Files, fork.Copy = owner(id, stored.Number), stored.Base, stored.Revision, at.config.Copy
+	fork.Owner, fork.Base, fork.Files, fork.Copy = owner(id, stored.Number), stored.Base, stored.Revision, at.config.CopyPatterns()
 	tree, err := at.repo.Tree(ctx, fork.Owner)
 	if errors.Is(err, worktree.ErrNoTree) {
 		return at.repo.Fork(ctx, fork)

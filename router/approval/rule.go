@@ -39,15 +39,18 @@ type rule struct {
 	call  call
 }
 
-func parseRules(patterns []string) []rule {
-	rules := make([]rule, len(patterns))
-	for i, pattern := range patterns {
-		r := &rules[i]
-		r.text = strings.TrimSpace(pattern)
-		if name, inner, ok := bracketed(r.text); ok && listed("Edit Read", name) {
-			r.files, r.glob = Kind(strings.ToLower(name)), strings.TrimPrefix(filepath.ToSlash(strings.TrimSpace(inner)), "./")
-		} else {
+func parseRules(patterns []string) (rules []rule) {
+	for _, pattern := range patterns {
+		r := rule{text: strings.TrimSpace(pattern)}
+		name, inner, ok := bracketed(r.text)
+		if !ok || !listed("Edit Read", name) {
 			r.call, _ = loneCall(r.text)
+			rules = append(rules, r)
+			continue
+		}
+		for _, one := range glob.Alternatives(filepath.ToSlash(strings.TrimSpace(inner))) {
+			r.files, r.glob = Kind(strings.ToLower(name)), strings.TrimPrefix(one, "./")
+			rules = append(rules, r)
 		}
 	}
 	return rules

@@ -92,6 +92,14 @@ func (c *Config) AdapterNames() []string {
 	return unite(names, slices.Sorted(maps.Keys(c.Adapters)))
 }
 
+// CopyPatterns is Copy as lines of a .gitignore, which has no braces.
+func (c *Config) CopyPatterns() (patterns []string) {
+	for _, pattern := range c.Copy {
+		patterns = append(patterns, glob.Alternatives(pattern)...)
+	}
+	return patterns
+}
+
 // PriceTable returns the built-in prices with the user's own on top.
 func (c *Config) PriceTable() cost.Table {
 	return cost.Table{Overrides: c.Prices, CNYPerUSD: c.CNYPerUSD}

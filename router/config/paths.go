@@ -14,6 +14,10 @@ import (
 // folder that ends in a slash. It holds at any depth unless it starts with "/" or "./", a folder
 // that matches takes in all below it, and case is ignored.
 func MatchPath(pattern, name string) bool {
+	return slices.ContainsFunc(glob.Alternatives(pattern), func(one string) bool { return matchOne(one, name) })
+}
+
+func matchOne(pattern, name string) bool {
 	if first, _, _ := strings.Cut(pattern, "/"); first != "" && first != "." {
 		pattern = "**/" + pattern
 	}

@@ -16,6 +16,9 @@ func TestAPatternCoversWhatItPlainlyMeans(t *testing.T) {
 		{"app/[id]/**", "app/[id]/page.tsx", true}, {"app/[[...slug]]", "app/[[...slug]]/page.tsx", true},
 		{"app/[id]/**.tsx", "app/[id]/a/page.tsx", true}, {"app/[id]", "app/[name]/page.tsx", false}, {"*.[ch]", "a/b.c", true},
 		{"src/**.ts", "src/a.ts", true}, {"src/**.ts", "src/api/a.ts", true}, {"src/**.ts", "lib/a.ts", false},
+		{"{src/,lib/}", "lib/a.ts", true}, {"{src/,lib/}", "docs/a.ts", false}, {"{./src,./lib}", "src/a.ts", true},
+		{"*.{ts, js}", "a/b.js", true}, {"{*.lock,src/gen}", "web/yarn.lock", true}, {"{a,b/{c/,d/}}", "b/d/e", true},
+		{"{src,}", "lib/a.ts", false}, {`\{a,b\}`, "{a,b}/c", true}, {"[{]a,b[}]", "{a,b}/c", true},
 	} {
 		require.Equal(t, c.matches, MatchPath(c.pattern, c.name), "%s on %s", c.pattern, c.name)
 		denied := approval.Rules{Deny: []string{"Edit(" + c.pattern + ")"}}.RestrictedEdits()
