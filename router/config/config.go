@@ -41,7 +41,7 @@ type Config struct {
 	// Setup holds shell commands that ready a tree.
 	Setup []string `json:"setup,omitempty"`
 	// Copy holds patterns of ignored files to copy into each tree.
-	Copy      []string       `json:"copy,omitempty" format:"glob" merge:"unite"`
+	Copy      []string       `json:"copy,omitempty" format:"gitignore" merge:"unite"`
 	Checks    []Check        `json:"checks,omitempty"`
 	Approvals approval.Rules `json:"approvals,omitzero"`
 	Sandbox   Sandbox        `json:"sandbox,omitzero" scope:"user"`

@@ -29,6 +29,8 @@ func TestAPatternCoversWhatItPlainlyMeans(t *testing.T) {
 func TestAPatternThatCouldMatchNothingIsRefused(t *testing.T) {
 	for pattern, refused := range map[string]bool{
 		"!docs/**": true, `src\api`: true, `src\*.ts`: true, "*.ts, *.js": true, `"src"`: true, "../lib": true,
+		"src/@(a|b)": true, "*.(ts|js)": true, "*.js?(x)": true, "src/!(gen)": true, "{src,!gen}": true, "~/src": true,
+		"app/(auth)/**": false, "app/@modal/(.)photo": false, "*(1).png": false, `a\|b`: false,
 		`app/\[id\]`: false, "my docs/": false, "*.{ts,js}": false, "app/[...slug]": false, `a\, b`: false, `\!x`: false,
 	} {
 		for _, setting := range []string{
@@ -43,4 +45,11 @@ func TestAPatternThatCouldMatchNothingIsRefused(t *testing.T) {
 	require.Error(t, approval.Rules{Deny: []string{"Read（.env）"}}.Validate())
 	require.Error(t, approval.Rules{Deny: []string{"Edit(.)"}}.Validate())
 	require.True(t, approval.Rules{Deny: []string{"Edit( src/ )"}}.RestrictedEdits()("src/a"))
+}
+
+func TestCopyRefusesWhatItCouldNotReach(t *testing.T) {
+	for pattern, refused := range map[string]bool{"~/.npmrc": true, "../.env": true, ".env.@(a|b)": true, "!.env.prod": false, "/.env": false} {
+		_, err := Read(saved(t, "copy: ['"+pattern+"']"))
+		require.Equal(t, refused, err != nil, "%s: %v", pattern, err)
+	}
 }

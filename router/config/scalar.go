@@ -17,6 +17,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"troika/router/cost"
+	"troika/router/glob"
 )
 
 func (d *decoder) scalar(node *yaml.Node, into reflect.Value, at slot) error {
@@ -87,6 +88,8 @@ func checkFormat(format, text string) error {
 	case "money":
 		_, err := cost.ParseMoney(text)
 		return err
+	case "gitignore":
+		return cmp.Or(checkFormat("glob", text), glob.VetIgnoreLine(text))
 	case "glob":
 		if !doublestar.ValidatePattern(text) {
 			return fmt.Errorf("%.80q is a broken pattern; close its bracket or brace", text)

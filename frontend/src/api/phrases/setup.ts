@@ -33,12 +33,14 @@ export const setup = {
   "a proxy's address takes no placeholder": '代理地址不支持占位符',
   'write it out, or set HTTPS_PROXY': '请直接写出地址，或设置 HTTPS_PROXY',
   '{} would match nothing': '{} 匹配不到任何内容',
-  'write one path with forward slashes, and no leading !, .. or quotes':
-    '请只写一个路径，用正斜杠分隔，不要带引号、.. 或开头的 !',
+  'write one path with forward slashes, and no leading ! or quotes':
+    '请只写一个路径，用正斜杠分隔，不要带引号或开头的 !',
   '{} has a full-width bracket': '{} 中有全角括号',
   'type a plain one': '请改用半角',
   'rule {} names the unknown language {}': '规则 {} 中的语言 {} 无法识别',
   'test for its files with touch_paths': '请改用 touch_paths 匹配该语言的文件',
+  'write alternatives as {a,b}': '多个选项请写在花括号中，用逗号分隔',
+  'write a path within the repository, with no .. or ~': '请填写仓库内的路径，不要带 .. 或 ~',
   'this is not valid YAML ({})': '这不是有效的 YAML（{}）',
   'check the indentation, quotes and brackets here': '请检查这里的缩进、引号和括号',
   'indent with spaces, not tabs': '请用空格缩进，不要用制表符',
