@@ -43,7 +43,7 @@ func (p Policy) Decide(request Request) (Verdict, string) {
 		return Deny, "this run is read-only"
 	}
 	j := judge{Policy: p, tree: openTree(p.Tree), routine: request.Routine, listings: map[bool][]index.Entry{},
-		deny: parseRules(p.Rules.Deny), ask: parseRules(p.Rules.Ask), allow: parseRules(p.Rules.Allow)}
+		deny: parseRestrictions(p.Rules.Deny), ask: parseRestrictions(p.Rules.Ask), allow: parseRules(p.Rules.Allow)}
 	j.restrict(func(r rule) match { return certainIf(r.matchesTool(request.Tool)) })
 	switch request.Kind {
 	case Command:
