@@ -40,6 +40,9 @@ func (s *Service) siteAt(caller Caller, repo *worktree.Repo) (*site, error) {
 		Local: localConfigFile(repo),
 		Repo:  sharedConfigFile(repo),
 	})
+	if err == nil {
+		loaded.Notices = append(loaded.Notices, loaded.Approvals.Doubts(repo.Root)...)
+	}
 	return &site{caller, repo, loaded}, err
 }
 

@@ -15,7 +15,7 @@ import (
 func ServeAlone(ctx context.Context, bench router.Workbench, in io.ReadCloser, out io.WriteCloser) error {
 	box, err := New(Options{
 		Workbench: bench, User: "troika mcp", Records: filepath.Join(bench.Data, "toolbox"),
-		Secrets: &credentials.Masker{}, Ask: denyOnly(bench.Config.Approvals, bench.Policy.Tree),
+		Secrets: &credentials.Masker{}, Ask: denyOnly(bench),
 	})
 	if err != nil {
 		return err

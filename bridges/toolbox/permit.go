@@ -7,6 +7,7 @@ import (
 	"sync"
 
 	"troika/bridges/harness"
+	"troika/router"
 	"troika/router/approval"
 )
 
@@ -76,8 +77,8 @@ func (a *answers) take(request approval.Request) (approval.Answer, bool) {
 }
 
 // denyOnly settles calls for a client that does its own asking.
-func denyOnly(rules approval.Rules, tree string) func(context.Context, approval.Request) (approval.Answer, error) {
-	policy := approval.Policy{Rules: approval.Rules{Deny: rules.Deny}, Tree: tree}
+func denyOnly(bench router.Workbench) func(context.Context, approval.Request) (approval.Answer, error) {
+	policy := approval.Policy{Rules: approval.Rules{Deny: bench.Config.Approvals.Deny}, Tree: bench.Policy.Tree, Checkout: bench.Policy.Checkout}
 	return func(_ context.Context, request approval.Request) (approval.Answer, error) {
 		if verdict, reason := policy.Decide(request); verdict == approval.Deny {
 			return approval.Answer{Text: "See the " + reason}, nil
@@ -91,7 +92,7 @@ func (b *Box) denies(request approval.Request) bool {
 	if len(b.Config.Approvals.Deny) == 0 {
 		return false
 	}
-	answer, _ := denyOnly(b.Config.Approvals, string(b.tree))(b.life, request)
+	answer, _ := denyOnly(b.Workbench)(b.life, request)
 	return !answer.Allow
 }
 

@@ -14,3 +14,10 @@ func TestCopyTakesBraces(t *testing.T) {
 	}
 	w.Expect(task.Answered, "run", "go")
 }
+
+func TestARuleOnAPathOfTheCheckoutHoldsInTheTree(t *testing.T) {
+	w := worldWith(t, "", "")
+	w.Config("adapters:\n" + shellAdapter("mine", "touch new") + "approvals: {deny: ['Edit(" + w.Path("new") + ")']}")
+	w.Troika("run", "--land", "go")
+	w.Expect(task.Review, "show")
+}

@@ -1,6 +1,7 @@
 package approval
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -25,6 +26,8 @@ type Policy struct {
 	Rules Rules
 	// Tree is the absolute path of the attempt's working tree.
 	Tree string
+	// Checkout is the user's own, where Tree is a copy of it.
+	Checkout string
 	// Checks are the configured check commands.
 	Checks []string
 	// Sandboxed says that the user allowed sandboxed commands for this task.
@@ -42,8 +45,9 @@ func (p Policy) Decide(request Request) (Verdict, string) {
 	if request.Kind == Edit && p.ReadOnly {
 		return Deny, "this run is read-only"
 	}
+	checkout := cmp.Or(p.Checkout, p.Tree)
 	j := judge{Policy: p, tree: openTree(p.Tree), routine: request.Routine, listings: map[bool][]index.Entry{},
-		deny: parseRestrictions(p.Rules.Deny), ask: parseRestrictions(p.Rules.Ask), allow: parseRules(p.Rules.Allow)}
+		deny: parseRestrictions(p.Rules.Deny, checkout), ask: parseRestrictions(p.Rules.Ask, checkout), allow: parseRules(p.Rules.Allow)}
 	j.restrict(func(r rule) match { return certainIf(r.matchesTool(request.Tool)) })
 	switch request.Kind {
 	case Command:

@@ -3,10 +3,13 @@ package approval
 import "strings"
 
 // parseRestrictions reads deny or ask rules, each in every way that it may be meant.
-func parseRestrictions(patterns []string) []rule {
+func parseRestrictions(patterns []string, checkout string) []rule {
 	rules := parseRules(patterns)
 	for _, r := range rules {
 		if other, ok := r.asPrefix(); ok {
+			rules = append(rules, other)
+		}
+		if other, ok := r.inTree(checkout); ok {
 			rules = append(rules, other)
 		}
 	}

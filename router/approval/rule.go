@@ -36,7 +36,9 @@ type rule struct {
 	// files is Edit or Read for a rule over the paths that glob matches.
 	files Kind
 	glob  string
-	call  call
+	// anchored says that glob starts at the top, of the tree or of the machine, and has no other reading.
+	anchored bool
+	call     call
 }
 
 func parseRules(patterns []string) (rules []rule) {
@@ -50,6 +52,10 @@ func parseRules(patterns []string) (rules []rule) {
 		}
 		for _, one := range glob.Alternatives(filepath.ToSlash(strings.TrimSpace(inner))) {
 			r.files, r.glob = Kind(strings.ToLower(name)), strings.TrimPrefix(one, "./")
+			// Claude Code spells an absolute path so. On Windows it names a share.
+			if r.anchored = strings.HasPrefix(one, "//") && filepath.VolumeName(one) == ""; r.anchored {
+				r.glob = one[1:]
+			}
 			rules = append(rules, r)
 		}
 	}
@@ -92,8 +98,8 @@ func (r Rules) Validate() error {
 }
 
 // RestrictedEdits tells whether a deny or ask rule covers editing a path of the tree. It is nil when none could.
-func (r Rules) RestrictedEdits() func(path string) bool {
-	rules := slices.DeleteFunc(parseRules(slices.Concat(r.Deny, r.Ask)), func(each rule) bool { return each.files != Edit })
+func (r Rules) RestrictedEdits(checkout string) func(path string) bool {
+	rules := slices.DeleteFunc(parseRestrictions(slices.Concat(r.Deny, r.Ask), checkout), func(each rule) bool { return each.files != Edit })
 	if len(rules) == 0 {
 		return nil
 	}
@@ -121,7 +127,7 @@ func (r rule) matchesFile(kind Kind, path string) bool {
 		return false
 	}
 	pattern := strings.TrimSuffix(r.glob, "/")
-	if !strings.Contains(pattern, "/") {
+	if !r.anchored && !strings.Contains(pattern, "/") {
 		pattern = "**/" + pattern
 	}
 	return doublestar.MatchUnvalidated(pattern, path) || doublestar.MatchUnvalidated(pattern+"/**", path)

@@ -21,7 +21,7 @@ func TestAPatternCoversWhatItPlainlyMeans(t *testing.T) {
 		{"{src,}", "lib/a.ts", false}, {`\{a,b\}`, "{a,b}/c", true}, {"[{]a,b[}]", "{a,b}/c", true},
 	} {
 		require.Equal(t, c.matches, MatchPath(c.pattern, c.name), "%s on %s", c.pattern, c.name)
-		denied := approval.Rules{Deny: []string{"Edit(" + c.pattern + ")"}}.RestrictedEdits()
+		denied := approval.Rules{Deny: []string{"Edit(" + c.pattern + ")"}}.RestrictedEdits("")
 		require.Equal(t, c.matches, denied(c.name), "Edit(%s) on %s", c.pattern, c.name)
 	}
 }
@@ -44,7 +44,7 @@ func TestAPatternThatCouldMatchNothingIsRefused(t *testing.T) {
 	}
 	require.Error(t, approval.Rules{Deny: []string{"Read（.env）"}}.Validate())
 	require.Error(t, approval.Rules{Deny: []string{"Edit(.)"}}.Validate())
-	require.True(t, approval.Rules{Deny: []string{"Edit( src/ )"}}.RestrictedEdits()("src/a"))
+	require.True(t, approval.Rules{Deny: []string{"Edit( src/ )"}}.RestrictedEdits("")("src/a"))
 }
 
 func TestCopyRefusesWhatItCouldNotReach(t *testing.T) {

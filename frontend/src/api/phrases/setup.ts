@@ -41,6 +41,8 @@ export const setup = {
   'test for its files with touch_paths': '请改用 touch_paths 匹配该语言的文件',
   'write alternatives as {a,b}': '多个选项请写在花括号中，用逗号分隔',
   'write a path within the repository, with no .. or ~': '请填写仓库内的路径，不要带 .. 或 ~',
+  "The rule {} covers this machine's files and not the repository's": '规则 {} 约束的是本机的文件，而不是仓库中的文件',
+  'drop the first slash if you mean those, or else double it': '若指仓库中的文件，请去掉开头的斜杠，否则请写成两个斜杠',
   'this is not valid YAML ({})': '这不是有效的 YAML（{}）',
   'check the indentation, quotes and brackets here': '请检查这里的缩进、引号和括号',
   'indent with spaces, not tabs': '请用空格缩进，不要用制表符',
