@@ -4,9 +4,11 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 
 	"github.com/bmatcuk/doublestar/v4"
 
@@ -181,6 +183,8 @@ func (t Target) validate() error {
 	return nil
 }
 
+var likeRegexp = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\pL\|\pL|\pL\.\*\pL`) })
+
 func (c Clause) validate() error {
 	if len(c.Values) == 0 {
 		return errors.New("is empty, so it never holds: give it a value or remove it")
@@ -192,6 +196,8 @@ func (c Clause) validate() error {
 			return errors.New("has an empty value: fill it in or remove it")
 		case choices != nil && !slices.Contains(choices, strings.ToLower(value)):
 			return fmt.Errorf("cannot be %q: use one of %s", value, strings.Join(choices, ", "))
+		case c.Key == KeyKeyword && likeRegexp().MatchString(value):
+			return fmt.Errorf("takes no regular expression, as %q is: list the words, as in [auth, login]", value)
 		case c.Key == KeyPaths || c.Key == KeyDependency:
 			if !doublestar.ValidatePattern(value) {
 				return fmt.Errorf("has a broken pattern, %q: close its bracket or brace", value)

@@ -161,7 +161,7 @@ func (s *subject) match(condition config.Condition, region string) []string {
 func (s *subject) meets(key, value, region string) bool {
 	switch key {
 	case config.KeyKeyword:
-		return hasKeyword(s.folded(), fold(value))
+		return hasRuleKeyword(s.folded(), fold(value))
 	case config.KeyTag:
 		return s.tagged([]string{value})
 	case config.KeyNetwork:

@@ -62,6 +62,10 @@ func lastRune(text string) rune {
 // hasKeyword finds a folded keyword at the start of a word, so that auth finds
 // authentication. One of up to three letters must be the whole word, or its plural.
 func hasKeyword(text, keyword string) bool {
+	return startsWord(text, keyword, utf8.RuneCountInString(keyword) <= 3)
+}
+
+func startsWord(text, keyword string, whole bool) bool {
 	if keyword == "" {
 		return false
 	}
@@ -73,12 +77,25 @@ func hasKeyword(text, keyword string) bool {
 		start := from + i
 		rest := strings.TrimPrefix(text[start+len(keyword):], "s")
 		starts := !inWord(lastRune(text[:start])) || !inWord(firstRune(keyword))
-		ends := utf8.RuneCountInString(keyword) > 3 || !inWord(firstRune(rest)) || !inWord(lastRune(keyword))
+		ends := !whole || !inWord(firstRune(rest)) || !inWord(lastRune(keyword))
 		if starts && ends {
 			return true
 		}
 		from = start + 1
 	}
+}
+
+// hasRuleKeyword also takes db* for the start of a word, and *auth* for any part of one.
+// Any other star is a plain one, as in "select *" and *args.
+func hasRuleKeyword(text, keyword string) bool {
+	stem, open := strings.CutSuffix(keyword, "*")
+	if last := lastRune(stem); !open || !unicode.IsLetter(last) && !unicode.IsDigit(last) && last != '_' && last != '-' {
+		return hasKeyword(text, keyword)
+	}
+	if part, anywhere := strings.CutPrefix(stem, "*"); anywhere {
+		return strings.Contains(text, part)
+	}
+	return startsWord(text, stem, false)
 }
 
 // phrase is folded text with each run of letters and digits set off by single spaces,
