@@ -21,7 +21,7 @@ type Adapter struct {
 	// State lists the folders that a custom harness keeps its sessions and login in.
 	State []string `json:"state,omitempty"`
 	// Concurrency caps the attempts that run on this adapter at once.
-	Concurrency int `json:"concurrency,omitempty"`
+	Concurrency int `json:"concurrency,omitempty" min:"1"`
 	// Meter sends model requests through Troika, which counts tokens and holds the key.
 	Meter   bool     `json:"meter,omitempty"`
 	Network *Network `json:"network,omitempty"`

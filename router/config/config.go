@@ -57,7 +57,7 @@ type Config struct {
 	DiskCapMB int `json:"disk_cap_mb,omitempty" min:"1" scope:"user"`
 	// Prices add to and override the built-in price list, by model.
 	Prices    map[string]cost.Price `json:"prices,omitempty" merge:"entries"`
-	CNYPerUSD float64               `json:"cny_per_usd,omitempty"`
+	CNYPerUSD float64               `json:"cny_per_usd,omitempty" format:"positive"`
 
 	Channels   Channels   `json:"channels,omitzero" format:"template" scope:"user"`
 	MCPServers MCPServers `json:"mcp_servers,omitempty" format:"template" merge:"entries"`
@@ -129,6 +129,9 @@ func (c *Check) UnmarshalYAML(unmarshal func(any) error) error {
 func (c Check) Validate() error {
 	if strings.TrimSpace(c.Run) == "" {
 		return errors.New("the check has no command: give one under run")
+	}
+	if c.Paths != nil && len(c.Paths) == 0 {
+		return errors.New("paths is empty; fill it in, or remove it to run the check on every change")
 	}
 	for _, pattern := range c.Paths {
 		if err := glob.Vet(pattern); err != nil {

@@ -7,7 +7,7 @@ type Outside struct {
 	// StableTree gives the program the same folder for every task of a repository.
 	StableTree *bool `json:"stable_tree,omitempty"`
 	// TimeoutSec bounds the wait for a result.
-	TimeoutSec int `json:"timeout_sec,omitempty"`
+	TimeoutSec int `json:"timeout_sec,omitempty" min:"1"`
 	// Message replaces the short pointer to the brief.
 	Message string `json:"message,omitempty"`
 	// Chat is where the message goes: a chat's id, or the title of its window.

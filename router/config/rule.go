@@ -107,10 +107,10 @@ type Target struct {
 	Model   string `json:"model,omitempty"`
 	// Fallback lists, in order, where the task may go when Adapter cannot run it or fails.
 	Fallback   []Fallback `json:"fallback,omitempty"`
-	MaxTurns   int        `json:"max_turns,omitempty"`
-	TimeoutSec int        `json:"timeout_sec,omitempty"`
-	BudgetCNY  float64    `json:"budget_cny,omitempty"`
-	BudgetUSD  float64    `json:"budget_usd,omitempty"`
+	MaxTurns   int        `json:"max_turns,omitempty" min:"1"`
+	TimeoutSec int        `json:"timeout_sec,omitempty" min:"1"`
+	BudgetCNY  float64    `json:"budget_cny,omitempty" format:"positive"`
+	BudgetUSD  float64    `json:"budget_usd,omitempty" format:"positive"`
 	Toolbox    bool       `json:"toolbox,omitempty"`
 }
 
@@ -138,7 +138,7 @@ type Classifier struct {
 	Model   string `json:"model,omitempty"`
 	APIKey  string `json:"api_key,omitempty"`
 	// TimeoutSec bounds the wait for its answer. The default is 3.
-	TimeoutSec float64 `json:"timeout_sec,omitempty"`
+	TimeoutSec float64 `json:"timeout_sec,omitempty" format:"positive"`
 }
 
 // Target returns the rule's then, whether it stands under if or else.

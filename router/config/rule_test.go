@@ -26,7 +26,7 @@ func TestRulesThatCannotWorkAreRefused(t *testing.T) {
 		`{if: {complexity: easy}, then: {adapter: a}}`:         "low, medium, high",
 		`{if: {touch_paths: "a["}, then: {adapter: a}}`:        "broken pattern",
 		`{if: {file_estimate: many}, then: {adapter: a}}`:      "write a comparison",
-		`{else: {then: {adapter: a, budget_usd: -1}}}`:         "0 or more",
+		`{else: {then: {adapter: a, budget_usd: -1}}}`:         "above 0",
 		`{else: {then: {model: m}}}`:                           "needs an adapter",
 		`{else: {then: {adapter: a, fallback: [{model: m}]}}}`: "fallback names no adapter",
 	} {

@@ -57,6 +57,8 @@ func setScalar(text string, into reflect.Value, tag reflect.StructTag) error {
 	}
 	number, err := strconv.ParseFloat(text, 64)
 	switch least := leastOf(tag); {
+	case tag.Get("format") == "positive" && (err != nil || number <= 0):
+		return fmt.Errorf("%.80q will not do; write a plain number above 0, or remove the key", text)
 	case err != nil || math.IsNaN(number) || number < least:
 		return fmt.Errorf("%.80q will not do; write a plain number, %v or more", text, least)
 	case number > math.MaxInt32:

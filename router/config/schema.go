@@ -41,6 +41,9 @@ func schemaOf(t reflect.Type, tag reflect.StructTag) schema {
 		}
 		return schema{"type": []string{"string", "number", "boolean"}}
 	case reflect.Float32, reflect.Float64:
+		if tag.Get("format") == "positive" {
+			return schema{"type": "number", "exclusiveMinimum": 0}
+		}
 		return schema{"type": "number", "minimum": leastOf(tag)}
 	}
 	if enum := tag.Get("enum"); enum != "" {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	_ "embed"
 	"encoding/json"
+	"errors"
 	"regexp"
 	"slices"
 	"strings"
@@ -43,6 +44,14 @@ func (p Price) Of(tokens Tokens, at time.Time) Money {
 		amount *= p.Peak.OffPeakFactor
 	}
 	return Money{amount / 1e6, cmp.Or(p.Currency, USD)}
+}
+
+// Validate refuses a peak that would never come, and so leave every price discounted.
+func (p *Peak) Validate() error {
+	if len(p.Weekdays) == 0 || slices.Max(p.Weekdays) > 6 || len(p.HoursUTC) == 0 || slices.Max(p.HoursUTC) > 23 {
+		return errors.New("list weekdays from 0 (Sunday) to 6, and hours_utc from 0 to 23")
+	}
+	return nil
 }
 
 func (p *Peak) covers(at time.Time) bool {
