@@ -59,6 +59,7 @@ func (j *job) decide(ctx context.Context, record *store.Record, tried []route.Pa
 		Config:       &j.config.Config,
 		Pin:          route.Pair{Adapter: record.Options.Adapter, Model: record.Options.Model},
 		BudgetUSD:    j.budgetLeft(record),
+		BudgetYields: j.parent == nil && record.Options.Budget == "" && len(record.Attempts) == 0,
 		Deadline:     deadline,
 		Checks:       len(j.config.Checks) > 0 || record.Options.Verify || j.config.Plans.Verify,
 		CheckTime:    j.checks.Typical(repoKey(j.repo)),

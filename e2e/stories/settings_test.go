@@ -1,8 +1,12 @@
 package stories
 
 import (
+	"encoding/json"
 	"testing"
 
+	"github.com/stretchr/testify/require"
+
+	"troika/router/route"
 	"troika/router/task"
 )
 
@@ -20,4 +24,13 @@ func TestARuleOnAPathOfTheCheckoutHoldsInTheTree(t *testing.T) {
 	w.Config("adapters:\n" + shellAdapter("mine", "touch new") + "approvals: {deny: ['Edit(" + w.Path("new") + ")']}")
 	w.Troika("run", "--land", "go")
 	w.Expect(task.Review, "show")
+}
+
+func TestRouteGoesByTheBudgetThatHolds(t *testing.T) {
+	w := worldWith(t, "", "budgets: {task: 1usd}\nrules: [{if: {has_tag: big}, then: {adapter: mine, budget_usd: 5}}]")
+	for limit, flags := range map[float64][]string{1: nil, 5: {"--tag", "big"}, 2: {"--tag", "big", "--budget", "2usd"}} {
+		var decision route.Decision
+		require.NoError(t, json.Unmarshal([]byte(w.Troika(append([]string{"route", "--json", "go"}, flags...)...).Stdout), &decision))
+		require.Equal(t, &limit, decision.Fingerprint.CostLimitUSD)
+	}
 }

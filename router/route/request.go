@@ -66,6 +66,8 @@ type Request struct {
 	// BudgetUSD and Deadline are what the task has left.
 	BudgetUSD *float64
 	Deadline  time.Duration
+	// BudgetYields says that BudgetUSD is only the default, which a rule's budget replaces.
+	BudgetYields bool
 	// Checks says that something will test the work, and CheckTime how long that takes.
 	Checks    bool
 	CheckTime time.Duration

@@ -128,7 +128,7 @@ func (r *routing) setLimits(target, defaults config.Target, print Fingerprint) {
 		Toolbox:    target.Toolbox || defaults.Toolbox,
 	}
 	print.CostLimitUSD, print.LatencyLimitSec = r.BudgetUSD, nil
-	if r.BudgetUSD == nil && limits.BudgetUSD > 0 {
+	if (r.BudgetUSD == nil || r.BudgetYields) && limits.BudgetUSD > 0 {
 		print.CostLimitUSD = new(limits.BudgetUSD)
 	}
 	if seconds := tightest(r.Deadline.Seconds(), float64(limits.TimeoutSec)); seconds > 0 {
