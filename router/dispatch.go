@@ -46,7 +46,7 @@ type Launch struct {
 	Profile  run.Profile
 	// Env is the sender's, with the configured proxy.
 	Env environ.Env
-	// Toolbox says that the adapter or the matched rule opts in.
+	// Toolbox says that the matched rule, or else the adapter, opts in.
 	Toolbox bool
 	// Workbench describes the tree to the toolbox. Artifacts is the attempt's folder of them.
 	Workbench func() Workbench
@@ -203,7 +203,7 @@ func (s *session) prepare(ctx context.Context, record *store.Record, slot int) e
 	s.launch = &Launch{
 		Request: request, Policy: policy, Host: s,
 		Task: s.id, Repo: s.repo, Config: &s.config.Config, Settings: settings, Profile: s.profile, Env: policy.Env,
-		Toolbox:   settings.Toolbox || record.Private.Limits.Toolbox,
+		Toolbox:   *cmp.Or(record.Private.Limits.Toolbox, &settings.Toolbox),
 		Workbench: func() Workbench { return s.workbench(s.site, s.candidates, s.tree.Path) }, Artifacts: stored.Artifacts, Secrets: &s.secrets,
 		Stop: s.end, Record: func(change func(*task.Attempt)) { s.change(change) },
 	}

@@ -2,6 +2,7 @@ package stories
 
 import (
 	"encoding/json"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -33,4 +34,17 @@ func TestRouteGoesByTheBudgetThatHolds(t *testing.T) {
 		require.NoError(t, json.Unmarshal([]byte(w.Troika(append([]string{"route", "--json", "go"}, flags...)...).Stdout), &decision))
 		require.Equal(t, &limit, decision.Fingerprint.CostLimitUSD)
 	}
+}
+
+func TestARuleCanTurnTheToolboxOff(t *testing.T) {
+	w := worldWith(t, "", "")
+	w.Config("adapters: {mine: {kind: cli-stdin, bin: 'true', toolbox: true}}\n" +
+		"rules: [{if: {has_tag: bare}, then: {adapter: mine, toolbox: false}}, {else: {then: {toolbox: true}}}]")
+	// A command cannot take the toolbox, and its timeline says so whenever it is offered one.
+	offered := func(flags ...string) bool {
+		done := w.Expect(task.Answered, append([]string{"run", "go"}, flags...)...)
+		return strings.Contains(w.Troika("logs", string(done.ID)).Stdout, "toolbox")
+	}
+	require.True(t, offered())
+	require.False(t, offered("--tag", "bare"))
 }

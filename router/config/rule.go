@@ -111,7 +111,8 @@ type Target struct {
 	TimeoutSec int        `json:"timeout_sec,omitempty" min:"1"`
 	BudgetCNY  float64    `json:"budget_cny,omitempty" format:"positive"`
 	BudgetUSD  float64    `json:"budget_usd,omitempty" format:"positive"`
-	Toolbox    bool       `json:"toolbox,omitempty"`
+	// Toolbox, when given, beats the adapter's own setting.
+	Toolbox *bool `json:"toolbox,omitempty"`
 }
 
 // Fallback is a further pair. In a file it may read adapter, or adapter/model.

@@ -41,7 +41,7 @@ type Limits struct {
 	MaxTurns   int     `json:"max_turns,omitempty"`
 	TimeoutSec int     `json:"timeout_sec,omitempty"`
 	BudgetUSD  float64 `json:"budget_usd,omitempty"`
-	Toolbox    bool    `json:"toolbox,omitempty"`
+	Toolbox    *bool   `json:"toolbox,omitempty"`
 }
 
 // Candidate is a pair as the router weighed it.

@@ -125,7 +125,7 @@ func (r *routing) setLimits(target, defaults config.Target, print Fingerprint) {
 		MaxTurns:   cmp.Or(target.MaxTurns, defaults.MaxTurns),
 		TimeoutSec: cmp.Or(target.TimeoutSec, defaults.TimeoutSec),
 		BudgetUSD:  cmp.Or(budget(target), budget(defaults)),
-		Toolbox:    target.Toolbox || defaults.Toolbox,
+		Toolbox:    cmp.Or(target.Toolbox, defaults.Toolbox),
 	}
 	print.CostLimitUSD, print.LatencyLimitSec = r.BudgetUSD, nil
 	if (r.BudgetUSD == nil || r.BudgetYields) && limits.BudgetUSD > 0 {
