@@ -53,6 +53,10 @@ func (j *job) race(ctx context.Context) error {
 func (j *job) rivals(ctx context.Context) (rivals []*attempt, err error) {
 	for _, stored := range j.draft.Attempts {
 		if slices.Contains([]task.Outcome{task.OutcomeInterrupted, task.OutcomeCancelled, task.OutcomeLimit}, stored.Outcome) {
+			if err := j.stillAllowed(&stored); err != nil {
+				j.notify(err.Error())
+				continue
+			}
 			a, err := j.attempt(stored)
 			if err != nil {
 				return nil, err

@@ -2,6 +2,7 @@ package stories
 
 import (
 	"encoding/json"
+	"fmt"
 	"strings"
 	"testing"
 
@@ -47,4 +48,24 @@ func TestARuleCanTurnTheToolboxOff(t *testing.T) {
 	}
 	require.True(t, offered())
 	require.False(t, offered("--tag", "bare"))
+}
+
+func TestAResumedRaceLeavesOutAVendorThatWasSinceBarred(t *testing.T) {
+	w := worldWith(t, "", "")
+	configure := func(script, more string) {
+		w.Config(fmt.Sprintf("adapters:\n  a: {kind: cli-stdin, bin: sh, args: [-c, %[1]s], vendor: a}\n"+
+			"  b: {kind: cli-stdin, bin: sh, args: [-c, %[1]s], vendor: b}\n", script) + more)
+	}
+	configure("sleep 4000", "")
+	w.Task("run", "-d", "--best-of", "2", "go")
+	w.Until("both rivals have begun", func() bool {
+		shown, _ := w.Task("show")
+		return len(shown.Attempts) == 2
+	})
+	kept := w.Expect(task.Cancelled, "cancel").Adapter
+	configure("touch new", "vendors: ["+kept+"]")
+	w.Task("resume")
+	for _, a := range w.Expect(task.Review, "wait").Attempts {
+		require.Equal(t, a.Adapter == kept, a.Outcome == task.OutcomeSuccess, a.Adapter)
+	}
 }
