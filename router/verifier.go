@@ -54,7 +54,7 @@ func (a *attempt) verify(ctx context.Context) error {
 		title: "Asking another vendor to verify the change", files: stored.Revision,
 		text: "This change, already in the files, was made for the task below.\n\n" + a.quote(ctx, stored) + "\n\nThe task:\n\n" + asked + "\n\n" + verifierFormat,
 		barred: func(profile run.Profile) string {
-			if vendorOf(profile) != author {
+			if !strings.EqualFold(vendorOf(profile), author) {
 				return ""
 			}
 			return "a verifier must be of another vendor than " + author

@@ -69,3 +69,8 @@ func TestAResumedRaceLeavesOutAVendorThatWasSinceBarred(t *testing.T) {
 		require.Equal(t, a.Adapter == kept, a.Outcome == task.OutcomeSuccess, a.Adapter)
 	}
 }
+
+func TestAVendorInAnotherCaseIsNoSecondOpinion(t *testing.T) {
+	w := worldWith(t, "touch new", "  twin: {kind: cli-stdin, bin: echo, args: ['[]'], vendor: Mine}\n")
+	require.Equal(t, task.Unverified, w.Expect(task.Review, "run", "--verify", "--adapter", "mine", "go").Verdict)
+}
