@@ -188,7 +188,7 @@ func (l *Loaded) check() error {
 }
 
 // CheckAdapters finds a misspelt adapter, given the names of the built-in ones: an
-// entry with no kind, or a rule that sends tasks to a name that nothing has.
+// entry with no kind, or a rule, conductor or judge with a name that nothing has.
 func (l *Loaded) CheckAdapters(builtIn []string) error {
 	named := slices.Sorted(maps.Keys(l.Adapters))
 	for _, name := range named {
@@ -199,6 +199,11 @@ func (l *Loaded) CheckAdapters(builtIn []string) error {
 		}
 	}
 	known := slices.Concat(named, builtIn)
+	for _, role := range [][2]string{{"plans.conductor", l.Plans.Conductor}, {"plans.judge", l.Plans.Judge}} {
+		if path, adapter := role[0], role[1]; adapter != "" && !slices.Contains(known, adapter) {
+			return l.where(path).unknown("adapter", adapter, path, known)
+		}
+	}
 	for _, layer := range l.layers {
 		for i, rule := range layer.config.Rules {
 			path := fmt.Sprintf("rules[%d].then", i+1)
