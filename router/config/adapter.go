@@ -1,6 +1,10 @@
 package config
 
-import "troika/router/cost"
+import (
+	"reflect"
+
+	"troika/router/cost"
+)
 
 // Adapter configures one harness. Under a built-in's name and with no Kind, it
 // overrides only the fields given.
@@ -36,6 +40,17 @@ type Adapter struct {
 	Capture          []string `json:"capture,omitempty"`
 
 	Outside `yaml:",inline"`
+}
+
+// Keys lists the settings that have a value, as a file spells them.
+func (a Adapter) Keys() (keys []string) {
+	value := reflect.ValueOf(a)
+	for _, f := range fieldsOf(value.Type()) {
+		if !value.FieldByIndex(f.Index).IsZero() {
+			keys = append(keys, f.key)
+		}
+	}
+	return keys
 }
 
 // Network records the hosts that a task talks to.

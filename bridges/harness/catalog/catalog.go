@@ -57,6 +57,9 @@ func Harnesses(cfg *config.Config, env environ.Env) ([]run.Harness, error) {
 		if err != nil {
 			return nil, err
 		}
+		if err := refuseUnread(name, cfg.Adapters[name]); err != nil {
+			return nil, err
+		}
 		harnesses = append(harnesses, named)
 	}
 	if !cfg.Discovers() {
