@@ -5,6 +5,7 @@ import (
 	_ "embed"
 	"encoding/json"
 	"errors"
+	"maps"
 	"regexp"
 	"slices"
 	"strings"
@@ -81,6 +82,12 @@ func (t Table) Price(model string) (Price, bool) {
 			if normal(given) == name {
 				return price, true
 			}
+		}
+	}
+	// A price that is given for an alias is one for the model that it stands for.
+	for _, given := range slices.Sorted(maps.Keys(t.Overrides)) {
+		if meant, ok := builtIn().aliases[normal(given)]; ok && slices.Contains(names, meant) {
+			return t.Overrides[given], true
 		}
 	}
 	for _, name := range names {
