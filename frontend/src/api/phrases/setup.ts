@@ -46,7 +46,8 @@ export const setup = {
   'write a plain number above 0, or remove the key': '请填写大于 0 的数字，或删去这一项',
   'paths is empty': 'paths 为空',
   'fill it in, or remove it to run the check on every change': '请填写，或删去它以便每次改动都运行该检查',
-  'list weekdays from 0 (Sunday) to 6, and hours_utc from 0 to 23': 'weekdays 应为 0（周日）至 6，hours_utc 应为 0 至 23',
+  'list weekdays from 0 (Sunday) to 6, and hours_utc from 0 to 23':
+    'weekdays 应为 0（周日）至 6，hours_utc 应为 0 至 23',
   'adapters.{}.{} has no effect on {}': 'adapters.{}.{} 对 {} 不起作用',
   "set it in a rule's then": '请改在规则的 then 中设置',
   'remove it': '请删去它',
