@@ -3,6 +3,7 @@ package config
 
 import (
 	"errors"
+	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -155,6 +156,22 @@ type Sandbox struct {
 	// SetupRead and SetupEnv reach setup commands alone, for registry credentials.
 	SetupRead []string `json:"setup_read,omitempty" merge:"unite"`
 	SetupEnv  []string `json:"setup_env,omitempty" merge:"unite"`
+}
+
+// Validate refuses a grant that is written for a shell, and so would name nothing.
+func (s Sandbox) Validate() error {
+	for _, path := range slices.Concat(s.Read, s.Write, s.Sockets, s.SetupRead) {
+		if strings.HasPrefix(path, "$") || strings.HasPrefix(path, "%") || strings.Contains(path, "*") {
+			return fmt.Errorf("%.80q is not expanded; name a file or folder in full, or from ~/", path)
+		}
+	}
+	for _, entry := range slices.Concat(s.Env, s.SetupEnv) {
+		// The value is left out, since it may be a secret.
+		if name, _, valued := strings.Cut(entry, "="); valued || strings.HasPrefix(name, "$") {
+			return fmt.Errorf("give %.80s by its name alone; its value comes from your environment", strings.Trim(name, "${}"))
+		}
+	}
+	return nil
 }
 
 // Budgets read like 5cny or 2usd, and hold across attempts and parallel tasks.
