@@ -67,6 +67,10 @@ func Load(files Files) (*Loaded, error) {
 		loaded.layers = append(loaded.layers, layer)
 		layer.mergeInto(&loaded.Config)
 	}
+	// An empty base_url is how a later file turns the classifier off.
+	if loaded.Classifier != (Classifier{}) && loaded.where("classifier.base_url").line == 0 {
+		loaded.Notices = append(loaded.Notices, "The classifier names no server, so it is never asked; add base_url")
+	}
 	for name, adapter := range loaded.Adapters {
 		if len(adapter.Models) == 0 && adapter.ModelBindDefault != "" {
 			adapter.Models = []string{adapter.ModelBindDefault}

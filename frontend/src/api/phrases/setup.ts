@@ -55,6 +55,8 @@ export const setup = {
   'name a file or folder in full, or from ~/': '请写出文件或文件夹的完整路径，或以 ~/ 开头',
   'give {} by its name alone': '{} 只需写变量名',
   'its value comes from your environment': '它的值取自你的环境',
+  'The classifier names no server, so it is never asked': '分类器没有指定服务器，因此不会被使用',
+  'add base_url': '请填写 base_url',
   'this is not valid YAML ({})': '这不是有效的 YAML（{}）',
   'check the indentation, quotes and brackets here': '请检查这里的缩进、引号和括号',
   'indent with spaces, not tabs': '请用空格缩进，不要用制表符',
