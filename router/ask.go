@@ -74,7 +74,7 @@ func (s *session) approvalPolicy() (approval.Policy, error) {
 	if err != nil {
 		return approval.Policy{}, err
 	}
-	policy := approval.Policy{Rules: s.config.Approvals, Tree: s.tree.Path, Checkout: s.repo.Root, Sandboxed: record.Private.Sandboxed && s.confined(), ReadOnly: s.readOnly}
+	policy := approval.Policy{Rules: s.approvalRules(), Tree: s.tree.Path, Checkout: s.repo.Root, Sandboxed: record.Private.Sandboxed && s.confined(), ReadOnly: s.readOnly}
 	policy.Rules.Allow = slices.Concat(policy.Rules.Allow, local.Approvals.Allow)
 	for _, check := range s.config.Checks {
 		policy.Checks = append(policy.Checks, check.Run)

@@ -80,8 +80,8 @@ func (a *attempt) dispatch(ctx context.Context) error {
 
 	var granted *grant
 	for {
-		// Others may have spent the budget while this one queued or waited.
-		if err := a.affordable(a.profile); err != nil {
+		// Others may have spent the budget while this one queued or waited, or the user barred its vendor.
+		if err := a.mayRun(a.profile); err != nil {
 			return err
 		}
 		session := &session{attempt: a, granted: granted, started: time.Now()}
@@ -186,6 +186,7 @@ func (s *session) prepare(ctx context.Context, record *store.Record, slot int) e
 	request.Expand, request.Conceal, request.Env = s.expander(ctx, s.site, vars), s.secrets.Add, s.proxied(s.profile.Name)
 	maps.Copy(vars, folderVars(request.Tree))
 	settings := s.config.Adapters[s.profile.Name]
+	settings.Network = s.network(s.profile.Name)
 	if request.BaseURL, err = request.Expand(settings.BaseURL); err != nil {
 		return err
 	}

@@ -11,7 +11,7 @@ import (
 
 // vetUnreviewed refuses what only a person who has seen the change may land.
 func (j *job) vetUnreviewed(ctx context.Context, change land.Change) error {
-	restricted := j.config.Approvals.RestrictedEdits(j.repo.Root)
+	restricted := j.approvalRules().RestrictedEdits(j.repo.Root)
 	if restricted == nil && !change.Base.Dirty {
 		return nil
 	}

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"time"
 
+	"troika/router/config"
 	"troika/router/cost"
 	"troika/router/route"
 	"troika/router/run"
@@ -137,19 +138,29 @@ func (j *job) affordable(profile run.Profile) error {
 			return limitReached("its rule's budget of %s is spent; `troika resume --budget` raises it", written)
 		}
 	}
-	return j.withinPeriods(profile, route.Pair{Adapter: record.Options.Adapter})
+	if unmetered(profile) {
+		return nil
+	}
+	return j.withinPeriods(profile, route.Pair{Adapter: record.Options.Adapter}, j.latest().Budgets)
+}
+
+func unmetered(profile run.Profile) bool {
+	return profile.Billing == cost.Subscription || profile.Billing == cost.Free
 }
 
 // withinPeriods fails once the day's or the month's budget leaves nothing to pay a harness with.
-func (j *job) withinPeriods(profile run.Profile, pin route.Pair) error {
-	if profile.Billing == cost.Subscription || profile.Billing == cost.Free {
+func (j *job) withinPeriods(profile run.Profile, pin route.Pair, latest config.Budgets) error {
+	if unmetered(profile) {
 		return nil
 	}
 	today := time.Now().Format(time.DateOnly)
 	type period struct{ key, amount, since, adapter string }
-	periods := []period{{"day", j.config.Budgets.Day, today, ""}, {"month", j.config.Budgets.Month, today[:8] + "01", ""}}
-	if j.unnamed(profile, pin) {
-		periods = append(periods, period{"discovered_day", j.config.Budgets.DiscoveredDay, today, profile.Name})
+	var periods []period
+	for _, budgets := range slices.Compact([]config.Budgets{j.config.Budgets, latest}) {
+		periods = append(periods, period{"day", budgets.Day, today, ""}, period{"month", budgets.Month, today[:8] + "01", ""})
+		if j.unnamed(profile, pin) {
+			periods = append(periods, period{"discovered_day", budgets.DiscoveredDay, today, profile.Name})
+		}
 	}
 	for _, p := range periods {
 		limit, written := j.dollars(p.amount)

@@ -230,10 +230,7 @@ func (j *job) stillAllowed(stored *task.Attempt) error {
 	if err != nil {
 		return err
 	}
-	if vendor := harness.Profile().Vendor; !j.config.Allows(vendor) {
-		return Errorf(NoHarness, "%s now sends the code to %s, which `vendors` does not allow; use `troika retry` to try another", stored.Adapter, vendor)
-	}
-	return nil
+	return j.barredBy(j.latest(), harness.Profile())
 }
 
 // Cancel stops a live task and returns once its processes are gone and its work is saved.

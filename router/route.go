@@ -91,12 +91,15 @@ func (j *job) decide(ctx context.Context, record *store.Record, tried []route.Pa
 // arms lists every pair with the hard limits that the router can see, and why each resting adapter rests.
 func (j *job) arms(pin route.Pair) (arms []route.Arm, rests map[string]string, err error) {
 	rests = map[string]string{}
+	latest := j.latest()
 	for _, harness := range j.candidates {
 		profile := harness.Profile()
 		arm := route.Arm{Vendor: profile.Vendor, Billing: profile.Billing, Images: profile.Abilities.Images}
 		switch {
 		case profile.Missing != "":
 			arm.Excluded = missing(profile)
+		case j.config.Allows(profile.Vendor) && !latest.Allows(profile.Vendor):
+			arm.Excluded = vendorOf(profile) + " is not among the vendors that may see the code: add it to vendors to allow it"
 		case profile.Outside && j.readOnly:
 			arm.Excluded = "it runs outside Troika, so it cannot be kept to reading: add another harness for planning and judging"
 		default:
@@ -107,7 +110,7 @@ func (j *job) arms(pin route.Pair) (arms []route.Arm, rests map[string]string, e
 			if time.Now().Before(seen.RestUntil) {
 				rests[profile.Name] = seen.Rest
 			}
-			if spent := j.withinPeriods(profile, pin); spent != nil {
+			if spent := j.withinPeriods(profile, pin, latest.Budgets); spent != nil {
 				rests[profile.Name] = spent.Error()
 			}
 			arm.Quota, arm.Untested = seen.Quota, profile.Untested && !seen.Proven

@@ -105,7 +105,7 @@ func (j *job) reroute(ctx context.Context, a *attempt, failure error) (*attempt,
 		return a, nil
 	case rejected && record.Options.Goal:
 		rejection := failure
-		if failure = j.affordable(a.profile); failure == nil {
+		if failure = j.mayRun(a.profile); failure == nil {
 			failure = a.nextRound(record, rejection)
 		}
 		if failure == nil {
@@ -113,7 +113,7 @@ func (j *job) reroute(ctx context.Context, a *attempt, failure error) (*attempt,
 		}
 		a.conclude(failure)
 		return nil, failure
-	case rejected && (a.mayRepair || is[faultsFound](failure) && current.Repairs == 0) && j.config.MaxAttempts > 1 && j.affordable(a.profile) == nil:
+	case rejected && (a.mayRepair || is[faultsFound](failure) && current.Repairs == 0) && j.config.MaxAttempts > 1 && j.mayRun(a.profile) == nil:
 		a.repair(repairPrompt(*current))
 		return a, nil
 	}

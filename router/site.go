@@ -35,11 +35,7 @@ func (s *Service) visit(ctx context.Context, caller Caller, dir string) (*site, 
 }
 
 func (s *Service) siteAt(caller Caller, repo *worktree.Repo) (*site, error) {
-	loaded, err := config.Load(config.Files{
-		User:  s.options.ConfigFile,
-		Local: localConfigFile(repo),
-		Repo:  sharedConfigFile(repo),
-	})
+	loaded, err := config.Load(s.configFiles(repo))
 	if err == nil {
 		loaded.Notices = append(loaded.Notices, loaded.Approvals.Doubts(repo.Root)...)
 	}
@@ -79,6 +75,10 @@ func (s *Service) openRepo(ctx context.Context, caller Caller, dir string) (*wor
 		return nil, Errorf(Invalid, "no repository was given; choose one first")
 	}
 	return s.trees.Open(ctx, caller.Env.ExpandHome(dir), caller.Env)
+}
+
+func (s *Service) configFiles(repo *worktree.Repo) config.Files {
+	return config.Files{User: s.options.ConfigFile, Local: localConfigFile(repo), Repo: sharedConfigFile(repo)}
 }
 
 // localConfigFile holds what the user set for one repository, outside it.

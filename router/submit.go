@@ -108,7 +108,7 @@ func (s *Service) Route(ctx context.Context, caller Caller, submission Submissio
 	}
 	// With no other pair left, routing offers one whose day's or month's budget is spent.
 	if harness, err := j.harness(decision.Adapter); err == nil {
-		if spent := j.withinPeriods(harness.Profile(), route.Pair{Adapter: submission.Adapter}); spent != nil {
+		if spent := j.withinPeriods(harness.Profile(), route.Pair{Adapter: submission.Adapter}, at.config.Budgets); spent != nil {
 			decision.Available, decision.Reason = false, spent.Error()
 		}
 	}

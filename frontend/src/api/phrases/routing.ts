@@ -44,6 +44,8 @@ export const routing = {
   '{} is not among the vendors that may see the code: add it to vendors to allow it': '{} 不在允许查看代码的厂商之列',
   'its vendor is unknown and vendors limits who may see the code: give the adapter a vendor':
     '厂商未知，而你限定了可查看代码的厂商：请给它设置 vendor',
+  '{} now sends the code to {}, which `vendors` does not allow': '{} 会把代码发给 {}，而该厂商已不在允许之列',
+  'use `troika retry` to try another': '点`troika retry`可换一个组合',
   'its quota is used up: try again in {}': '额度已用尽，请在 {} 后重试',
   'this route is untested: prove it with troika doctor --live, or name it with --adapter':
     '此路由未经验证：请在设置中试运行，或手动选择它',
