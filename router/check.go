@@ -10,6 +10,7 @@ import (
 
 	"troika/router/check"
 	"troika/router/config"
+	"troika/router/store"
 	"troika/router/task"
 	"troika/worktree"
 	"troika/worktree/diff"
@@ -102,6 +103,18 @@ func (j *job) runChecks(ctx context.Context, checker *activity, attempt int, tre
 		}
 	}
 	return j.checks.Run(ctx, suite)
+}
+
+// unrunChecks returns those of the checks that the task's change calls for, and that came after its verdict.
+func (j *job) unrunChecks(ctx context.Context, checks []config.Check, record *store.Record) ([]string, error) {
+	var changed []string
+	if slices.ContainsFunc(checks, func(c config.Check) bool { return len(c.Paths) > 0 }) {
+		var err error
+		if changed, err = j.changedPaths(ctx, record.Base.Files, record.Revision); err != nil {
+			return nil, err
+		}
+	}
+	return check.Unrun(checks, record.Checks, changed), nil
 }
 
 // subject runs checks on files. With no tree given, it forks one when a check first really runs.

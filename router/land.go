@@ -130,8 +130,12 @@ func (l *lander) commit(ctx context.Context, change land.Change, checked bool) (
 		return land.Land(ctx, l.repo, change)
 	}
 	change.Onto = change.Base.Head
+	unrun, err := l.unrunChecks(ctx, l.config.Checks, l.reviewed)
+	if err != nil {
+		return land.Landing{}, err
+	}
 	// They never saw a part of the change, a hook's rewrite or a person's edit. An undo can bring back work that failed them.
-	if verdict := l.reviewed.Verdict; !l.live && (change.Files != l.reviewed.Revision || verdict == "" || verdict == task.Rejected) {
+	if verdict := l.reviewed.Verdict; !l.live && (change.Files != l.reviewed.Revision || verdict == "" || verdict == task.Rejected || len(unrun) > 0) {
 		return l.checkFirst(ctx, change, "The checks have not passed on exactly these files, so they run first.")
 	}
 	landing, err := land.Land(ctx, l.repo, change)

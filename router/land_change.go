@@ -31,7 +31,7 @@ func (j *job) changeToLand(ctx context.Context, record *store.Record, request La
 		return change, err
 	}
 	if record.State.Live() {
-		if err := j.vetUnreviewed(ctx, change); err != nil {
+		if err := j.vetUnreviewed(ctx, record, change); err != nil {
 			return change, err
 		}
 	}

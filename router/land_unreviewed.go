@@ -5,12 +5,18 @@ import (
 	"slices"
 
 	"troika/router/excerpt"
+	"troika/router/store"
 	"troika/worktree"
 	"troika/worktree/land"
 )
 
 // vetUnreviewed refuses what only a person who has seen the change may land.
-func (j *job) vetUnreviewed(ctx context.Context, change land.Change) error {
+func (j *job) vetUnreviewed(ctx context.Context, record *store.Record, change land.Change) error {
+	if unrun, err := j.unrunChecks(ctx, slices.Concat(j.config.Checks, j.latest().Checks), record); err != nil {
+		return err
+	} else if len(unrun) > 0 {
+		return Errorf(Refused, "the check `%s` is new and has not run; review the change before you land it", excerpt.Headline(unrun[0]))
+	}
 	restricted := j.approvalRules().RestrictedEdits(j.repo.Root)
 	if restricted == nil && !change.Base.Dirty {
 		return nil

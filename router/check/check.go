@@ -151,6 +151,16 @@ func applies(check config.Check, changed []string) bool {
 	})
 }
 
+// Unrun returns the commands that the changed paths call for, and that have no result.
+func Unrun(checks []config.Check, results []task.Check, changed []string) (commands []string) {
+	for _, check := range checks {
+		if applies(check, changed) && !slices.ContainsFunc(results, func(result task.Check) bool { return result.Command == check.Run }) {
+			commands = append(commands, check.Run)
+		}
+	}
+	return commands
+}
+
 // Verdict sums up a suite's results.
 func Verdict(results []task.Check) task.Verdict {
 	if len(results) == 0 {

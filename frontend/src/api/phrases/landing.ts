@@ -12,6 +12,7 @@ export const landing = {
   'have them resolved with `troika reply`, or `troika land --anyway`':
     '请通过`troika reply`让执行器解决，或点`troika land --anyway`',
   'an Edit rule of yours covers {}': '{} 受你的 Edit 规则限制',
+  'the check {} is new and has not run': '检查 {} 是新加的，尚未运行',
   'it would drop your uncommitted work in {}': '这会丢掉你在 {} 中尚未提交的内容',
   'review the change before you land it': '请先审阅改动再合入',
   'the change holds one of your configured secrets': '改动中含有你配置的某个密钥',
