@@ -71,6 +71,10 @@ func (j *job) addAttempt(decision route.Decision, harness run.Harness) (*attempt
 		stored.Artifacts = j.folder(j.id, strconv.Itoa(stored.Number), "artifacts")
 		r.Attempts, r.Chosen = append(r.Attempts, stored), stored.Number
 		r.Private.Fingerprint, r.Private.Limits = decision.Fingerprint, decision.Limits
+		if r.Private.LimitsOf == nil {
+			r.Private.LimitsOf = map[int]route.Limits{}
+		}
+		r.Private.LimitsOf[stored.Number] = decision.Limits
 		events[0].Attempt = stored.Number
 	}, events...)
 	if err != nil {

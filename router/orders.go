@@ -198,6 +198,9 @@ func (j *job) restart(ctx context.Context, change func(*store.Record), events ..
 		if !j.unasked {
 			r.Private.DeadlineFromMS, r.Private.Rounds = r.WorkedMS, store.Rounds{}
 		}
+		if limits, known := r.Private.LimitsOf[r.Chosen]; known && j.first == nil {
+			r.Private.Limits = limits
+		}
 		// A race is run once. After it, only a stop in its middle is taken up again.
 		r.Private.Judged = r.Private.Judged || len(r.Attempts) > 0 && (j.first != nil || j.draft.State == task.Failed || change != nil)
 		if change != nil {

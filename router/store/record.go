@@ -23,6 +23,8 @@ type Private struct {
 	Images      []string          `json:"images,omitempty"`
 	Fingerprint route.Fingerprint `json:"fingerprint"`
 	Limits      route.Limits      `json:"limits"`
+	// LimitsOf holds what each attempt began with, for when the task goes back to it.
+	LimitsOf map[int]route.Limits `json:"limits_of,omitempty"`
 	// FollowUps are the user's later messages. The first Delivered have been answered.
 	FollowUps []string `json:"follow_ups,omitempty"`
 	Delivered int      `json:"delivered,omitempty"`
