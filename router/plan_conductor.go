@@ -81,7 +81,8 @@ func (j *job) draftPlan(ctx context.Context, g *graph.Graph, objection string) (
 			return "", fmt.Errorf("the conductor gave no plan: %w", err)
 		}
 		text := plan.Fenced(answer.Summary)
-		if _, err = j.readPlan(text, g); err == nil {
+		written, err := j.readPlan(text, g)
+		if err = cmp.Or(err, j.keepsBinding(written, g)); err == nil {
 			return text, nil
 		}
 		if try == conductorTries {
@@ -90,6 +91,18 @@ func (j *job) draftPlan(ctx context.Context, g *graph.Graph, objection string) (
 		j.note("Its plan could not be used: %v", err)
 		remark = fmt.Sprintf("\n\nYour last plan could not be used (%v). It was:\n\n%s", err, text)
 	}
+}
+
+// keepsBinding refuses a conductor's own choice of adapter where a rule binds the task, since
+// a leaf's adapter counts as the user's and beats the rule. It may repeat one that the user gave.
+func (j *job) keepsBinding(written plan.Plan, g *graph.Graph) error {
+	for _, leaf := range written.Leaves {
+		given := slices.ContainsFunc(g.Leaves, func(earlier store.Leaf) bool { return earlier.Spec.Adapter == leaf.Adapter })
+		if j.draft.Private.Bound && leaf.Adapter != "" && !given {
+			return Errorf(Invalid, "leaf %q names an adapter, but a rule binds this task; leave the adapter out", leaf.ID)
+		}
+	}
+	return nil
 }
 
 // offerPlan shows a plan for the user to approve, edit or turn down.

@@ -65,6 +65,8 @@ export const progress = {
   'Asking a judge to grade the attempts': '正在请评审给各次尝试打分',
   'Asking another vendor to verify the change': '正在请另一家厂商复核改动',
   'the conductor gave no usable plan': '规划者没有给出可用的计划',
+  'leaf {} names an adapter, but a rule binds this task': '子任务 {} 指定了执行器，但此任务已由规则限定',
+  'leave the adapter out': '请不要指定执行器',
   'Its plan could not be used': '它的计划无法使用',
   'a leaf is paused': '有子任务处于暂停状态',
   'it conflicts with a leaf that finished first, in {}': '与先完成的子任务冲突，涉及 {}',
