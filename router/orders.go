@@ -54,7 +54,6 @@ func (s *Service) Reply(ctx context.Context, caller Caller, request ReplyRequest
 	add := func(r *store.Record) {
 		r.Private.FollowUps, r.Private.Rounds = append(r.Private.FollowUps, text), store.Rounds{}
 	}
-	said := s.event(record.ID, task.EventPrompt, text)
 	if live := s.job(record.ID); live != nil {
 		if record.Private.Resting != "" {
 			return task.Task{}, Errorf(Stale, "task %s is being landed; cancel that first", record.ID)
@@ -68,7 +67,7 @@ func (s *Service) Reply(ctx context.Context, caller Caller, request ReplyRequest
 		err := live.update(func(r *store.Record) {
 			add(r)
 			r.Options.Budget = cmp.Or(request.Budget, r.Options.Budget)
-		}, said)
+		}, s.event(record.ID, task.EventPrompt, text))
 		if err != nil {
 			return task.Task{}, err
 		}
@@ -81,7 +80,8 @@ func (s *Service) Reply(ctx context.Context, caller Caller, request ReplyRequest
 	if record.State == task.Conflict {
 		return j.handBack(ctx, text)
 	}
-	return j.restart(ctx, add, said)
+	// Masked only now, since a new engine learns the secrets as it reopens the task.
+	return j.restart(ctx, add, s.event(record.ID, task.EventPrompt, text))
 }
 
 // Resume continues a task that was interrupted, cancelled or stopped by a limit.
