@@ -130,7 +130,7 @@ func (r rule) matchesFile(kind Kind, path string) bool {
 	if !r.anchored && !strings.Contains(pattern, "/") {
 		pattern = "**/" + pattern
 	}
-	return doublestar.MatchUnvalidated(pattern, path) || doublestar.MatchUnvalidated(pattern+"/**", path)
+	return glob.Covers(pattern, path)
 }
 
 // covers ignores case, as macOS and Windows do, and goes by both of a link's names.

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"troika/router/config"
+	"troika/router/glob"
 	"troika/router/store"
 	"troika/router/task"
 	"troika/router/turns"
@@ -146,9 +147,7 @@ func (s *Suites) Forget() error { return s.store.DeleteAll(verdictPrefix) }
 
 // applies reports whether a check is called for.
 func applies(check config.Check, changed []string) bool {
-	return len(check.Paths) == 0 || slices.ContainsFunc(changed, func(name string) bool {
-		return slices.ContainsFunc(check.Paths, func(pattern string) bool { return config.MatchPath(pattern, name) })
-	})
+	return len(check.Paths) == 0 || slices.ContainsFunc(changed, glob.Matcher(check.Paths...))
 }
 
 // Unrun returns the commands that the changed paths call for, and that have no result.

@@ -6,6 +6,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"troika/router/approval"
+	"troika/router/glob"
 )
 
 func TestAPatternCoversWhatItPlainlyMeans(t *testing.T) {
@@ -20,7 +21,7 @@ func TestAPatternCoversWhatItPlainlyMeans(t *testing.T) {
 		{"*.{ts, js}", "a/b.js", true}, {"{*.lock,src/gen}", "web/yarn.lock", true}, {"{a,b/{c/,d/}}", "b/d/e", true},
 		{"{src,}", "lib/a.ts", false}, {`\{a,b\}`, "{a,b}/c", true}, {"[{]a,b[}]", "{a,b}/c", true},
 	} {
-		require.Equal(t, c.matches, MatchPath(c.pattern, c.name), "%s on %s", c.pattern, c.name)
+		require.Equal(t, c.matches, glob.Matcher(c.pattern)(c.name), "%s on %s", c.pattern, c.name)
 		denied := approval.Rules{Deny: []string{"Edit(" + c.pattern + ")"}}.RestrictedEdits("")
 		require.Equal(t, c.matches, denied(c.name), "Edit(%s) on %s", c.pattern, c.name)
 	}

@@ -14,7 +14,7 @@ import (
 
 	"github.com/bmatcuk/doublestar/v4"
 
-	"troika/router/config"
+	"troika/router/glob"
 )
 
 // maxPaths bounds the distinct paths that are taken from one task.
@@ -228,8 +228,9 @@ func (s *subject) under(names []string) (files []string) {
 			patterns = append(patterns, strings.TrimPrefix(name, "./"))
 		}
 	}
+	matches := glob.Matcher(patterns...)
 	for _, file := range s.files() {
-		meant := exact[file] || slices.ContainsFunc(patterns, func(pattern string) bool { return config.MatchPath(pattern, file) })
+		meant := exact[file] || matches(file)
 		for i := 0; i < len(file) && !meant; i++ {
 			meant = file[i] == '/' && (exact[file[:i]] || exact[file[i+1:]]) ||
 				// A space cut the name short, so the text must hold what came before it.
@@ -255,7 +256,7 @@ func (s *subject) findTouched() []string {
 // touches reports whether the task names or points to a path that matches the pattern.
 // A pattern with a dot vouches for a kind of file, which may be ignored or not yet written.
 func (s *subject) touches(pattern string) bool {
-	matches := func(name string) bool { return config.MatchPath(pattern, name) }
+	matches := glob.Matcher(pattern)
 	return slices.ContainsFunc(s.mentioned(), matches) || slices.ContainsFunc(s.touched(), matches) ||
 		strings.Contains(path.Base(pattern), ".") && slices.ContainsFunc(s.dotted(), matches)
 }

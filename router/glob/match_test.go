@@ -1,4 +1,4 @@
-package config
+package glob
 
 import (
 	"testing"
@@ -6,7 +6,7 @@ import (
 	"github.com/stretchr/testify/require"
 )
 
-func TestMatchPath(t *testing.T) {
+func TestMatcher(t *testing.T) {
 	for _, c := range []struct {
 		pattern, name string
 		matches       bool
@@ -15,6 +15,6 @@ func TestMatchPath(t *testing.T) {
 		{"web/", "apps/web/a", true}, {"./web", "web/a", true}, {"./web", "apps/web/a", false}, {"/web", "apps/web/a", false},
 		{"web/**", "web/", true}, {"web/*.ts", "web/", false}, {".", "a/b", true}, {"文档", "文档/说明.md", true},
 	} {
-		require.Equal(t, c.matches, MatchPath(c.pattern, c.name), "%s on %s", c.pattern, c.name)
+		require.Equal(t, c.matches, Matcher(c.pattern)(c.name), "%s on %s", c.pattern, c.name)
 	}
 }
