@@ -83,7 +83,7 @@ func (j *job) checked(result task.Check, attempt int) task.Event {
 // runChecks judges files against their base, and logs the results as those of an attempt, or of
 // none for 0. The files are in tree, or else get a tree of their own.
 func (j *job) runChecks(ctx context.Context, checker *activity, attempt int, tree *worktree.Tree, base worktree.Base, files worktree.Revision) ([]task.Check, error) {
-	changes, err := diff.Files(ctx, j.repo.Store(), string(base.Files), string(files))
+	paths, err := j.pathsFor(ctx, j.config.Checks, base.Files, files)
 	if err != nil {
 		return nil, err
 	}
@@ -92,29 +92,35 @@ func (j *job) runChecks(ctx context.Context, checker *activity, attempt int, tre
 	unchanged, releaseBase := j.subject(nil, base, base.Files)
 	defer releaseBase()
 	suite := check.Suite{
-		Repo: repoKey(j.repo), Checks: j.config.Checks, Change: changed, Base: unchanged, Vital: j.vital,
+		Repo: repoKey(j.repo), Checks: j.config.Checks, Changed: paths, Change: changed, Base: unchanged, Vital: j.vital,
 		Setting: fmt.Sprint(j.config.Setup, j.config.Copy, j.config.Sandbox, j.Env.Get("PATH")),
 		Report:  func(result task.Check) { j.log(j.checked(result, attempt)) },
 		Waits:   checker.awaitChecks,
-	}
-	for _, file := range changes {
-		if suite.Changed = append(suite.Changed, file.Path); file.OldPath != "" {
-			suite.Changed = append(suite.Changed, file.OldPath)
-		}
 	}
 	return j.checks.Run(ctx, suite)
 }
 
 // unrunChecks returns those of the checks that the task's change calls for, and that came after its verdict.
 func (j *job) unrunChecks(ctx context.Context, checks []config.Check, record *store.Record) ([]string, error) {
-	var changed []string
-	if slices.ContainsFunc(checks, func(c config.Check) bool { return len(c.Paths) > 0 }) {
-		var err error
-		if changed, err = j.changedPaths(ctx, record.Base.Files, record.Revision); err != nil {
-			return nil, err
+	paths, err := j.pathsFor(ctx, checks, record.Base.Files, record.Revision)
+	if err != nil {
+		return nil, err
+	}
+	return check.Unrun(checks, record.Checks, paths), nil
+}
+
+// pathsFor lists a change's paths, old and new, if any of the checks goes by them.
+func (j *job) pathsFor(ctx context.Context, checks []config.Check, from, to worktree.Revision) (paths []string, err error) {
+	if !slices.ContainsFunc(checks, func(c config.Check) bool { return len(c.Paths) > 0 }) {
+		return nil, nil
+	}
+	changes, err := diff.Files(ctx, j.repo.Store(), string(from), string(to))
+	for _, file := range changes {
+		if paths = append(paths, file.Path); file.OldPath != "" {
+			paths = append(paths, file.OldPath)
 		}
 	}
-	return check.Unrun(checks, record.Checks, changed), nil
+	return paths, err
 }
 
 // subject runs checks on files. With no tree given, it forks one when a check first really runs.
