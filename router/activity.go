@@ -101,8 +101,8 @@ func (j *job) fitsUnder(limit func(*config.Loaded) int, held int) bool {
 	if own := limit(j.config); own == 0 || held < own {
 		return true
 	}
-	now, err := j.siteAt(j.Caller, j.repo)
-	return err == nil && held < limit(now.config) && j.requireTrust(now) == nil
+	latest := j.latest()
+	return held < limit(latest) && j.requireTrust(&site{j.Caller, j.repo, latest}) == nil
 }
 
 func (a *activity) queue() { a.become(task.Queued, nil) }

@@ -39,12 +39,8 @@ func (j *job) barredBy(latest *config.Loaded, profile run.Profile) error {
 // approvalRules are the job's, with the deny and ask rules that have been added since.
 func (j *job) approvalRules() approval.Rules {
 	rules, latest := j.config.Approvals, j.latest().Approvals
-	rules.Deny, rules.Ask = withAdded(rules.Deny, latest.Deny), withAdded(rules.Ask, latest.Ask)
+	rules.Deny, rules.Ask = config.Unite(rules.Deny, latest.Deny), config.Unite(rules.Ask, latest.Ask)
 	return rules
-}
-
-func withAdded(own, latest []string) []string {
-	return slices.Concat(own, slices.DeleteFunc(slices.Clone(latest), func(rule string) bool { return slices.Contains(own, rule) }))
 }
 
 // network is an adapter's setting, less the hosts that have been struck since.

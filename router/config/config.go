@@ -90,7 +90,7 @@ func (c *Config) Discovers() bool { return c.Discover == nil || *c.Discover }
 // AdapterNames lists the adapters in the order in which they were written, which settles ties between them.
 func (c *Config) AdapterNames() []string {
 	names := slices.DeleteFunc(slices.Clone(c.adapterOrder), func(name string) bool { _, set := c.Adapters[name]; return !set })
-	return unite(names, slices.Sorted(maps.Keys(c.Adapters)))
+	return Unite(names, slices.Sorted(maps.Keys(c.Adapters)))
 }
 
 // CopyPatterns is Copy as lines of a .gitignore, which has no braces.

@@ -14,7 +14,7 @@ func (l *layer) mergeInto(merged *Config) {
 			delete(merged.Adapters, name)
 		}
 	}
-	merged.adapterOrder = unite(merged.adapterOrder, l.names["adapters"])
+	merged.adapterOrder = Unite(merged.adapterOrder, l.names["adapters"])
 	l.merge(reflect.ValueOf(merged).Elem(), reflect.ValueOf(l.config), "", "")
 }
 
@@ -43,7 +43,7 @@ func (l *layer) merge(into, from reflect.Value, path, how string) {
 	case how == "first":
 		into.Set(reflect.AppendSlice(from, into))
 	case how == "unite":
-		into.Set(reflect.ValueOf(unite(into.Interface().([]string), from.Interface().([]string))))
+		into.Set(reflect.ValueOf(Unite(into.Interface().([]string), from.Interface().([]string))))
 	case how == "intersect":
 		into.Set(reflect.ValueOf(intersect(into.Interface().([]string), from.Interface().([]string))))
 	default:
@@ -51,8 +51,8 @@ func (l *layer) merge(into, from reflect.Value, path, how string) {
 	}
 }
 
-// unite adds the later items that the earlier list lacks.
-func unite(earlier, later []string) []string {
+// Unite adds the later items that the earlier list lacks.
+func Unite(earlier, later []string) []string {
 	has := make(map[string]bool, len(earlier))
 	for _, item := range earlier {
 		has[item] = true
